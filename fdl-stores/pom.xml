@@ -1,0 +1,27 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0"
+         xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.fdl</groupId>
+    <artifactId>fdl-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>fdl-stores</artifactId>
+  <description>Folder and S3 stores.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.fdl</groupId>
+      <artifactId>fdl-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.fdl</groupId>
+      <artifactId>fdl-core</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>
