@@ -1,0 +1,164 @@
+package dev.fdl.stores;
+
+import dev.fdl.internal.io.Failures;
+import dev.fdl.internal.io.LocalFiles;
+import dev.fdl.store.Body;
+import dev.fdl.store.Key;
+import dev.fdl.store.Store;
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.channels.FileChannel;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.apache.commons.codec.digest.DigestUtils;
+
+/** A store in a local or mounted folder. A tag is the SHA-256 of the content. */
+final class FolderStore implements Store {
+  private final FolderPaths paths;
+  private final FolderListing listing;
+  private final FolderWriter writer;
+
+  FolderStore(Path root) {
+    this.paths = new FolderPaths(root);
+    this.listing = new FolderListing(paths);
+    this.writer = new FolderWriter(paths);
+  }
+
+  @Override
+  public String location() {
+    return FolderPaths.asFolder(paths.root().toString().replace(File.separatorChar, '/'));
+  }
+
+  @Override
+  public Optional<Tagged> read(Key key, int limit) throws IOException {
+    Optional<InputStream> found = open(key);
+    if (found.isEmpty()) {
+      return Optional.empty();
+    }
+    try (InputStream in = found.get()) {
+      byte[] bytes = in.readNBytes((int) Math.min(limit + 1L, Integer.MAX_VALUE));
+      return Optional.of(new Tagged(bytes, DigestUtils.sha256Hex(bytes)));
+    } catch (IOException e) {
+      throw Failures.explain(e);
+    }
+  }
+
+  @Override
+  public Optional<InputStream> open(Key key) throws IOException {
+    try {
+      // Closing the lock file, even after only reading it, would release this process's lock.
+      return FolderPaths.isPrivate(key.path())
+          ? Optional.empty()
+          : openFile(paths.resolve(key.path()));
+    } catch (IOException e) {
+      throw Failures.explain(e);
+    }
+  }
+
+  static Optional<InputStream> openFile(Path file) throws IOException {
+    if (FolderPaths.attributes(file).filter(BasicFileAttributes::isRegularFile).isEmpty()) {
+      return Optional.empty();
+    }
+    try {
+      return Optional.of(Files.newInputStream(file));
+    } catch (FileSystemException e) {
+      if (FolderPaths.meansAbsent(e, file)) {
+        return Optional.empty();
+      }
+      throw e;
+    }
+  }
+
+  @Override
+  public Optional<Entry> stat(Key key) throws IOException {
+    try {
+      return FolderPaths.attributes(paths.resolve(key.path()))
+          .filter(file -> file.isRegularFile() && !FolderPaths.isPrivate(key.path()))
+          .map(file -> FolderListing.entry(key, file));
+    } catch (IOException e) {
+      throw Failures.explain(e);
+    }
+  }
+
+  @Override
+  public void list(String folder, Consumer<Entry> each) throws IOException {
+    try {
+      listing.list(Prefixes.checked(folder), each);
+    } catch (IOException e) {
+      throw Failures.explain(e);
+    }
+  }
+
+  @Override
+  public boolean isEmpty() throws IOException {
+    try {
+      return listing.isEmpty();
+    } catch (IOException e) {
+      throw Failures.explain(e);
+    }
+  }
+
+  @Override
+  public Outcome write(Key key, Body body, Expect expect) throws IOException {
+    try {
+      return writer.write(key, body, expect);
+    } catch (IOException e) {
+      throw Failures.explain(e);
+    }
+  }
+
+  @Override
+  public Map<Key, String> delete(Collection<Key> keys) throws IOException {
+    try {
+      return writer.delete(keys);
+    } catch (IOException e) {
+      throw Failures.explain(e);
+    }
+  }
+
+  @Override
+  public Instant now() {
+    return Instant.now();
+  }
+
+  @Override
+  public void sync(Key key) throws IOException {
+    if (stat(key).isEmpty()) {
+      return;
+    }
+    Path file = paths.resolve(key.path());
+    // Windows syncs only what is open for writing; elsewhere reading is enough.
+    boolean windows = File.separatorChar == '\\';
+    try (FileChannel channel =
+        FileChannel.open(file, windows ? StandardOpenOption.WRITE : StandardOpenOption.READ)) {
+      channel.force(true);
+    } catch (IOException e) {
+      // A read-only file system may refuse, and has nothing to sync.
+      if (Files.isWritable(file)) {
+        throw Failures.explain(e);
+      }
+    }
+    for (Path folder = file.getParent();
+        folder != null && folder.startsWith(paths.root());
+        folder = folder.getParent()) {
+      LocalFiles.syncFolder(folder);
+    }
+  }
+
+  @Override
+  public int concurrency() {
+    return Runtime.getRuntime().availableProcessors();
+  }
+
+  @Override
+  public void close() {}
+}

@@ -1,0 +1,85 @@
+package dev.fdl.stores;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.fdl.FdlException;
+import dev.fdl.store.Store;
+import java.io.File;
+import java.net.URLDecoder;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Opens the store that a repository's address names. */
+public final class Stores {
+  private static final Pattern SCHEME = Pattern.compile("(?i)([a-z][a-z0-9+.-]+(?=://)|s3|file):");
+  private static final Pattern LOCAL_FILE_URL =
+      Pattern.compile("(?is)file:(?://(?:localhost)?(?=/)|(?!//))(.+)");
+  private static final String FORMS = "Give a folder, or s3://bucket/prefix/.";
+
+  private Stores() {}
+
+  /**
+   * Opens a store without contacting or creating it.
+   *
+   * @param url a folder's path or {@code file:} URL, or {@code s3://bucket/prefix/}
+   * @throws FdlException if that is none of them
+   */
+  public static Store open(String url) {
+    return open(url, Map.of());
+  }
+
+  /**
+   * Like {@link #open(String)}, with settings that come before the process's own.
+   *
+   * @param environment values for {@code AWS_ENDPOINT_URL_S3}, {@code AWS_ENDPOINT_URL}, {@code
+   *     AWS_REGION}, {@code AWS_DEFAULT_REGION}, {@code AWS_PROFILE}, {@code AWS_ACCESS_KEY_ID},
+   *     {@code AWS_SECRET_ACCESS_KEY} and {@code AWS_SESSION_TOKEN}; other names are ignored
+   */
+  public static Store open(String url, Map<String, String> environment) {
+    if (url.isBlank()) {
+      throw new FdlException("The repository's address is empty", FORMS);
+    }
+    Matcher scheme = SCHEME.matcher(url);
+    if (!scheme.lookingAt()) {
+      return folder(url);
+    }
+    // Only the scheme is repeated in errors: the rest of a URL can hold a password.
+    String name = scheme.group(1).toLowerCase(Locale.ROOT);
+    return switch (name) {
+      case "file" -> folder(pathOf(url));
+      default -> throw new FdlException("fdl cannot open " + name + ":// addresses", FORMS);
+    };
+  }
+
+  private static String pathOf(String fileUrl) {
+    Matcher local = LOCAL_FILE_URL.matcher(fileUrl);
+    if (!local.matches()) {
+      throw new FdlException(
+          "That file: URL names no folder on this machine",
+          "Write file:///path, with three slashes, or just the path.");
+    }
+    try {
+      String path = URLDecoder.decode(local.group(1).replace("+", "%2B"), UTF_8);
+      // In a URL, a Windows drive letter follows a slash.
+      return File.separatorChar == '/' ? path : path.replaceFirst("^/(?=.:)", "");
+    } catch (IllegalArgumentException e) {
+      throw new FdlException(
+          "That file: URL has a % that starts no escape", "Write it as %25, or give the path.", e);
+    }
+  }
+
+  private static Store folder(String path) {
+    try {
+      return new FolderStore(Path.of(path));
+    } catch (InvalidPathException e) {
+      throw new FdlException(
+          "\"" + path + "\" is not a usable path: " + e.getReason(),
+          "Check the path. One with accents needs a UTF-8 locale, such as LC_ALL=C.UTF-8.",
+          e);
+    }
+  }
+}

@@ -1,0 +1,5 @@
+/** The stores that come with fdl. {@link dev.fdl.stores.Stores} opens them. */
+@NullMarked
+package dev.fdl.stores;
+
+import org.jspecify.annotations.NullMarked;
