@@ -21,6 +21,7 @@
     <module>fdl-core</module>
     <module>fdl-stores</module>
     <module>fdl-cli</module>
+    <module>packaging</module>
   </modules>
 
   <properties>
@@ -152,6 +153,10 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.4.2</version>
+          <configuration>
+            <!-- Other modules depend on the test-jars, so make them even under maven.test.skip. -->
+            <skip>false</skip>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>
