@@ -52,6 +52,20 @@
         <artifactId>fdl-stores</artifactId>
         <version>${project.version}</version>
       </dependency>
+      <!-- Its MinIO fixture needs testcontainers beside it: test dependencies are not inherited. -->
+      <dependency>
+        <groupId>dev.fdl</groupId>
+        <artifactId>fdl-stores</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+        <scope>test</scope>
+      </dependency>
+      <dependency>
+        <groupId>org.testcontainers</groupId>
+        <artifactId>testcontainers</artifactId>
+        <version>2.0.5</version>
+        <scope>test</scope>
+      </dependency>
       <dependency>
         <groupId>dev.fdl</groupId>
         <artifactId>fdl-cli</artifactId>

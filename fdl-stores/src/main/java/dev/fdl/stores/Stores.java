@@ -50,6 +50,7 @@ public final class Stores {
     // Only the scheme is repeated in errors: the rest of a URL can hold a password.
     String name = scheme.group(1).toLowerCase(Locale.ROOT);
     return switch (name) {
+      case "s3" -> new S3Store(S3Location.parse(url), environment, S3Limits.DEFAULT);
       case "file" -> folder(pathOf(url));
       default -> throw new FdlException("fdl cannot open " + name + ":// addresses", FORMS);
     };

@@ -1,0 +1,111 @@
+package dev.fdl.stores;
+
+import dev.fdl.internal.io.Failures;
+import dev.fdl.store.Body;
+import dev.fdl.store.StoreException;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.Base64;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.apache.commons.codec.digest.DigestUtils;
+import software.amazon.awssdk.core.sync.RequestBody;
+import software.amazon.awssdk.http.ContentStreamProvider;
+
+/** A range of a body to upload, with the MD5 by which the store checks what arrives. */
+final class BodySlice implements Closeable {
+  private final Body body;
+  private final long offset;
+  private final long length;
+  private final String md5;
+  private final Queue<InputStream> opened = new ConcurrentLinkedQueue<>();
+
+  /** Reads the range once, so that a local failure shows before anything is sent. */
+  BodySlice(Body body, long size, long offset, long length) throws IOException {
+    this.body = body;
+    this.offset = offset;
+    this.length = length;
+    try (Range range = open()) {
+      md5 = Base64.getEncoder().encodeToString(DigestUtils.md5(range));
+      if (range.left > 0 || (offset + length == size && range.in.read() >= 0)) {
+        throw new StoreException(
+            "A file of " + size + " bytes changed size while it was copied",
+            "Let its writer finish, then run it again.",
+            null);
+      }
+    } catch (IOException e) {
+      throw Failures.explain(e);
+    }
+  }
+
+  String md5() {
+    return md5;
+  }
+
+  RequestBody content(String type) {
+    ContentStreamProvider provider =
+        () -> {
+          try {
+            InputStream in = open();
+            opened.add(in);
+            return in;
+          } catch (IOException e) {
+            throw new UncheckedIOException(e);
+          }
+        };
+    return RequestBody.fromContentProvider(provider, length, type);
+  }
+
+  /** Closes the streams that the SDK asked for: it leaves them open. */
+  @Override
+  public void close() {
+    for (InputStream in : opened) {
+      try {
+        in.close();
+      } catch (IOException ignored) {
+        // Only read from, and the upload's outcome must not be lost to this.
+      }
+    }
+  }
+
+  private Range open() throws IOException {
+    InputStream in = body.open();
+    try {
+      in.skipNBytes(offset);
+      return new Range(in, length);
+    } catch (IOException e) {
+      in.close();
+      throw e;
+    }
+  }
+
+  private static final class Range extends InputStream {
+    private final InputStream in;
+    private long left;
+
+    Range(InputStream in, long length) {
+      this.in = in;
+      this.left = length;
+    }
+
+    @Override
+    public int read() throws IOException {
+      byte[] one = new byte[1];
+      return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
+    }
+
+    @Override
+    public int read(byte[] buffer, int start, int most) throws IOException {
+      int count = left == 0 ? -1 : in.read(buffer, start, (int) Math.min(most, left));
+      left -= Math.max(count, 0);
+      return count;
+    }
+
+    @Override
+    public void close() throws IOException {
+      in.close();
+    }
+  }
+}

@@ -1,0 +1,244 @@
+package dev.fdl.stores;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.fdl.internal.io.Failures;
+import dev.fdl.store.Body;
+import dev.fdl.store.Key;
+import dev.fdl.store.Store.Expect;
+import dev.fdl.store.Store.Outcome;
+import dev.fdl.store.StoreException;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.model.CompletedPart;
+import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
+
+/** Writes to S3 under a condition, and works out what each reply says of the write. */
+final class S3Writer {
+  private static final int MOST_PARTS = 10_000;
+
+  private final S3Location location;
+  private final S3Connection connection;
+  private final S3Reader reader;
+  private final S3Limits limits;
+  private volatile boolean wantsBareTags;
+
+  /** The request that makes an object appear. Returns its tag. */
+  private interface Finish {
+    @Nullable String send(S3Client s3, @Nullable String ifMatch, @Nullable String ifNoneMatch);
+  }
+
+  S3Writer(S3Location location, S3Connection connection, S3Reader reader, S3Limits limits) {
+    this.location = location;
+    this.connection = connection;
+    this.reader = reader;
+    this.limits = limits;
+  }
+
+  Outcome write(Key key, Body body, Expect expect) throws IOException {
+    long size;
+    try {
+      size = body.size();
+    } catch (IOException e) {
+      throw Failures.explain(e);
+    }
+    if (size > limits.largestPut()) {
+      return writeInParts(key, body, size, expect);
+    }
+    try (BodySlice whole = new BodySlice(body, size, 0, size)) {
+      return finish(
+          key,
+          expect,
+          (s3, ifMatch, ifNoneMatch) ->
+              s3.putObject(
+                      request ->
+                          request
+                              .bucket(location.bucket())
+                              .key(location.object(key))
+                              .cacheControl(ObjectHeaders.cacheControl(key))
+                              .contentMD5(whole.md5())
+                              .ifMatch(ifMatch)
+                              .ifNoneMatch(ifNoneMatch),
+                      whole.content(ObjectHeaders.contentType(key)))
+                  .eTag());
+    }
+  }
+
+  private Outcome finish(Key key, Expect expect, Finish request) throws IOException {
+    if (!(expect instanceof Expect.Unchanged unchanged)) {
+      return send(key, null, expect instanceof Expect.Absent ? "*" : null, request);
+    }
+    String tag = unchanged.etag();
+    if (tag.isEmpty()) {
+      throw connection.notS3("ETag");
+    }
+    // On a missing key, MinIO takes any If-Match as met. The tags are left for the store to
+    // compare, or a probe could not find out that it ignores conditions.
+    Optional<String> before = tagOf(key);
+    if (before.isEmpty()) {
+      return new Outcome.Refused();
+    }
+    String bare = tag.replace("\"", "");
+    String sent = wantsBareTags ? bare : tag;
+    Outcome outcome = send(key, sent, null, request);
+    // Some Ceph stores refuse the very tag that they gave, until its quotes are taken off.
+    if (outcome instanceof Outcome.Refused
+        && !sent.equals(bare)
+        && before.get().equals(tag)
+        && tagOf(key).equals(before)) {
+      outcome = send(key, bare, null, request);
+      if (outcome instanceof Outcome.Written) {
+        wantsBareTags = true;
+      }
+    }
+    return outcome;
+  }
+
+  private Optional<String> tagOf(Key key) throws IOException {
+    Optional<HeadObjectResponse> head = reader.head(key);
+    return head.map(found -> requireNonNullElse(found.eTag(), ""));
+  }
+
+  private Outcome send(
+      Key key, @Nullable String ifMatch, @Nullable String ifNoneMatch, Finish request)
+      throws IOException {
+    List<SdkException> failures = new ArrayList<>();
+    IOException last;
+    try {
+      return connection.<Outcome>call(
+          s3 -> {
+            if (ifMatch != null && !failures.isEmpty()) {
+              // Throws a 404 if the key was deleted while we waited.
+              reader.head(s3, key);
+            }
+            String tag = request.send(s3, ifMatch, ifNoneMatch);
+            return tag == null
+                ? new Outcome.Unknown(connection.notS3("ETag"))
+                : new Outcome.Written(tag);
+          },
+          failures::add);
+    } catch (SdkException e) {
+      int status = S3Failures.status(e);
+      boolean conditional = ifMatch != null || ifNoneMatch != null;
+      boolean refused = status == 412 || (ifMatch != null && connection.meansAbsent(e));
+      Optional<SdkException> doubt =
+          failures.stream().filter(S3Failures::mayHaveLanded).findFirst();
+      if (doubt.isPresent()) {
+        // A refusal now may be our own earlier attempt standing in the way.
+        return new Outcome.Unknown(connection.explain(doubt.get(), "confirm", key.path()));
+      }
+      if (conditional && refused) {
+        return new Outcome.Refused();
+      }
+      last =
+          conditional && status == 501
+              ? new StoreException(
+                  "The store at " + location.url() + " does not support conditional writes",
+                  "Use one that does, such as AWS S3 or MinIO: without them a push can be lost.",
+                  e)
+              : connection.explain(e, "write", key.path());
+    } catch (IOException e) {
+      if (failures.stream().anyMatch(S3Failures::mayHaveLanded)) {
+        return new Outcome.Unknown(e);
+      }
+      last = e;
+    }
+    throw last;
+  }
+
+  private Outcome writeInParts(Key key, Body body, long size, Expect expect) throws IOException {
+    // One look is cheap beside gigabytes sent in vain.
+    if (expect instanceof Expect.Absent && reader.head(key).isPresent()) {
+      return new Outcome.Refused();
+    }
+    String upload = null;
+    Outcome outcome = null;
+    try {
+      String id = startUpload(key);
+      upload = id;
+      List<CompletedPart> parts = new ArrayList<>();
+      long partSize = Math.max(limits.partSize(), size / MOST_PARTS + 1);
+      for (long at = 0; at < size; at += partSize) {
+        try (BodySlice slice = new BodySlice(body, size, at, Math.min(partSize, size - at))) {
+          parts.add(uploadPart(key, id, parts.size() + 1, slice));
+        }
+      }
+      outcome =
+          finish(
+              key,
+              expect,
+              (s3, ifMatch, ifNoneMatch) ->
+                  s3.completeMultipartUpload(
+                          request ->
+                              request
+                                  .bucket(location.bucket())
+                                  .key(location.object(key))
+                                  .uploadId(id)
+                                  .multipartUpload(whole -> whole.parts(parts))
+                                  .ifMatch(ifMatch)
+                                  .ifNoneMatch(ifNoneMatch))
+                      .eTag());
+      return outcome;
+    } catch (SdkException e) {
+      throw connection.explain(e, "write", key.path());
+    } finally {
+      if (upload != null && !(outcome instanceof Outcome.Written)) {
+        abandon(key, upload);
+      }
+    }
+  }
+
+  private String startUpload(Key key) throws IOException {
+    return connection
+        .call(
+            s3 ->
+                s3.createMultipartUpload(
+                    request ->
+                        request
+                            .bucket(location.bucket())
+                            .key(location.object(key))
+                            .cacheControl(ObjectHeaders.cacheControl(key))
+                            .contentType(ObjectHeaders.contentType(key))))
+        .uploadId();
+  }
+
+  private CompletedPart uploadPart(Key key, String upload, int number, BodySlice slice)
+      throws IOException {
+    String tag =
+        connection
+            .call(
+                s3 ->
+                    s3.uploadPart(
+                        request ->
+                            request
+                                .bucket(location.bucket())
+                                .key(location.object(key))
+                                .uploadId(upload)
+                                .partNumber(number)
+                                .contentMD5(slice.md5()),
+                        slice.content("application/octet-stream")))
+            .eTag();
+    return CompletedPart.builder().partNumber(number).eTag(tag).build();
+  }
+
+  /** Frees the parts, which no listing shows but which are paid for. */
+  private void abandon(Key key, String upload) {
+    try {
+      connection.call(
+          s3 ->
+              s3.abortMultipartUpload(
+                  request ->
+                      request
+                          .bucket(location.bucket())
+                          .key(location.object(key))
+                          .uploadId(upload)));
+    } catch (SdkException | IOException ignored) {
+      // The caller needs to hear how the write ended, not this.
+    }
+  }
+}
