@@ -1,0 +1,15 @@
+package dev.fdl;
+
+import java.util.Optional;
+
+/**
+ * A working catalog that is ready for DuckDB.
+ *
+ * @param attach the statement that attaches it as {@code lake}
+ * @param version empty in a repository with no version yet
+ * @param branch the branch that takes its commits, if any
+ * @param rewritten whether an existing catalog got new contents. A DuckDB that has it attached can
+ *     go on, but must attach it again before it reads an old snapshot.
+ */
+public record CheckoutResult(
+    String attach, Optional<Version> version, Optional<String> branch, boolean rewritten) {}

@@ -1,0 +1,60 @@
+package dev.fdl;
+
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What a commit says, and whether it is pushed. Immutable. */
+public final class CommitOptions {
+  private final String message;
+  private final Author author;
+  private final @Nullable PushOptions push;
+  private final boolean allowEncrypted;
+
+  private CommitOptions(
+      String message, Author author, @Nullable PushOptions push, boolean allowEncrypted) {
+    this.message = message;
+    this.author = author;
+    this.push = push;
+    this.allowEncrypted = allowEncrypted;
+  }
+
+  /** Commits under the login name, and pushes. */
+  public static CommitOptions of(String message) {
+    Author login = new Author(System.getProperty("user.name", "unknown"), Optional.empty());
+    return new CommitOptions(message, login, PushOptions.defaults(), false);
+  }
+
+  public CommitOptions withAuthor(Author author) {
+    return new CommitOptions(message, author, push, allowEncrypted);
+  }
+
+  public CommitOptions withPush(PushOptions push) {
+    return new CommitOptions(message, author, push, allowEncrypted);
+  }
+
+  /** Keeps the version beside the working catalog. This needs no write access to the store. */
+  public CommitOptions withoutPush() {
+    return new CommitOptions(message, author, null, allowEncrypted);
+  }
+
+  /** Commits an encrypted lake, though its catalog gives the keys to every reader. */
+  public CommitOptions withAllowEncrypted(boolean allowEncrypted) {
+    return new CommitOptions(message, author, push, allowEncrypted);
+  }
+
+  public String message() {
+    return message;
+  }
+
+  public Author author() {
+    return author;
+  }
+
+  public Optional<PushOptions> push() {
+    return Optional.ofNullable(push);
+  }
+
+  public boolean allowEncrypted() {
+    return allowEncrypted;
+  }
+}

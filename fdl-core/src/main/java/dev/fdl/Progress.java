@@ -1,0 +1,17 @@
+package dev.fdl;
+
+/** Hears of long work. It may be called from any thread, and may throw to cancel. */
+@FunctionalInterface
+public interface Progress {
+  /**
+   * Reports a step.
+   *
+   * @param task what is being done, such as {@code Hashing files}
+   * @param total zero if it is not known
+   */
+  void update(String task, long done, long total);
+
+  static Progress none() {
+    return (task, done, total) -> {};
+  }
+}

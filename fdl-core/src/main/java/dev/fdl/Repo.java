@@ -1,0 +1,175 @@
+package dev.fdl;
+
+import dev.fdl.internal.format.VersionRecord;
+import dev.fdl.internal.ops.Attach;
+import dev.fdl.internal.ops.Checkout;
+import dev.fdl.internal.ops.Commit;
+import dev.fdl.internal.ops.Connect;
+import dev.fdl.internal.ops.Errors;
+import dev.fdl.internal.ops.Init;
+import dev.fdl.internal.ops.Log;
+import dev.fdl.internal.ops.Push;
+import dev.fdl.internal.repo.Repository;
+import dev.fdl.internal.repo.Resolver;
+import dev.fdl.internal.work.WorkFolder;
+import dev.fdl.store.Store;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A repository of lake versions. Safe to share between threads, and with other processes.
+ *
+ * <p>Every method reports failure with an {@link FdlException}. A call that fails or is killed
+ * leaves every ref whole and loses no work, and is safe to repeat.
+ */
+public final class Repo implements AutoCloseable {
+  private final Repository repo;
+
+  private Repo(Repository repo) {
+    this.repo = repo;
+  }
+
+  /** Starts a repository in an empty store, or opens the one that is there. */
+  public static Repo init(Store store) {
+    return init(store, RepoOptions.defaults());
+  }
+
+  public static Repo init(Store store, RepoOptions options) {
+    return own(store, () -> Init.run(store, Optional.empty(), options));
+  }
+
+  /** Like {@link #init(Store)}, keeping data files in another folder than {@code data/}. */
+  public static Repo init(Store store, RepoOptions options, String dataDir) {
+    return own(store, () -> Init.run(store, Optional.of(dataDir), options));
+  }
+
+  /** Opens a repository, which takes over the store and closes it. */
+  public static Repo open(Store store) {
+    return open(store, RepoOptions.defaults());
+  }
+
+  public static Repo open(Store store, RepoOptions options) {
+    return own(store, () -> Repository.open(store, options));
+  }
+
+  private static Repo own(Store store, Errors.Call<Repository> opening) {
+    try {
+      return new Repo(Errors.call(opening));
+    } catch (RuntimeException e) {
+      try {
+        store.close();
+      } catch (IOException also) {
+        e.addSuppressed(also);
+      }
+      throw e;
+    }
+  }
+
+  /** The location of the repository that a working catalog was checked out from. */
+  public static String locationOf(Path work) {
+    return Errors.call(() -> WorkFolder.of(work).peek().remote().location());
+  }
+
+  /** The root, as an absolute path or a URL that ends in {@code /}. */
+  public String location() {
+    return repo.store().location();
+  }
+
+  /** Makes a working catalog of the default branch. */
+  public CheckoutResult checkout(Path work) {
+    return checkout(work, CheckoutOptions.of(Revision.head()));
+  }
+
+  /**
+   * Makes a working catalog, or gives an existing one another version's contents.
+   *
+   * @throws UnsavedWorkException if that would discard work
+   */
+  public CheckoutResult checkout(Path work, CheckoutOptions options) {
+    return Errors.call(() -> Checkout.run(repo, work, options));
+  }
+
+  /** Commits and pushes. */
+  public CommitResult commit(Path work, String message) {
+    return commit(work, CommitOptions.of(message));
+  }
+
+  /**
+   * Freezes what DuckDB has committed to a working catalog into a version. If the push then fails,
+   * the version waits beside the working catalog, and the next commit or push takes it along.
+   *
+   * <p>A DuckDB in this process may have the catalog attached, but must not be in a transaction on
+   * it: two copies of SQLite in one process cannot see each other's locks.
+   *
+   * @throws StaleBaseException if the branch has moved
+   * @throws OutcomeUnknownException if the store stopped answering at the last step
+   */
+  public CommitResult commit(Path work, CommitOptions options) {
+    return Errors.call(() -> Commit.run(repo, work, options));
+  }
+
+  public PushResult push(Path work) {
+    return push(work, PushOptions.defaults());
+  }
+
+  /** Publishes the versions that wait beside a working catalog. It fails as a commit does. */
+  public PushResult push(Path work, PushOptions options) {
+    return Errors.call(() -> Push.run(repo, work, options));
+  }
+
+  /** The history of the default branch, newest first, expired versions included. */
+  public List<Version> log() {
+    return Errors.call(() -> List.<Version>copyOf(Log.versions(repo, Revision.head())));
+  }
+
+  /** History, with each version before its parents. */
+  public List<LogEntry> log(LogOptions options) {
+    return Errors.call(() -> Log.entries(repo, options));
+  }
+
+  /** The version that a revision names. It may have expired. */
+  public Version resolve(Revision revision) {
+    return Errors.call(() -> new Resolver(repo.versions()).version(revision));
+  }
+
+  /**
+   * The path or URL of a version's catalog.
+   *
+   * @throws ExpiredException if the version has expired
+   */
+  public String url(Version version) {
+    return Errors.call(
+        () -> repo.locate(repo.versions().requireLive(record(version)).catalog().key()));
+  }
+
+  /** A read-only {@code ATTACH} of a version, for any DuckDB, under the given database name. */
+  public String attach(Version version, String name) {
+    return Attach.readOnly(url(version), repo.dataPath(), name);
+  }
+
+  /** SQL that a user's own DuckDB needs before an {@code ATTACH}, if any. It holds no secret. */
+  public Optional<String> accessNote() {
+    return repo.store().duckDbNote();
+  }
+
+  /** Opens a version for reading. This needs DuckDB's {@code ducklake} extension. */
+  public Lake connect(Version version) {
+    return Errors.call(() -> Connect.version(repo.versions(), record(version)));
+  }
+
+  /** Opens a working catalog for writing. This needs DuckDB's {@code ducklake} extension. */
+  public Lake connect(Path work) {
+    return Errors.call(() -> Connect.working(repo, work));
+  }
+
+  private VersionRecord record(Version version) throws IOException {
+    return version instanceof VersionRecord record ? record : repo.versions().get(version.id());
+  }
+
+  @Override
+  public void close() {
+    Errors.run(repo.store()::close);
+  }
+}

@@ -1,0 +1,64 @@
+package dev.fdl;
+
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.Optional;
+import java.util.Random;
+import org.jspecify.annotations.Nullable;
+
+/** What a {@link Repo} takes from its surroundings. Immutable. */
+public final class RepoOptions {
+  private final @Nullable Path extensionDir;
+  private final Progress progress;
+  private final Clock clock;
+  private final @Nullable Random random;
+
+  private RepoOptions(
+      @Nullable Path extensionDir, Progress progress, Clock clock, @Nullable Random random) {
+    this.extensionDir = extensionDir;
+    this.progress = progress;
+    this.clock = clock;
+    this.random = random;
+  }
+
+  public static RepoOptions defaults() {
+    return new RepoOptions(null, Progress.none(), Clock.systemUTC(), null);
+  }
+
+  /**
+   * Loads DuckDB's extensions, signed or not, from {@code <name>.duckdb_extension} files in a
+   * folder. Otherwise DuckDB installs its own signed builds.
+   */
+  public RepoOptions withExtensionDir(Path folder) {
+    return new RepoOptions(folder, progress, clock, random);
+  }
+
+  public RepoOptions withProgress(Progress progress) {
+    return new RepoOptions(extensionDir, progress, clock, random);
+  }
+
+  public RepoOptions withClock(Clock clock) {
+    return new RepoOptions(extensionDir, progress, clock, random);
+  }
+
+  /** Makes ids repeatable, for tests. Two writers must never use the same seed. */
+  public RepoOptions withRandom(Random random) {
+    return new RepoOptions(extensionDir, progress, clock, random);
+  }
+
+  public Optional<Path> extensionDir() {
+    return Optional.ofNullable(extensionDir);
+  }
+
+  public Progress progress() {
+    return progress;
+  }
+
+  public Clock clock() {
+    return clock;
+  }
+
+  public Optional<Random> random() {
+    return Optional.ofNullable(random);
+  }
+}

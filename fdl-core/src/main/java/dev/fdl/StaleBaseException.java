@@ -1,0 +1,10 @@
+package dev.fdl;
+
+/** The branch has moved since this work started. */
+public final class StaleBaseException extends RefusedException {
+  private static final long serialVersionUID = 1L;
+
+  public StaleBaseException(String message) {
+    super(message, "Your work is kept. Publish it as a new branch.");
+  }
+}

@@ -1,0 +1,86 @@
+package dev.fdl.internal.catalog;
+
+import dev.fdl.internal.sql.Db;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Optional;
+
+/** A frozen catalog. Its tables need no prefix here; from another catalog, use {@link #alias}. */
+public final class Catalog extends Db {
+  private final String alias;
+  private final Path file;
+  private final boolean writable;
+
+  Catalog(Connection connection, String alias, Path file, boolean writable) {
+    super(connection);
+    this.alias = alias;
+    this.file = file;
+    this.writable = writable;
+  }
+
+  public String alias() {
+    return alias;
+  }
+
+  public Path file() {
+    return file;
+  }
+
+  boolean isOpen() throws SQLException {
+    return !connection().isClosed();
+  }
+
+  /** A setting of the whole lake. */
+  public Optional<String> setting(String key) throws SQLException {
+    return text("SELECT value FROM ducklake_metadata WHERE key = ? AND scope IS NULL", key);
+  }
+
+  public void setDataPath(String dataPath) throws SQLException {
+    execute(
+        "UPDATE ducklake_metadata SET value = ? WHERE key = 'data_path' AND scope IS NULL",
+        dataPath);
+  }
+
+  public boolean isEncrypted() throws SQLException {
+    return setting("encrypted").filter("true"::equalsIgnoreCase).isPresent()
+        || exists(
+            "SELECT 1 FROM ducklake_data_file WHERE encryption_key <> ''"
+                + " UNION ALL SELECT 1 FROM ducklake_delete_file WHERE encryption_key <> ''");
+  }
+
+  /** Whether both hold the same rows, apart from the data path and the guards. */
+  public boolean sameAs(Catalog other) throws SQLException {
+    // Nearly every change shows in the first two tables.
+    for (CatalogTable table : CatalogTable.values()) {
+      if (table.isVersioned() && !sameRows(table, other)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private boolean sameRows(CatalogTable table, Catalog other) throws SQLException {
+    String ours = versionedRows(table);
+    String theirs = other.versionedRows(table);
+    return !exists(
+            "SELECT 1 WHERE (SELECT count(*) FROM (%s)) <> (SELECT count(*) FROM (%s))"
+                .formatted(ours, theirs))
+        && !exists(ours + " EXCEPT ALL " + theirs);
+  }
+
+  /** A query for the rows of a table that are part of a version's contents. */
+  String versionedRows(CatalogTable table) {
+    return "SELECT %s FROM %s.%s%s"
+        .formatted(table.columnList(), alias, table.sqlName(), Guards.versionedOnly(table));
+  }
+
+  /** Leaves the file whole, with no lock or log beside it, so that it can be hashed or moved. */
+  public void finish() throws SQLException {
+    if (writable) {
+      execute("CHECKPOINT " + alias);
+    }
+    execute("USE memory; DETACH " + alias);
+    close();
+  }
+}

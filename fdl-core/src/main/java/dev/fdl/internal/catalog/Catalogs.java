@@ -1,0 +1,102 @@
+package dev.fdl.internal.catalog;
+
+import static dev.fdl.internal.sql.Sql.literal;
+
+import dev.fdl.internal.sql.Db;
+import dev.fdl.internal.sql.Engines;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import org.duckdb.DuckDBConnection;
+
+/** A DuckDB that opens frozen catalogs as the plain databases they are. It needs no extension. */
+public final class Catalogs implements AutoCloseable {
+  private final DuckDBConnection root;
+  private final List<Catalog> attached = new ArrayList<>();
+
+  private Catalogs(DuckDBConnection root) {
+    this.root = root;
+  }
+
+  public static Catalogs open() throws SQLException {
+    return new Catalogs(Engines.duckDb(Map.of("autoload_known_extensions", "false")));
+  }
+
+  /** Opens a catalog, or gives the open one. Refuses a format, table or column that is unknown. */
+  public Catalog read(Path file) throws SQLException {
+    for (Catalog catalog : attached) {
+      if (catalog.isOpen() && catalog.file().equals(file)) {
+        return catalog;
+      }
+    }
+    return CatalogCheck.frozen(attach(file, "READ_ONLY"));
+  }
+
+  /** Opens a copy of a catalog for changing. */
+  public Catalog copy(Path source, Path file) throws IOException, SQLException {
+    Files.copy(source, file);
+    return CatalogCheck.frozen(attach(file, "READ_WRITE"));
+  }
+
+  /** Makes a catalog whose tables have no rows, inside a transaction that the caller commits. */
+  Catalog begin(Path file) throws SQLException {
+    // Small blocks keep an attach over HTTP small.
+    Catalog catalog = attach(file, "STORAGE_VERSION 'v1.5.0', BLOCK_SIZE 16384");
+    StringJoiner script = new StringJoiner(";").add("BEGIN");
+    for (CatalogTable table : CatalogTable.values()) {
+      script.add(table.create(Column.Type::name));
+    }
+    catalog.execute(script.toString());
+    return catalog;
+  }
+
+  /** Makes the catalog of a lake that has nothing in it but the schema {@code main}. */
+  public Catalog createEmpty(Path file, String dataPath, Instant now, String schemaUuid)
+      throws SQLException {
+    Catalog catalog = begin(file);
+    catalog.execute(
+        "INSERT INTO ducklake_metadata (key, value) VALUES ('version', ?), ('created_by', 'fdl'),"
+            + " ('data_path', ?), ('encrypted', 'false')",
+        CatalogTable.FORMAT,
+        dataPath);
+    catalog.execute(
+        "INSERT INTO ducklake_schema VALUES (0, ?::UUID, 0, NULL, 'main', 'main/', true)",
+        schemaUuid);
+    new Snapshot(0, 0, 1, 0).insert(catalog, now, "created_schema:\"main\"");
+    catalog.execute("COMMIT");
+    return catalog;
+  }
+
+  private Catalog attach(Path file, String options) throws SQLException {
+    String alias = "c" + attached.size();
+    Db db = new Db(root.duplicate());
+    try {
+      String path = literal(file.toAbsolutePath().toString());
+      db.execute("ATTACH %s AS %s (TYPE duckdb, %s); USE %2$s".formatted(path, alias, options));
+    } catch (SQLException e) {
+      db.close();
+      throw e;
+    }
+    Catalog catalog = new Catalog(db.connection(), alias, file, !options.equals("READ_ONLY"));
+    attached.add(catalog);
+    return catalog;
+  }
+
+  /**
+   * Closes all its catalogs. One that was changed must be {@link Catalog#finish finished} first.
+   */
+  @Override
+  public void close() throws SQLException {
+    try (root) {
+      for (Catalog catalog : attached) {
+        catalog.close();
+      }
+    }
+  }
+}

@@ -1,0 +1,158 @@
+package dev.fdl.internal.catalog;
+
+import static dev.fdl.internal.sql.Sql.literal;
+import static java.util.stream.Collectors.joining;
+
+import dev.fdl.FdlException;
+import dev.fdl.internal.io.LocalFiles;
+import dev.fdl.store.Key;
+import java.io.IOException;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.duckdb.DuckDBAppender;
+import org.duckdb.DuckDBConnection;
+
+/**
+ * Makes every path of a frozen catalog relative, so that the repository can move. A file that was
+ * added from outside its table's folder can only be reached by widening that folder.
+ */
+public final class RelativePaths {
+  private static final List<CatalogTable> FILE_TABLES =
+      List.of(CatalogTable.DATA_FILE, CatalogTable.DELETE_FILE);
+
+  /** A file's row, and its path below the data folder. */
+  private record FileRow(CatalogTable table, long id, long tableId, String path, String stored) {}
+
+  private final Catalog catalog;
+  private final String dataPath;
+
+  private RelativePaths(Catalog catalog, String dataPath) {
+    this.catalog = catalog;
+    this.dataPath = dataPath;
+  }
+
+  /** Refuses a path outside {@code dataPath}, which must be the catalog's own. */
+  public static void apply(Catalog catalog, String dataPath) throws SQLException {
+    String absolute =
+        Stream.of("schema", "table", "data_file", "delete_file")
+            .map("SELECT 1 FROM ducklake_%s WHERE NOT path_is_relative"::formatted)
+            .collect(joining(" UNION ALL "));
+    if (catalog.exists(absolute)) {
+      new RelativePaths(catalog, dataPath).rewrite();
+    }
+  }
+
+  private void rewrite() throws SQLException {
+    LakeFiles lake = LakeFiles.of(catalog);
+    List<FileRow> files = files(lake);
+    Map<Long, String> tables = folders(lake.tableFolders());
+    for (FileRow file : files) {
+      tables.computeIfPresent(file.tableId(), (id, folder) -> widen(folder, file.path()));
+    }
+    Map<Long, String> schemas = folders(lake.schemaFolders());
+    tables.forEach(
+        (id, path) ->
+            schemas.computeIfPresent(lake.schemaOf(id), (schema, folder) -> widen(folder, path)));
+
+    catalog.execute("CREATE OR REPLACE TEMP TABLE moved (tbl VARCHAR, id BIGINT, path VARCHAR)");
+    DuckDBConnection connection = (DuckDBConnection) catalog.connection();
+    try (DuckDBAppender moved = connection.createAppender("temp", "main", "moved")) {
+      for (Map.Entry<Long, String> schema : schemas.entrySet()) {
+        add(moved, CatalogTable.SCHEMA, schema.getKey(), schema.getValue());
+      }
+      for (Map.Entry<Long, String> table : tables.entrySet()) {
+        String schema = schemas.getOrDefault(lake.schemaOf(table.getKey()), "");
+        add(moved, CatalogTable.TABLE, table.getKey(), table.getValue().substring(schema.length()));
+      }
+      for (FileRow file : files) {
+        String path = file.path().substring(tables.getOrDefault(file.tableId(), "").length());
+        if (!path.equals(file.stored())) {
+          add(moved, file.table(), file.id(), path);
+        }
+      }
+      moved.flush();
+    }
+    for (CatalogTable table : List.of(CatalogTable.SCHEMA, CatalogTable.TABLE)) {
+      update(table);
+    }
+    for (CatalogTable table : FILE_TABLES) {
+      update(table);
+    }
+  }
+
+  private static void add(DuckDBAppender moved, CatalogTable table, long id, String path)
+      throws SQLException {
+    moved.beginRow().append(table.sqlName()).append(id).append(path).endRow();
+  }
+
+  private void update(CatalogTable table) throws SQLException {
+    catalog.execute(
+        ("UPDATE %s AS t SET path = moved.path, path_is_relative = true FROM moved"
+                + " WHERE moved.tbl = '%1$s' AND moved.id = t.%s")
+            .formatted(table.sqlName(), table.columns().get(0).name()));
+  }
+
+  private static String widen(String folder, String path) {
+    return path.startsWith(folder) ? folder : "";
+  }
+
+  /** A folder outside the data folder holds no file that may be kept, so it can be anywhere. */
+  private Map<Long, String> folders(Map<Long, String> whole) {
+    Map<Long, String> folders = new TreeMap<>();
+    whole.forEach(
+        (id, path) ->
+            folders.put(id, path.startsWith(dataPath) ? path.substring(dataPath.length()) : ""));
+    return folders;
+  }
+
+  private List<FileRow> files(LakeFiles lake) throws SQLException {
+    List<FileRow> files = new ArrayList<>();
+    for (CatalogTable table : FILE_TABLES) {
+      catalog.forEach(
+          "SELECT %s, table_id, path, path_is_relative FROM %s"
+              .formatted(table.columns().get(0).name(), table.sqlName()),
+          row -> {
+            String location = lake.locate(row.getLong(2), row, 3);
+            String path = inside(location).orElseThrow(() -> outside(table, location));
+            String stored = row.getBoolean(4) ? row.getString(3) : "";
+            files.add(new FileRow(table, row.getLong(1), row.getLong(2), path, stored));
+          });
+    }
+    return files;
+  }
+
+  private Optional<String> inside(String location) {
+    if (location.startsWith(dataPath) && Key.isValid(location.substring(dataPath.length()))) {
+      return Optional.of(location.substring(dataPath.length()));
+    }
+    if (location.contains("://") || dataPath.contains("://")) {
+      return Optional.empty();
+    }
+    // DuckLake keeps a path as it was typed: through a link, or from the current folder.
+    try {
+      Path file = Path.of(location);
+      Path real = LocalFiles.parent(file).toRealPath().resolve(file.getFileName());
+      Path data = Path.of(dataPath).toRealPath();
+      return real.startsWith(data)
+          ? Optional.of(data.relativize(real).toString().replace(java.io.File.separatorChar, '/'))
+          : Optional.empty();
+    } catch (IOException | InvalidPathException notThere) {
+      return Optional.empty();
+    }
+  }
+
+  private FdlException outside(CatalogTable table, String location) {
+    String copy = dataPath + location.substring(location.lastIndexOf('/') + 1);
+    return new FdlException(
+        "The data file " + location + " lies outside the repository's data folder",
+        "Copy it to %s, then run: UPDATE __ducklake_metadata_lake.%s SET path = %s WHERE path = %s;"
+            .formatted(copy, table.sqlName(), literal(copy), literal(location)));
+  }
+}

@@ -1,0 +1,56 @@
+package dev.fdl.internal.format;
+
+import dev.fdl.FdlException;
+import dev.fdl.internal.io.Text;
+import dev.fdl.store.Key;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The content of {@code fdl.json}.
+ *
+ * @param readOnly whether it has the layout of the Python tool's later releases
+ */
+public record Config(Optional<String> id, String dataDir, boolean readOnly) {
+  public static final String DEFAULT_DATA_DIR = "data/";
+  private static final String PYTHON_DATA_DIR = "tables/";
+  private static final String DATA_DIR_RULE =
+      "parts of a-z, 0-9, \"_\", \".\" and \"-\", outside fdl's own folders";
+
+  public static Config parse(byte[] bytes, String source) {
+    JsonObject json = Json.parse(bytes, source).requireKnownFormat();
+    String dataDir = json.text("data_dir");
+    if (!isDataDir(dataDir)) {
+      throw json.malformed("data_dir", "must end in \"/\" and have " + DATA_DIR_RULE);
+    }
+    boolean python = dataDir.equals(PYTHON_DATA_DIR) && !json.flag("writable");
+    return new Config(json.optionalText("id"), dataDir, python);
+  }
+
+  /** Checks a folder name that a user gave, and adds its final slash. */
+  public static String dataDir(String typed) {
+    String dataDir = typed.endsWith("/") ? typed : typed + "/";
+    if (!isDataDir(dataDir)) {
+      throw new FdlException(
+          Text.quote(typed) + " cannot be the data folder",
+          "Use a relative path with " + DATA_DIR_RULE + ".");
+    }
+    return dataDir;
+  }
+
+  private static boolean isDataDir(String path) {
+    return path.endsWith("/")
+        && path.length() <= 256
+        && Key.isValid(path.substring(0, path.length() - 1))
+        && path.chars().allMatch(c -> (c >= 'a' && c <= 'z') || (c >= '-' && c <= '9') || c == '_')
+        && !Layout.isReserved(path.substring(0, path.indexOf('/')));
+  }
+
+  public byte[] toBytes() {
+    Map<String, Object> json = Json.object("fdl", Layout.FORMAT, "id", id, "data_dir", dataDir);
+    if (dataDir.equals(PYTHON_DATA_DIR) && !readOnly) {
+      json.put("writable", true);
+    }
+    return Json.bytes(json);
+  }
+}

@@ -1,0 +1,51 @@
+package dev.fdl.internal.format;
+
+import dev.fdl.VersionId;
+import dev.fdl.store.Key;
+import java.util.Optional;
+
+/** Where things are in a repository. */
+public final class Layout {
+  public static final String FORMAT = "0.1";
+
+  public static final Key CONFIG = new Key("fdl.json");
+  public static final Key HEAD = new Key("HEAD");
+  public static final Key REF_INDEX = new Key("refs.json");
+  public static final Key SWEEP = new Key("sweep.json");
+
+  public static final String REFS = "refs/";
+  public static final String VERSIONS = "versions/";
+  public static final String HOLDS = "holds/";
+  public static final String SWEEPS = "sweeps/";
+
+  public static final String CATALOG = "ducklake.duckdb";
+  public static final String MANIFEST = "manifest.sha256";
+  public static final String RECORD = "version.json";
+  public static final String EXPIRED = "expired.json";
+
+  private Layout() {}
+
+  public static Key inVersion(VersionId id, String name) {
+    return new Key(VERSIONS + id + "/" + name);
+  }
+
+  /** The version whose folder holds a key. */
+  public static Optional<VersionId> versionOf(Key key) {
+    String path = key.path();
+    int end = VERSIONS.length() + 36;
+    if (!path.startsWith(VERSIONS) || path.length() <= end || path.charAt(end) != '/') {
+      return Optional.empty();
+    }
+    String id = path.substring(VERSIONS.length(), end);
+    return VersionId.isValid(id) ? Optional.of(new VersionId(id)) : Optional.empty();
+  }
+
+  /** Whether fdl keeps its own files under this top-level name, on any file system. */
+  static boolean isReserved(String name) {
+    return switch (name) {
+      case "fdl.json", "head", "refs", "refs.json", "versions" -> true;
+      case "holds", "sweeps", "sweep.json", ".fdl-tmp" -> true;
+      default -> false;
+    };
+  }
+}

@@ -1,0 +1,83 @@
+package dev.fdl.internal.format;
+
+import dev.fdl.FdlException;
+import dev.fdl.Ref;
+import dev.fdl.VersionId;
+import dev.fdl.internal.io.Text;
+import dev.fdl.store.Key;
+import java.util.Optional;
+
+/** The name of a branch or a tag. */
+public record RefName(Ref.Kind kind, String name) {
+  private static final String BRANCHES = "refs/heads/";
+  private static final String TAGS = "refs/tags/";
+
+  public static final RefName MAIN = branch("main");
+
+  public RefName {
+    if (!isValid(name)) {
+      throw new FdlException(
+          Text.quote(name) + " is not a valid name for a branch or tag",
+          "Use up to 128 lower-case letters, digits, \".\", \"_\" and \"-\", with \"/\" between"
+              + " parts. Start each part with a letter or digit.");
+    }
+  }
+
+  public static RefName branch(String name) {
+    return new RefName(Ref.Kind.BRANCH, name);
+  }
+
+  public static RefName tag(String name) {
+    return new RefName(Ref.Kind.TAG, name);
+  }
+
+  /** Reads a whole path, such as {@code refs/heads/main}. */
+  public static Optional<RefName> fromPath(String path) {
+    boolean branch = path.startsWith(BRANCHES);
+    if (!branch && !path.startsWith(TAGS)) {
+      return Optional.empty();
+    }
+    String name = path.substring((branch ? BRANCHES : TAGS).length());
+    return isValid(name) ? Optional.of(branch ? branch(name) : tag(name)) : Optional.empty();
+  }
+
+  public static boolean isValid(String name) {
+    if (name.length() > 128) {
+      return false;
+    }
+    boolean startOfPart = true;
+    for (int i = 0; i < name.length(); i++) {
+      char c = name.charAt(i);
+      boolean alphanumeric = (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9');
+      if (!alphanumeric && (startOfPart || "._-/".indexOf(c) < 0)) {
+        return false;
+      }
+      startOfPart = c == '/';
+    }
+    return !startOfPart;
+  }
+
+  public boolean isBranch() {
+    return kind == Ref.Kind.BRANCH;
+  }
+
+  public Key key() {
+    return new Key((isBranch() ? BRANCHES : TAGS) + name);
+  }
+
+  public Ref at(VersionId version) {
+    return new Ref(kind, name, version);
+  }
+
+  /** Whether the two cannot both exist: one would be ambiguous, or a folder of the other. */
+  public boolean clashesWith(RefName other) {
+    return kind == other.kind
+        ? name.startsWith(other.name + "/") || other.name.startsWith(name + "/")
+        : name.equals(other.name);
+  }
+
+  @Override
+  public String toString() {
+    return (isBranch() ? "branch " : "tag ") + name;
+  }
+}

@@ -1,0 +1,155 @@
+package dev.fdl.internal.ops;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.fdl.CheckoutOptions;
+import dev.fdl.CheckoutResult;
+import dev.fdl.FdlException;
+import dev.fdl.UnsavedWorkException;
+import dev.fdl.Version;
+import dev.fdl.VersionId;
+import dev.fdl.internal.catalog.Catalogs;
+import dev.fdl.internal.format.Layout;
+import dev.fdl.internal.format.RefName;
+import dev.fdl.internal.format.VersionRecord;
+import dev.fdl.internal.io.Text;
+import dev.fdl.internal.repo.Repository;
+import dev.fdl.internal.repo.Resolver;
+import dev.fdl.internal.repo.Versions;
+import dev.fdl.internal.sql.Db;
+import dev.fdl.internal.work.WorkState;
+import dev.fdl.internal.work.WorkingCatalog;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+
+/** Makes a working catalog, or gives one the contents of another version. */
+public final class Checkout {
+  private final Repository repo;
+  private final Versions versions;
+  private final Resolver.Target target;
+  private final WorkingCatalog work;
+  private final Catalogs catalogs;
+  private final boolean force;
+
+  private Checkout(
+      Versions versions,
+      Resolver.Target target,
+      WorkingCatalog work,
+      Catalogs catalogs,
+      boolean force) {
+    this.repo = versions.repo();
+    this.versions = versions;
+    this.target = target;
+    this.work = work;
+    this.catalogs = catalogs;
+    this.force = force;
+  }
+
+  public static CheckoutResult run(Repository repo, Path path, CheckoutOptions options)
+      throws IOException, SQLException {
+    Versions versions = repo.versions();
+    Resolver.Target target = new Resolver(versions).resolve(options.revision());
+    if (target.version().isPresent()) {
+      versions.requireLive(target.version().get());
+    }
+    try (WorkingCatalog work = WorkingCatalog.openForCheckout(repo, path, options.force());
+        Catalogs catalogs = Catalogs.open()) {
+      boolean rewritten = new Checkout(versions, target, work, catalogs, options.force()).run();
+      return new CheckoutResult(
+          Attach.working(repo, work.folder().file()),
+          target.version().map(Version.class::cast),
+          target.branch().map(RefName::name),
+          rewritten);
+    }
+  }
+
+  private boolean run() throws IOException, SQLException {
+    if (!force) {
+      requireNothingUnpushed();
+    }
+    if (!work.exists()) {
+      work.create(catalogs, contents());
+      return false;
+    }
+    if (!force && !work.isWhole()) {
+      throw unsaved("may hold uncommitted work: it does not match the state in its .fdl folder");
+    }
+    WorkingCatalog.Contents contents = contents();
+    try {
+      return work.rewrite(catalogs, sqlite -> plan(sqlite, contents));
+    } catch (SQLException e) {
+      if (!force || !WorkingCatalog.isDamage(e)) {
+        throw e;
+      }
+      work.create(catalogs, contents);
+      return true;
+    }
+  }
+
+  private void requireNothingUnpushed() throws IOException {
+    Optional<WorkState> state = work.savedState();
+    if (state.isEmpty() || state.get().pending().isEmpty()) {
+      return;
+    }
+    if (work.belongsHere()) {
+      Push.settle(work, work.versions(), state.get().branch());
+    }
+    int waiting = work.state().pending().size();
+    if (waiting > 0) {
+      throw unsaved("has " + Text.count(waiting, "unpushed commit"));
+    }
+  }
+
+  private Optional<WorkingCatalog.Contents> plan(Db sqlite, WorkingCatalog.Contents contents)
+      throws IOException, SQLException {
+    if (force) {
+      return Optional.of(contents);
+    }
+    if (hasChanges(sqlite)) {
+      throw unsaved("has uncommitted changes");
+    }
+    WorkState now = work.state();
+    if (!now.remote().equals(work.remote()) || !now.base().equals(contents.state().base())) {
+      return Optional.of(contents);
+    }
+    work.save(contents.state().withBaseline(now.baseline(), false));
+    return Optional.empty();
+  }
+
+  private boolean hasChanges(Db sqlite) throws IOException, SQLException {
+    try {
+      return work.freeze(sqlite, catalogs).changed();
+    } catch (FdlException couldNotBeCommitted) {
+      return true;
+    }
+  }
+
+  private UnsavedWorkException unsaved(String finding) {
+    return new UnsavedWorkException(work.folder().file() + " " + finding);
+  }
+
+  private WorkingCatalog.Contents contents() throws IOException, SQLException {
+    Path catalog;
+    if (target.version().isPresent()) {
+      catalog = LocalCopies.fetch(work.folder(), versions, target.version().get());
+    } else {
+      catalog = work.folder().draft().resolve(Layout.CATALOG);
+      Instant now = repo.options().clock().instant();
+      catalogs.createEmpty(catalog, repo.dataPath(), now, mainSchemaUuid()).finish();
+    }
+    Optional<VersionId> base = target.version().map(VersionRecord::id);
+    return new WorkingCatalog.Contents(
+        catalog, new WorkState(work.remote(), target.branch(), 0, base, List.of(), "", false));
+  }
+
+  /** The same for all who check out the empty repository, so that their work can be combined. */
+  private String mainSchemaUuid() {
+    String seed = "main of " + repo.config().id().orElse("");
+    return UUID.nameUUIDFromBytes(seed.getBytes(UTF_8)).toString();
+  }
+}

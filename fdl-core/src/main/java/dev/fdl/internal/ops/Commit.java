@@ -1,0 +1,89 @@
+package dev.fdl.internal.ops;
+
+import dev.fdl.CommitOptions;
+import dev.fdl.CommitResult;
+import dev.fdl.PushOptions;
+import dev.fdl.PushResult;
+import dev.fdl.Version;
+import dev.fdl.VersionId;
+import dev.fdl.internal.catalog.Catalogs;
+import dev.fdl.internal.format.Draft;
+import dev.fdl.internal.format.RefName;
+import dev.fdl.internal.format.VersionRecord;
+import dev.fdl.internal.io.LocalFiles;
+import dev.fdl.internal.repo.Repository;
+import dev.fdl.internal.repo.Staged;
+import dev.fdl.internal.repo.Versions;
+import dev.fdl.internal.work.WorkState;
+import dev.fdl.internal.work.WorkingCatalog;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Freezes a working catalog into a version beside it. It never writes to the SQLite file. */
+public final class Commit {
+  private Commit() {}
+
+  public static CommitResult run(Repository repo, Path path, CommitOptions options)
+      throws IOException, SQLException {
+    Draft.check(options.author(), options.message());
+    Optional<RefName> newBranch =
+        options.push().flatMap(PushOptions::newBranch).map(RefName::branch);
+    try (WorkingCatalog work = WorkingCatalog.open(repo, path)) {
+      Versions versions = work.versions();
+      boolean hasNoBranch =
+          options.push().isPresent() && newBranch.isEmpty() && work.state().branch().isEmpty();
+      Optional<VersionRecord> made = stage(work, versions, options, hasNoBranch);
+      if (options.push().isEmpty()) {
+        return new CommitResult(made.map(Version.class::cast), Optional.empty());
+      }
+      PushResult push = Push.run(work, versions, options.push().get());
+      // A push may have to give a version a new id.
+      Optional<Version> version = made.map(v -> push.published().get(push.published().size() - 1));
+      return new CommitResult(version, Optional.of(push));
+    }
+  }
+
+  private static Optional<VersionRecord> stage(
+      WorkingCatalog work, Versions versions, CommitOptions options, boolean hasNoBranch)
+      throws IOException, SQLException {
+    Repository repo = versions.repo();
+    WorkState state = work.state();
+    List<VersionRecord> parents =
+        state.head().isEmpty() ? List.of() : List.of(versions.get(state.head().get()));
+    repo.requireWritable(parents);
+    Path folder;
+    Staged staged;
+    try (Catalogs catalogs = Catalogs.open()) {
+      WorkingCatalog.Frozen frozen = work.freeze(catalogs);
+      if (!frozen.changed()) {
+        return Optional.empty();
+      }
+      if (hasNoBranch) {
+        throw new NoBranchException();
+      }
+      if (!options.allowEncrypted() && frozen.catalog().isEncrypted()) {
+        throw new EncryptedLakeException();
+      }
+      Instant now = repo.options().clock().instant();
+      Draft draft = new Draft(parents, now, options.author(), options.message(), Map.of());
+      folder = LocalFiles.parent(frozen.catalog().file());
+      staged = NewVersion.build(versions, frozen.catalog(), draft, parents);
+    }
+    VersionId id = staged.record().id();
+    versions.remember(work.folder().keep(folder, id));
+    List<VersionId> pending = new ArrayList<>(state.pending());
+    pending.add(id);
+    work.save(
+        state
+            .withRemote(work.remote())
+            .withHistory(state.base(), pending)
+            .withBaseline(work.folder().nameOf(work.folder().catalogOf(id)), false));
+    return Optional.of(staged.record());
+  }
+}

@@ -1,0 +1,14 @@
+package dev.fdl.internal.ops;
+
+import dev.fdl.FdlException;
+
+/** Publishing the catalog would publish the lake's keys. */
+public final class EncryptedLakeException extends FdlException {
+  private static final long serialVersionUID = 1L;
+
+  EncryptedLakeException() {
+    super(
+        "This lake is encrypted, and its keys are in the catalog that every reader would get",
+        "If all who can read the repository may have the keys, allow it explicitly.");
+  }
+}

@@ -1,0 +1,27 @@
+package dev.fdl.internal.ops;
+
+import dev.fdl.RefusedException;
+import dev.fdl.StaleBaseException;
+import dev.fdl.Version;
+import dev.fdl.internal.format.RefName;
+
+/** Why a ref cannot be made to name a version. */
+final class Refusals {
+  private Refusals() {}
+
+  static StaleBaseException stale(RefName branch, Version tip) {
+    return new StaleBaseException(
+        "This work is stale: %s has moved on to %s by %s"
+            .formatted(branch, tip.label(), tip.author().name()));
+  }
+
+  static StaleBaseException deleted(RefName branch) {
+    return new StaleBaseException("This work is stale: " + branch + " has been deleted");
+  }
+
+  static RefusedException exists(RefName ref, Version tip) {
+    return new RefusedException(
+        "The " + ref + " already exists, at " + tip.label(),
+        ref.isBranch() ? "Choose another name." : "A tag never moves. Choose another name.");
+  }
+}

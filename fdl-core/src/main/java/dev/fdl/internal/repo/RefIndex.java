@@ -1,0 +1,124 @@
+package dev.fdl.internal.repo;
+
+import dev.fdl.VersionId;
+import dev.fdl.internal.format.Json;
+import dev.fdl.internal.format.JsonObject;
+import dev.fdl.internal.format.Layout;
+import dev.fdl.internal.format.Malformed;
+import dev.fdl.internal.format.RefName;
+import dev.fdl.store.Body;
+import dev.fdl.store.Store;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.UUID;
+
+/** Keeps {@code refs.json}, which serves readers that cannot list. It never decides a write. */
+public final class RefIndex {
+  /** Stands for an earlier value that the caller does not know. */
+  public static final VersionId UNKNOWN = new VersionId(new UUID(0, 0).toString());
+
+  private static final int ATTEMPTS = 8;
+
+  private final Repository repo;
+
+  public RefIndex(Repository repo) {
+    this.repo = repo;
+  }
+
+  /**
+   * Records that a ref has changed. The change has already happened, so a failure here only leaves
+   * the index behind.
+   */
+  public void update(RefName ref, Optional<VersionId> from, Optional<VersionId> to) {
+    refresh(
+        refs -> {
+          String path = ref.key().path();
+          // Any other entry means that a racing writer got here first, or has yet to.
+          boolean inStep = Objects.equals(refs.get(path), from.map(VersionId::text).orElse(null));
+          Optional<VersionId> now = inStep ? to : repo.refs().read(ref).map(Refs.Tip::id);
+          refs.remove(path);
+          now.ifPresent(id -> refs.put(path, id.text()));
+        });
+  }
+
+  /** Writes the index again from the refs themselves, as well as it can. */
+  public void rebuild() {
+    refresh(this::fill);
+  }
+
+  private interface Edit {
+    void apply(Map<String, Object> refs) throws IOException;
+  }
+
+  private void fill(Map<String, Object> refs) throws IOException {
+    refs.clear();
+    repo.refs()
+        .read(repo.refs().names())
+        .forEach(ref -> refs.put(ref.path(), ref.version().text()));
+  }
+
+  private void refresh(Edit edit) {
+    try {
+      for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+        if (tryRefresh(edit)) {
+          return;
+        }
+      }
+    } catch (IOException | Malformed mayLag) {
+      // The next change to this ref, or a prune, brings the index up to date.
+    }
+  }
+
+  private boolean tryRefresh(Edit edit) throws IOException {
+    Optional<Store.Tagged> stored = repo.store().read(Layout.REF_INDEX, Json.MAX_BYTES);
+    Optional<JsonObject> index = stored.flatMap(file -> parse(file.bytes()));
+    Map<String, Object> refs = new TreeMap<>();
+    String head;
+    if (index.isPresent()) {
+      head = index.get().text("head");
+      refs.putAll(index.get().object("refs").members());
+      edit.apply(refs);
+      if (refs.equals(index.get().object("refs").members())) {
+        return true;
+      }
+    } else {
+      head = repo.refs().head().key().path();
+      fill(refs);
+    }
+    Store.Expect expect =
+        stored.isEmpty()
+            ? new Store.Expect.Absent()
+            : new Store.Expect.Unchanged(stored.get().etag());
+    Body body = Body.of(Json.bytes(Json.object("head", head, "refs", refs)));
+    return repo.store().write(Layout.REF_INDEX, body, expect) instanceof Store.Outcome.Written;
+  }
+
+  /** The refs that the index knows of. Their versions must be read from the refs themselves. */
+  List<RefName> names() throws IOException {
+    Optional<Store.Tagged> stored = repo.store().read(Layout.REF_INDEX, Json.MAX_BYTES);
+    Set<String> paths = new TreeSet<>(Set.of(repo.refs().head().key().path()));
+    if (stored.isPresent()) {
+      JsonObject index = Json.parse(stored.get().bytes(), repo.locate(Layout.REF_INDEX));
+      paths.addAll(index.object("refs").members().keySet());
+    }
+    return paths.stream().flatMap(path -> RefName.fromPath(path).stream()).toList();
+  }
+
+  private static Optional<JsonObject> parse(byte[] bytes) {
+    try {
+      JsonObject index = Json.parse(bytes, Layout.REF_INDEX.path());
+      boolean whole =
+          index.members().get("head") instanceof String
+              && index.members().get("refs") instanceof Map;
+      return whole ? Optional.of(index) : Optional.empty();
+    } catch (Malformed rebuiltInstead) {
+      return Optional.empty();
+    }
+  }
+}

@@ -1,0 +1,80 @@
+package dev.fdl.internal.repo;
+
+import dev.fdl.Ref;
+import dev.fdl.VersionId;
+import dev.fdl.internal.format.Layout;
+import dev.fdl.internal.format.RefFile;
+import dev.fdl.internal.format.RefName;
+import dev.fdl.internal.io.Parallel;
+import dev.fdl.store.Key;
+import dev.fdl.store.StoreException;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Reads branches, tags and {@code HEAD}, always from the store. */
+public final class Refs {
+  /** A ref's version, and the tag that a swap needs. */
+  public record Tip(VersionId id, String etag) {}
+
+  private final Repository repo;
+
+  Refs(Repository repo) {
+    this.repo = repo;
+  }
+
+  /** The default branch. It need not exist yet. */
+  public RefName head() throws IOException {
+    return repo.store()
+        .read(Layout.HEAD, RefFile.MAX_BYTES)
+        .map(file -> RefFile.parseHead(file.bytes(), repo.locate(Layout.HEAD)))
+        .orElse(RefName.MAIN);
+  }
+
+  public Optional<Tip> read(RefName ref) throws IOException {
+    return read(ref.key());
+  }
+
+  /** Reads any file that holds one version id. */
+  public Optional<Tip> read(Key key) throws IOException {
+    return repo.store()
+        .read(key, RefFile.MAX_BYTES)
+        .map(file -> new Tip(RefFile.parse(file.bytes(), repo.locate(key)), file.etag()));
+  }
+
+  /** The names of all branches, then of all tags, each sorted. */
+  public List<RefName> names() throws IOException {
+    SortedSet<Key> keys = new TreeSet<>();
+    repo.store().list(Layout.REFS, entry -> keys.add(entry.key()));
+    return keys.stream().flatMap(key -> RefName.fromPath(key.path()).stream()).toList();
+  }
+
+  /** Like {@link #names}, but from the index if the store will not list. Not for writers. */
+  public List<RefName> visibleNames() throws IOException {
+    try {
+      return names();
+    } catch (StoreException.Denied mayNotList) {
+      return new RefIndex(repo).names();
+    }
+  }
+
+  /** All branches, then all tags, for a reader. */
+  public List<Ref> list() throws IOException {
+    return read(visibleNames());
+  }
+
+  /** Those of these refs that exist. */
+  public List<Ref> read(List<RefName> names) throws IOException {
+    Map<Key, Ref> refs = new ConcurrentHashMap<>();
+    Parallel.forEach(
+        names,
+        repo.store().concurrency(),
+        name -> read(name).ifPresent(tip -> refs.put(name.key(), name.at(tip.id()))));
+    return List.copyOf(new TreeMap<>(refs).values());
+  }
+}

@@ -1,0 +1,216 @@
+package dev.fdl.internal.repo;
+
+import dev.fdl.FdlException;
+import dev.fdl.Revision;
+import dev.fdl.VersionId;
+import dev.fdl.internal.format.RefName;
+import dev.fdl.internal.format.VersionRecord;
+import dev.fdl.internal.io.Text;
+import dev.fdl.store.StoreException;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Finds the version that a revision names. */
+public final class Resolver {
+  private static final Pattern STEPS = Pattern.compile("~([0-9]{0,9})$");
+  private static final Pattern NUMBER = Pattern.compile("v([1-9][0-9]{0,17})");
+  private static final Pattern PART_OF_ID = Pattern.compile("[0-9a-f-]{4,36}");
+  private static final int MAX_LENGTH = 512;
+
+  /**
+   * What a revision names.
+   *
+   * @param version empty for a default branch that has no version yet
+   * @param branch set if the revision is just a branch's tip
+   */
+  public record Target(Optional<VersionRecord> version, Optional<RefName> branch) {}
+
+  private final Repository repo;
+  private final Versions versions;
+  private final History history;
+
+  public Resolver(Versions versions) {
+    this.repo = versions.repo();
+    this.versions = versions;
+    this.history = new History(versions);
+  }
+
+  /** The version, which may have expired. */
+  public VersionRecord version(Revision revision) throws IOException {
+    return require(resolve(revision));
+  }
+
+  public VersionRecord liveVersion(Revision revision) throws IOException {
+    return versions.requireLive(version(revision));
+  }
+
+  public Target resolve(Revision revision) throws IOException {
+    String text = revision.text().strip();
+    if (text.length() > MAX_LENGTH) {
+      throw unknown(text, List.of());
+    }
+    long steps = 0;
+    for (Matcher suffix = STEPS.matcher(text); suffix.find(); suffix.reset(text)) {
+      steps += suffix.group(1).isEmpty() ? 1 : Long.parseLong(suffix.group(1));
+      text = text.substring(0, suffix.start());
+    }
+    Target start = named(text);
+    if (steps == 0 && revision.time().isEmpty()) {
+      return start;
+    }
+    VersionRecord version = back(require(start), steps, revision);
+    if (revision.time().isPresent()) {
+      version = asOf(version, revision.time().get());
+    }
+    return detached(version);
+  }
+
+  private VersionRecord require(Target target) {
+    return target
+        .version()
+        .orElseThrow(
+            () ->
+                new FdlException(
+                    repo.store().location()
+                        + " has no version yet on "
+                        + target.branch().orElse(RefName.MAIN),
+                    "Check out a working catalog, write to it and commit."));
+  }
+
+  private static Target detached(VersionRecord version) {
+    return new Target(Optional.of(version), Optional.empty());
+  }
+
+  private Target named(String text) throws IOException {
+    if (text.equals("HEAD")) {
+      RefName head = repo.refs().head();
+      return at(head, repo.refs().read(head));
+    }
+    for (RefName ref : refsCalled(text)) {
+      Optional<Refs.Tip> tip = readIfVisible(ref);
+      if (tip.isPresent()) {
+        return at(ref, tip);
+      }
+    }
+    Matcher number = NUMBER.matcher(text);
+    if (number.matches()) {
+      return detached(numbered(Long.parseLong(number.group(1))));
+    }
+    Optional<VersionRecord> byId = byId(text.toLowerCase(Locale.ROOT));
+    if (byId.isPresent()) {
+      return detached(byId.get());
+    }
+    RefName head = repo.refs().head();
+    if (refsCalled(text).contains(head)) {
+      return at(head, repo.refs().read(head));
+    }
+    throw unknown(text, knownNames());
+  }
+
+  private static List<RefName> refsCalled(String text) {
+    List<RefName> refs = new ArrayList<>();
+    RefName.fromPath(text).ifPresent(refs::add);
+    if (RefName.isValid(text)) {
+      refs.addAll(List.of(RefName.branch(text), RefName.tag(text)));
+    }
+    return refs;
+  }
+
+  /** A reader who may not list the bucket is refused each key that is absent. */
+  private Optional<Refs.Tip> readIfVisible(RefName ref) throws IOException {
+    try {
+      return repo.refs().read(ref);
+    } catch (StoreException.Denied denied) {
+      if (knownNames().contains(ref)) {
+        throw denied;
+      }
+      return Optional.empty();
+    }
+  }
+
+  private List<RefName> knownNames() throws IOException {
+    return repo.refs().visibleNames();
+  }
+
+  private Target at(RefName ref, Optional<Refs.Tip> tip) throws IOException {
+    return new Target(
+        tip.isEmpty() ? Optional.empty() : Optional.of(versions.get(tip.get().id())),
+        Optional.of(ref).filter(RefName::isBranch));
+  }
+
+  private VersionRecord numbered(long seq) throws IOException {
+    Target head = named("HEAD");
+    VersionRecord tip = require(head);
+    Optional<VersionRecord> version = Optional.of(tip);
+    while (version.isPresent() && version.get().seq() > seq) {
+      version = history.firstParent(version.get());
+    }
+    if (version.isEmpty() || version.get().seq() != seq) {
+      throw new FdlException(
+          "Unknown version v%d: %s is at v%d".formatted(seq, head.branch().get(), tip.seq()),
+          "See the log. Name a version of another branch by its id, or as branch~2.");
+    }
+    return version.get();
+  }
+
+  private Optional<VersionRecord> byId(String text) throws IOException {
+    if (VersionId.isValid(text)) {
+      return versions.find(new VersionId(text));
+    }
+    if (!PART_OF_ID.matcher(text).matches()) {
+      return Optional.empty();
+    }
+    List<VersionId> matches =
+        history.visibleIds().stream()
+            .filter(id -> id.text().startsWith(text) || id.text().endsWith(text))
+            .toList();
+    if (matches.size() > 1) {
+      throw new FdlException(
+          Text.quote(text) + " is ambiguous: it fits these ids:" + Text.indentedList(matches),
+          "Use the end of the id, as the log shows it.");
+    }
+    return matches.isEmpty() ? Optional.empty() : Optional.of(versions.get(matches.get(0)));
+  }
+
+  private VersionRecord back(VersionRecord start, long steps, Revision revision)
+      throws IOException {
+    VersionRecord version = start;
+    for (long taken = 0; taken < steps; taken++) {
+      Optional<VersionRecord> parent = history.firstParent(version);
+      if (parent.isEmpty()) {
+        throw new FdlException(
+            "%s goes back too far: %s has %s before it"
+                .formatted(Text.quote(revision.text()), start, Text.count(taken, "version")),
+            "Use a smaller number after \"~\".");
+      }
+      version = parent.get();
+    }
+    return version;
+  }
+
+  private VersionRecord asOf(VersionRecord start, Instant time) throws IOException {
+    VersionRecord version = start;
+    while (version.createdAt().isAfter(time)) {
+      Optional<VersionRecord> parent = history.firstParent(version);
+      if (parent.isEmpty()) {
+        throw new FdlException(
+            "No version existed at " + time + ": the first was made at " + version.createdAt(),
+            "Use a later time.");
+      }
+      version = parent.get();
+    }
+    return version;
+  }
+
+  private static FdlException unknown(String text, List<RefName> refs) {
+    return new FdlException(
+        "Unknown branch, tag or version " + Text.quote(text),
+        NearMatches.hint(text, refs.stream().map(RefName::name).toList()));
+  }
+}

@@ -1,0 +1,223 @@
+package dev.fdl.internal.repo;
+
+import dev.fdl.DamageException;
+import dev.fdl.ExpiredException;
+import dev.fdl.Version;
+import dev.fdl.VersionId;
+import dev.fdl.internal.catalog.Catalogs;
+import dev.fdl.internal.catalog.LakeFiles;
+import dev.fdl.internal.format.Json;
+import dev.fdl.internal.format.Layout;
+import dev.fdl.internal.format.Malformed;
+import dev.fdl.internal.format.Manifest;
+import dev.fdl.internal.format.VersionRecord;
+import dev.fdl.internal.io.Digest;
+import dev.fdl.internal.io.Scratch;
+import dev.fdl.internal.sql.Sql;
+import dev.fdl.store.Key;
+import dev.fdl.store.Store;
+import dev.fdl.store.StoreException;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Reads versions, checking each part against its record. Records are cached: they never change. */
+public final class Versions {
+  private static final int CACHED_MANIFESTS = 3;
+
+  private final Repository repo;
+  private final Map<VersionId, VersionRecord> records = new ConcurrentHashMap<>();
+  private final Map<VersionId, Staged> local = new ConcurrentHashMap<>();
+  private final Map<VersionId, Manifest> manifests = new LinkedHashMap<>();
+
+  /** The version folders in the store: all of them, and those that are whole or expired. */
+  public record Listing(
+      NavigableMap<VersionId, List<Store.Entry>> folders,
+      Set<VersionId> recorded,
+      Set<VersionId> expired) {}
+
+  Versions(Repository repo) {
+    this.repo = repo;
+  }
+
+  public Repository repo() {
+    return repo;
+  }
+
+  /** Reads this version from its local copy from now on. */
+  public void remember(Staged staged) {
+    records.put(staged.record().id(), staged.record());
+    local.put(staged.record().id(), staged);
+  }
+
+  public void remember(VersionId id, Manifest manifest) {
+    synchronized (manifests) {
+      manifests.put(id, manifest);
+      if (manifests.size() > CACHED_MANIFESTS) {
+        manifests.remove(manifests.keySet().iterator().next());
+      }
+    }
+  }
+
+  public Optional<VersionRecord> find(VersionId id) throws IOException {
+    VersionRecord known = records.get(id);
+    if (known != null) {
+      return Optional.of(known);
+    }
+    Key key = Layout.inVersion(id, Layout.RECORD);
+    Optional<VersionRecord> record =
+        repo.store()
+            .read(key, Json.MAX_BYTES)
+            .map(file -> VersionRecord.parse(file.bytes(), id, repo.locate(key)));
+    record.ifPresent(found -> records.put(id, found));
+    return record;
+  }
+
+  /** A version that a ref or a child names, and so must exist. */
+  public VersionRecord get(VersionId id) throws IOException {
+    return find(id).orElseThrow(() -> missing(Layout.inVersion(id, Layout.RECORD)));
+  }
+
+  boolean isCached(VersionId id) {
+    return records.containsKey(id);
+  }
+
+  /** For a writer, to whom a refusal never means "absent". */
+  public boolean isExpired(VersionId id) throws IOException {
+    return repo.store().stat(Layout.inVersion(id, Layout.EXPIRED)).isPresent();
+  }
+
+  /** For a reader. One who may not list a bucket is refused any key that is absent. */
+  public boolean seemsExpired(VersionId id) throws IOException {
+    try {
+      return isExpired(id);
+    } catch (StoreException.Denied mayNotList) {
+      return false;
+    }
+  }
+
+  public VersionRecord requireLive(VersionRecord record) throws IOException {
+    if (seemsExpired(record.id())) {
+      throw expired(record);
+    }
+    return record;
+  }
+
+  public static ExpiredException expired(Version version) {
+    return new ExpiredException("Version " + version.label() + " has expired");
+  }
+
+  public Listing list() throws IOException {
+    Listing listing = new Listing(new TreeMap<>(), new TreeSet<>(), new TreeSet<>());
+    repo.store()
+        .list(
+            Layout.VERSIONS,
+            entry -> Layout.versionOf(entry.key()).ifPresent(id -> add(listing, id, entry)));
+    return listing;
+  }
+
+  private static void add(Listing listing, VersionId id, Store.Entry entry) {
+    listing.folders().computeIfAbsent(id, unused -> new ArrayList<>()).add(entry);
+    if (entry.key().equals(Layout.inVersion(id, Layout.RECORD))) {
+      listing.recorded().add(id);
+    } else if (entry.key().equals(Layout.inVersion(id, Layout.EXPIRED))) {
+      listing.expired().add(id);
+    }
+  }
+
+  /** Empty if the version was written without one. */
+  public Optional<Manifest> manifest(VersionRecord record) throws IOException {
+    if (record.manifest().isEmpty()) {
+      return Optional.empty();
+    }
+    synchronized (manifests) {
+      if (manifests.containsKey(record.id())) {
+        return Optional.of(manifests.get(record.id()));
+      }
+    }
+    VersionRecord.Part part = record.manifest().get();
+    if (part.digest().bytes() > Manifest.MAX_BYTES) {
+      throw Malformed.file(repo.locate(part.key()), "it is larger than the limit of 1 GB");
+    }
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    copy(record, part, bytes);
+    Manifest manifest = Manifest.parse(bytes.toByteArray(), repo.locate(part.key()));
+    remember(record.id(), manifest);
+    return Optional.of(manifest);
+  }
+
+  /** The data and delete files that a version names, in any of its snapshots. */
+  public Set<Key> files(VersionRecord record) throws IOException {
+    Optional<Manifest> manifest = manifest(record);
+    if (manifest.isEmpty()) {
+      return sizes(record).keySet();
+    }
+    Set<Key> files = new LinkedHashSet<>(manifest.get().keys());
+    files.remove(record.catalog().key());
+    return files;
+  }
+
+  /** The size of each of those files, from the catalog. */
+  public Map<Key, Long> sizes(VersionRecord record) throws IOException {
+    try (Scratch scratch = Scratch.create()) {
+      Path file = download(record, record.catalog(), scratch.resolve(Layout.CATALOG));
+      try (Catalogs catalogs = Catalogs.open()) {
+        return LakeFiles.sizes(catalogs.read(file), repo.config().dataDir());
+      }
+    } catch (SQLException e) {
+      throw Malformed.file(repo.locate(record.catalog().key()), Sql.reason(e));
+    }
+  }
+
+  /** Copies a version's catalog or manifest to a file, and returns that file. */
+  public Path download(VersionRecord record, VersionRecord.Part part, Path file)
+      throws IOException {
+    try (OutputStream out = Files.newOutputStream(file)) {
+      copy(record, part, out);
+    }
+    return file;
+  }
+
+  private void copy(VersionRecord record, VersionRecord.Part part, OutputStream out)
+      throws IOException {
+    Staged staged = local.get(record.id());
+    try (InputStream in = staged == null ? open(record, part) : open(staged, part)) {
+      if (!Digest.copy(in, out, part.digest().bytes()).equals(part.digest())) {
+        String where = staged == null ? repo.locate(part.key()) : "The local copy of " + part.key();
+        throw new DamageException(where + " is damaged: it does not match its recorded sha256");
+      }
+    }
+  }
+
+  private InputStream open(VersionRecord record, VersionRecord.Part part) throws IOException {
+    Optional<InputStream> in = repo.store().open(part.key());
+    if (in.isEmpty()) {
+      throw seemsExpired(record.id()) ? expired(record) : missing(part.key());
+    }
+    return in.get();
+  }
+
+  private static InputStream open(Staged staged, VersionRecord.Part part) throws IOException {
+    boolean catalog = part.key().equals(staged.record().catalog().key());
+    return (catalog ? staged.catalog() : staged.manifest().orElseThrow()).open();
+  }
+
+  private DamageException missing(Key key) {
+    return new DamageException(repo.locate(key) + " is missing");
+  }
+}

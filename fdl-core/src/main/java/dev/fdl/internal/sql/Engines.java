@@ -1,0 +1,43 @@
+package dev.fdl.internal.sql;
+
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.Properties;
+import java.util.concurrent.ThreadLocalRandom;
+import org.duckdb.DuckDBConnection;
+import org.duckdb.DuckDBDriver;
+import org.sqlite.SQLiteConfig;
+import org.sqlite.SQLiteOpenMode;
+
+/** Opens the two embedded databases, each without loading the other's driver. */
+public final class Engines {
+  private static final int BUSY_MILLIS = 15_000;
+
+  private Engines() {}
+
+  /** An in-memory DuckDB that streams its results and installs nothing by itself. */
+  public static DuckDBConnection duckDb(Map<String, String> settings) throws SQLException {
+    Properties properties = new Properties();
+    properties.setProperty("autoinstall_known_extensions", "false");
+    properties.setProperty("jdbc_stream_results", "true");
+    // The default is a folder in the current one. DuckDB makes and removes it if it has to spill.
+    String spill = "fdl-spill-" + Long.toHexString(ThreadLocalRandom.current().nextLong());
+    properties.setProperty(
+        "temp_directory", Path.of(System.getProperty("java.io.tmpdir"), spill).toString());
+    properties.putAll(settings);
+    return (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", properties);
+  }
+
+  public static Db sqlite(Path file, boolean create) throws SQLException {
+    SQLiteConfig config = new SQLiteConfig();
+    if (!create) {
+      config.resetOpenMode(SQLiteOpenMode.CREATE);
+    }
+    config.setOpenMode(SQLiteOpenMode.OPEN_URI);
+    config.setBusyTimeout(BUSY_MILLIS);
+    config.setGetGeneratedKeys(false);
+    // As a URI, so that a "?" in the path is not taken for the start of options.
+    return new Db(config.createConnection("jdbc:sqlite:" + file.toUri().toASCIIString()));
+  }
+}

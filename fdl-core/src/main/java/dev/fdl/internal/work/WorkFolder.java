@@ -1,0 +1,185 @@
+package dev.fdl.internal.work;
+
+import dev.fdl.FdlException;
+import dev.fdl.VersionId;
+import dev.fdl.internal.format.Json;
+import dev.fdl.internal.format.Layout;
+import dev.fdl.internal.format.Malformed;
+import dev.fdl.internal.io.ExclusiveLock;
+import dev.fdl.internal.io.LocalFiles;
+import dev.fdl.internal.repo.Staged;
+import dev.fdl.internal.repo.StagedFolder;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** The folder {@code <work>.fdl/}: the state, and local copies of the versions that it names. */
+public final class WorkFolder {
+  private static final String STATE = "state.json";
+  private static final String NEXT_STATE = "state.next.json";
+  private static final String LOCK = "lock";
+  private static final String VERSIONS = "versions";
+  private static final Duration PATIENCE = Duration.ofMinutes(2);
+
+  private final Path file;
+  private final Path folder;
+
+  private WorkFolder(Path file) {
+    this.file = file;
+    this.folder = file.resolveSibling(file.getFileName() + ".fdl");
+  }
+
+  public static WorkFolder of(Path work) throws IOException {
+    Path file = Files.isSymbolicLink(work) ? work.toRealPath() : work.toAbsolutePath().normalize();
+    if (Files.isDirectory(file)) {
+      throw new FdlException(
+          file + " is a folder, not a working catalog",
+          "Give the path of a file, such as work.sqlite.");
+    }
+    return new WorkFolder(file);
+  }
+
+  /** The SQLite file. */
+  public Path file() {
+    return file;
+  }
+
+  public Path resolve(String name) {
+    return folder.resolve(name);
+  }
+
+  public boolean hasState() {
+    return Files.exists(resolve(STATE)) || Files.exists(resolve(NEXT_STATE));
+  }
+
+  ExclusiveLock lock() throws IOException {
+    Files.createDirectories(folder);
+    return ExclusiveLock.acquire(folder, LOCK, PATIENCE);
+  }
+
+  /** The state without taking the lock, which will do for finding the repository. */
+  public WorkState peek() throws IOException {
+    Optional<WorkState> state = read(STATE);
+    return (state.isPresent() ? state : read(NEXT_STATE)).orElseThrow(this::notAWorkingCatalog);
+  }
+
+  public FdlException notAWorkingCatalog() {
+    if (!Files.exists(file)) {
+      return new FdlException(
+          "There is no working catalog at " + file, "Check the path, or make one with checkout.");
+    }
+    return new FdlException(
+        file + " is not a working catalog of fdl: its folder " + folder + " is missing or empty",
+        "Make one with checkout. If you moved the file, move that folder along with it.");
+  }
+
+  /**
+   * The state, after finishing or forgetting a rewrite that was cut short.
+   *
+   * @param token the SQLite file's, if it has one
+   */
+  Optional<WorkState> recover(OptionalInt token) throws IOException {
+    Optional<WorkState> next = read(NEXT_STATE);
+    if (next.isPresent() && token.equals(OptionalInt.of(next.get().token()))) {
+      promote();
+    }
+    Files.deleteIfExists(resolve(NEXT_STATE));
+    return read(STATE);
+  }
+
+  boolean isRewriting() {
+    return Files.exists(resolve(NEXT_STATE));
+  }
+
+  private Optional<WorkState> read(String name) throws IOException {
+    try (InputStream in = Files.newInputStream(resolve(name))) {
+      return Optional.of(
+          WorkState.parse(in.readNBytes(Json.MAX_BYTES + 1), resolve(name).toString()));
+    } catch (NoSuchFileException absent) {
+      return Optional.empty();
+    }
+  }
+
+  void save(WorkState state) throws IOException {
+    LocalFiles.replace(resolve(STATE), state.toBytes());
+  }
+
+  /** Writes a state that takes effect at the moment the SQLite file gets its token. */
+  void prepare(WorkState state) throws IOException {
+    LocalFiles.replace(resolve(NEXT_STATE), state.toBytes());
+  }
+
+  void promote() throws IOException {
+    LocalFiles.move(resolve(NEXT_STATE), resolve(STATE));
+  }
+
+  /** A new folder that lasts until the next {@link #tidy}, unless the state names a file in it. */
+  public Path draft() throws IOException {
+    String name = "draft-" + Long.toHexString(ThreadLocalRandom.current().nextLong());
+    return Files.createDirectory(resolve(name));
+  }
+
+  /** A path below this folder, as the state writes it. */
+  public String nameOf(Path inside) {
+    return folder.relativize(inside).toString().replace('\\', '/');
+  }
+
+  public Path catalogOf(VersionId id) {
+    return folderOf(id).resolve(Layout.CATALOG);
+  }
+
+  private Path folderOf(VersionId id) {
+    return resolve(VERSIONS).resolve(id.text());
+  }
+
+  /** Keeps a draft that holds a whole version, durably. */
+  public Staged keep(Path draft, VersionId id) throws IOException {
+    for (Path part : LocalFiles.children(draft)) {
+      LocalFiles.sync(part);
+    }
+    LocalFiles.syncFolder(draft);
+    Files.createDirectories(resolve(VERSIONS));
+    LocalFiles.deleteTree(folderOf(id));
+    LocalFiles.move(draft, folderOf(id));
+    return StagedFolder.read(folderOf(id), id);
+  }
+
+  /** The local copy of a version, if its files are all there at their sizes. */
+  public Optional<Staged> copyOf(VersionId id) throws IOException {
+    try {
+      Staged copy = StagedFolder.read(folderOf(id), id);
+      return StagedFolder.hasRightSizes(copy) ? Optional.of(copy) : Optional.empty();
+    } catch (NoSuchFileException | Malformed unusable) {
+      return Optional.empty();
+    }
+  }
+
+  /** Deletes the drafts and the versions that the state does not name. */
+  void tidy(WorkState state) throws IOException {
+    Path baseline = resolve(state.baseline());
+    Set<Path> kept = new HashSet<>();
+    state.base().ifPresent(id -> kept.add(folderOf(id)));
+    state.pending().forEach(id -> kept.add(folderOf(id)));
+    List<Path> candidates = new ArrayList<>(LocalFiles.children(resolve(VERSIONS)));
+    for (Path child : LocalFiles.children(folder)) {
+      if (child.getFileName().toString().startsWith("draft-")) {
+        candidates.add(child);
+      }
+    }
+    for (Path candidate : candidates) {
+      if (!kept.contains(candidate) && !baseline.startsWith(candidate)) {
+        LocalFiles.deleteTree(candidate);
+      }
+    }
+  }
+}

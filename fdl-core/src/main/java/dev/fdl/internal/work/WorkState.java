@@ -1,0 +1,91 @@
+package dev.fdl.internal.work;
+
+import dev.fdl.VersionId;
+import dev.fdl.internal.format.Json;
+import dev.fdl.internal.format.JsonObject;
+import dev.fdl.internal.format.Layout;
+import dev.fdl.internal.format.RefName;
+import dev.fdl.store.Key;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The content of {@code <work>.fdl/state.json}.
+ *
+ * @param token also the SQLite file's {@code user_version}, which ties the two together
+ * @param base the published version that the work started from
+ * @param pending versions committed on top of it and not known to be published, oldest first
+ * @param baseline the frozen catalog, below the folder, that the SQLite file equalled when fdl last
+ *     wrote or committed it
+ * @param carried whether the baseline itself holds work that is not committed
+ */
+public record WorkState(
+    Remote remote,
+    Optional<RefName> branch,
+    int token,
+    Optional<VersionId> base,
+    List<VersionId> pending,
+    String baseline,
+    boolean carried) {
+  /**
+   * The repository.
+   *
+   * @param probed whether its store is known to honour conditional writes
+   */
+  public record Remote(String location, Optional<String> id, boolean probed) {}
+
+  static WorkState parse(byte[] bytes, String source) {
+    JsonObject json = Json.parse(bytes, source).requireKnownFormat();
+    if (!Key.isValid(json.text("baseline"))) {
+      throw json.malformed("baseline", "leaves the folder");
+    }
+    return new WorkState(
+        new Remote(
+            json.text("repository"), json.optionalText("repository_id"), json.flag("probed")),
+        json.optionalText("branch").map(RefName::branch),
+        (int) json.number("token"),
+        json.has("base") ? Optional.of(json.id("base")) : Optional.empty(),
+        json.ids("pending"),
+        json.text("baseline"),
+        json.flag("carried"));
+  }
+
+  byte[] toBytes() {
+    Map<String, Object> json = Json.object("fdl", Layout.FORMAT, "repository", remote.location());
+    json.putAll(Json.object("repository_id", remote.id(), "probed", remote.probed()));
+    json.putAll(Json.object("branch", branch.map(RefName::name), "token", token, "base", base));
+    json.putAll(Json.object("pending", pending, "baseline", baseline, "carried", carried));
+    return Json.bytes(json);
+  }
+
+  /** The parent of the next commit. */
+  public Optional<VersionId> head() {
+    return pending.isEmpty() ? base : Optional.of(pending.get(pending.size() - 1));
+  }
+
+  public WorkState withRemote(Remote remote) {
+    return new WorkState(remote, branch, token, base, pending, baseline, carried);
+  }
+
+  public WorkState withBranch(RefName branch) {
+    return new WorkState(remote, Optional.of(branch), token, base, pending, baseline, carried);
+  }
+
+  public WorkState withHistory(Optional<VersionId> base, List<VersionId> pending) {
+    return new WorkState(remote, branch, token, base, List.copyOf(pending), baseline, carried);
+  }
+
+  public WorkState withBaseline(String baseline, boolean carried) {
+    return new WorkState(remote, branch, token, base, pending, baseline, carried);
+  }
+
+  WorkState withToken(int token) {
+    return new WorkState(remote, branch, token, base, pending, baseline, carried);
+  }
+
+  /** After the pending versions up to this one were published. */
+  public WorkState published(VersionId id) {
+    return withHistory(Optional.of(id), pending.subList(pending.indexOf(id) + 1, pending.size()));
+  }
+}

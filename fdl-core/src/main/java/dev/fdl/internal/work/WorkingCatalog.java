@@ -1,0 +1,297 @@
+package dev.fdl.internal.work;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.fdl.FdlException;
+import dev.fdl.VersionId;
+import dev.fdl.internal.catalog.Catalog;
+import dev.fdl.internal.catalog.Catalogs;
+import dev.fdl.internal.catalog.Freeze;
+import dev.fdl.internal.catalog.Handover;
+import dev.fdl.internal.catalog.Snapshot;
+import dev.fdl.internal.catalog.Thaw;
+import dev.fdl.internal.format.Layout;
+import dev.fdl.internal.format.Malformed;
+import dev.fdl.internal.io.ExclusiveLock;
+import dev.fdl.internal.io.LocalFiles;
+import dev.fdl.internal.repo.Repository;
+import dev.fdl.internal.repo.Staged;
+import dev.fdl.internal.repo.Versions;
+import dev.fdl.internal.sql.Db;
+import dev.fdl.internal.sql.Engines;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/** A working catalog, locked against other fdl commands. DuckDB may still read and write it. */
+public final class WorkingCatalog implements Closeable {
+  /** The working catalog as it is now, frozen into a draft folder of its own. */
+  public record Frozen(Catalog catalog, boolean changed) {}
+
+  /** What a working catalog is to hold next: a frozen file in a draft or version folder. */
+  public record Contents(Path catalog, WorkState state) {}
+
+  /** Decides on the next contents while no one else can write. */
+  @FunctionalInterface
+  public interface Plan {
+    /**
+     * Returns nothing to leave the file as it is.
+     *
+     * @param sqlite the present contents, for {@link #freeze(Db, Catalogs)}
+     */
+    Optional<Contents> next(Db sqlite) throws IOException, SQLException;
+  }
+
+  private final Repository repo;
+  private final WorkFolder folder;
+  private final ExclusiveLock lock;
+  private final SqliteFile.Found found;
+  private @Nullable WorkState state;
+
+  private WorkingCatalog(
+      Repository repo, WorkFolder folder, ExclusiveLock lock, SqliteFile.Found found) {
+    this.repo = repo;
+    this.folder = folder;
+    this.lock = lock;
+    this.found = found;
+  }
+
+  /** Opens a whole working catalog of this repository. */
+  public static WorkingCatalog open(Repository repo, Path path) throws IOException, SQLException {
+    WorkFolder folder = WorkFolder.of(path);
+    if (!folder.hasState()) {
+      throw folder.notAWorkingCatalog();
+    }
+    WorkingCatalog work = lock(repo, folder, false);
+    try {
+      work.requireWhole();
+      return work;
+    } catch (RuntimeException e) {
+      work.close();
+      throw e;
+    }
+  }
+
+  /** Opens a path that may hold anything, except someone's other file. */
+  public static WorkingCatalog openForCheckout(Repository repo, Path path, boolean force)
+      throws IOException, SQLException {
+    WorkFolder folder = WorkFolder.of(path);
+    SqliteFile.Kind kind = SqliteFile.inspect(folder.file()).kind();
+    if (kind == SqliteFile.Kind.OTHER_DATABASE
+        || (kind == SqliteFile.Kind.NO_DATABASE && !folder.hasState())) {
+      throw new FdlException(
+          folder.file() + " already exists, and is not a working catalog of fdl",
+          "Use another path. fdl never overwrites such a file, even when forced.");
+    }
+    return lock(repo, folder, force);
+  }
+
+  private static WorkingCatalog lock(Repository repo, WorkFolder folder, boolean force)
+      throws IOException, SQLException {
+    ExclusiveLock lock = folder.lock();
+    try {
+      WorkingCatalog work =
+          new WorkingCatalog(repo, folder, lock, SqliteFile.inspect(folder.file()));
+      try {
+        work.state = folder.recover(work.found.token()).orElse(null);
+      } catch (Malformed e) {
+        if (!force) {
+          throw e;
+        }
+      }
+      return work;
+    } catch (IOException | SQLException | RuntimeException e) {
+      lock.close();
+      throw e;
+    }
+  }
+
+  private void requireWhole() {
+    if (found.kind() == SqliteFile.Kind.ABSENT || state == null) {
+      throw folder.notAWorkingCatalog();
+    }
+    if (!isWhole()) {
+      throw new FdlException(
+          folder.file() + " is damaged, or is not the file that fdl checked out there",
+          "Put the right file back, or force a new checkout to discard this one.");
+    }
+    if (!belongsHere()) {
+      throw new FdlException(
+          "%s was checked out from another repository than the one now at %s"
+              .formatted(folder.file(), repo.store().location()),
+          "Use the repository that it came from, or check out a new working catalog.");
+    }
+  }
+
+  public boolean exists() {
+    return found.kind() != SqliteFile.Kind.ABSENT;
+  }
+
+  /** Whether the file and the state are both there, and belong together. */
+  public boolean isWhole() {
+    return state != null && found.token().equals(OptionalInt.of(state.token()));
+  }
+
+  public boolean belongsHere() {
+    return state().remote().id().equals(repo.config().id());
+  }
+
+  public WorkFolder folder() {
+    return folder;
+  }
+
+  public Optional<WorkState> savedState() {
+    return Optional.ofNullable(state);
+  }
+
+  public WorkState state() {
+    return requireNonNull(state);
+  }
+
+  /** This repository as a state records it. */
+  public WorkState.Remote remote() {
+    WorkState.Remote here = new WorkState.Remote(repo.store().location(), repo.config().id(), true);
+    boolean probed = state != null && state.remote().equals(here);
+    return new WorkState.Remote(here.location(), here.id(), probed);
+  }
+
+  /** Changes the state alone, atomically. */
+  public void save(WorkState next) throws IOException {
+    WorkState tied = next.withToken(state().token());
+    if (!tied.equals(state)) {
+      folder.save(tied);
+      state = tied;
+    }
+  }
+
+  /** A reader that takes the base and the pending versions from their local copies. */
+  public Versions versions() throws IOException {
+    Versions versions = repo.versions();
+    if (state().base().isPresent()) {
+      folder.copyOf(state().base().get()).ifPresent(versions::remember);
+    }
+    pending().forEach(versions::remember);
+    return versions;
+  }
+
+  public List<Staged> pending() throws IOException {
+    List<Staged> pending = new ArrayList<>();
+    for (VersionId id : state().pending()) {
+      pending.add(folder.copyOf(id).orElseThrow(() -> damagedCopy(id)));
+    }
+    return pending;
+  }
+
+  public FdlException damagedCopy(VersionId id) {
+    return new FdlException(
+        "The unpushed version in " + LocalFiles.parent(folder.catalogOf(id)) + " is damaged",
+        "The working catalog still has its data. Remove the ids under \"pending\" in "
+            + folder.resolve("state.json")
+            + ", set \"carried\" to true, and commit again.");
+  }
+
+  /** Freezes what DuckDB has committed so far. */
+  public Frozen freeze(Catalogs catalogs) throws IOException, SQLException {
+    try (Db sqlite = Engines.sqlite(folder.file(), false)) {
+      sqlite.execute("BEGIN");
+      return freeze(sqlite, catalogs);
+    }
+  }
+
+  public Frozen freeze(Db sqlite, Catalogs catalogs) throws IOException, SQLException {
+    Path file = folder.draft().resolve(Layout.CATALOG);
+    Catalog frozen = Freeze.run(sqlite, catalogs, file, repo.dataPath(), repo.progress());
+    Path baseline = folder.resolve(state().baseline());
+    return new Frozen(
+        frozen,
+        state().carried() || !Files.exists(baseline) || !frozen.sameAs(catalogs.read(baseline)));
+  }
+
+  /** Makes the SQLite file anew, over whatever is there. */
+  public void create(Catalogs catalogs, Contents contents) throws IOException, SQLException {
+    WorkState next = tie(contents.state(), contents.catalog());
+    Path draft = folder.draft().resolve("work.sqlite");
+    Catalog catalog = catalogs.read(contents.catalog());
+    SqliteFile.build(
+        draft, next.token(), sqlite -> Thaw.run(catalog, sqlite, repo.dataPath(), repo.progress()));
+    folder.prepare(next);
+    SqliteFile.install(draft, folder.file());
+    promote(next);
+  }
+
+  /**
+   * Replaces the contents in place and in one transaction, so that an attached DuckDB can go on.
+   *
+   * @return whether the plan asked for it
+   */
+  public boolean rewrite(Catalogs catalogs, Plan plan) throws IOException, SQLException {
+    try (Db sqlite = Engines.sqlite(folder.file(), false)) {
+      sqlite.execute("BEGIN IMMEDIATE");
+      Optional<Contents> contents = plan.next(sqlite);
+      if (contents.isEmpty()) {
+        return false;
+      }
+      Path baseline = folder.draft().resolve(Layout.CATALOG);
+      Catalog catalog = catalogs.copy(contents.get().catalog(), baseline);
+      handover(sqlite).applyTo(catalog, repo.options().clock().instant());
+      Thaw.run(catalog, sqlite, repo.dataPath(), repo.progress());
+      catalog.finish();
+      WorkState next = tie(contents.get().state(), baseline);
+      SqliteFile.mark(sqlite, next.token());
+      folder.prepare(next);
+      sqlite.execute("COMMIT");
+      promote(next);
+      return true;
+    }
+  }
+
+  private static Handover handover(Db sqlite) throws SQLException {
+    try {
+      return Handover.from(sqlite);
+    } catch (SQLException e) {
+      if (SqliteFile.isDamage(e)) {
+        throw e;
+      }
+      // No DuckDB can be using a catalog that lacks these tables.
+      return new Handover(new Snapshot(0, 0, 0, 0), List.of(), Map.of());
+    }
+  }
+
+  /** Whether only {@link #create} can replace the file, judging by a failed rewrite. */
+  public static boolean isDamage(SQLException failure) {
+    return SqliteFile.isDamage(failure);
+  }
+
+  private WorkState tie(WorkState next, Path baseline) throws IOException {
+    LocalFiles.sync(baseline);
+    LocalFiles.syncFolder(LocalFiles.parent(baseline));
+    return next.withBaseline(folder.nameOf(baseline), next.carried())
+        .withToken(ThreadLocalRandom.current().nextInt(1, Integer.MAX_VALUE));
+  }
+
+  private void promote(WorkState next) throws IOException {
+    state = next;
+    folder.promote();
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (lock) {
+      // After a failure, only the SQLite file can tell whether a prepared state took effect.
+      if (state != null && !folder.isRewriting()) {
+        folder.tidy(folder.peek());
+      }
+    } catch (IOException leftForNextTime) {
+      // Leftovers take up space, and do no other harm.
+    }
+  }
+}
