@@ -1,0 +1,54 @@
+package dev.fdl.cli;
+
+import dev.fdl.CheckoutOptions;
+import dev.fdl.CheckoutResult;
+import dev.fdl.Repo;
+import dev.fdl.Version;
+import dev.fdl.internal.format.Json;
+import java.nio.file.Path;
+import java.util.Map;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "checkout",
+    description = "Make a working catalog, and print the ATTACH that opens it for writing.",
+    footer = {
+      "  fdl checkout towns work.sqlite",
+      "  duckdb -cmd \"$(fdl checkout s3://my-bucket/towns/ work.sqlite --ref draft)\""
+    })
+final class CheckoutCommand extends Subcommand {
+  @Parameters(index = "0", paramLabel = "REPO", description = "The repository.")
+  String location;
+
+  @Parameters(index = "1", paramLabel = "WORK", description = "The SQLite file to make or update.")
+  Path work;
+
+  @Mixin RevisionOptions revision;
+
+  @Option(names = "--force", description = "Discard uncommitted and unpushed work.")
+  boolean force;
+
+  @Override
+  public void run() {
+    try (Repo repo = fdl.open(location)) {
+      CheckoutResult done =
+          repo.checkout(work, CheckoutOptions.of(revision.revision()).withForce(force));
+      terminal()
+          .note(
+              "Checked out "
+                  + done.version().map(Version::label).orElse("an empty lake")
+                  + done.branch().map(name -> " on " + name).orElse(", on no branch"));
+      if (done.rewritten()) {
+        terminal().note(WorkCommand.ATTACH_AGAIN);
+      }
+      fdl.noteAccess(repo);
+      Map<String, Object> result = Json.object("attach", done.attach());
+      result.put("branch", Json.orNull(done.branch()));
+      result.put("version", Views.versionOrNull(done.version()));
+      print(result, done.attach());
+    }
+  }
+}

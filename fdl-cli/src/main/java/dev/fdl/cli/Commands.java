@@ -1,0 +1,42 @@
+package dev.fdl.cli;
+
+import java.util.List;
+import picocli.CommandLine;
+
+/** The list of commands. */
+final class Commands {
+  private static final List<String> NAMES =
+      List.of("init", "checkout", "commit", "push", "log", "url", "sql");
+
+  private Commands() {}
+
+  private static Object create(String name) {
+    return switch (name) {
+      case "init" -> new InitCommand();
+      case "checkout" -> new CheckoutCommand();
+      case "commit" -> new CommitCommand();
+      case "push" -> new PushCommand();
+      case "log" -> new LogCommand();
+      case "url" -> new UrlCommand();
+      case "sql" -> new SqlCommand();
+      default -> throw new IllegalArgumentException(name);
+    };
+  }
+
+  /** Reading a command's annotations takes time, so only the one that is named is set up. */
+  static CommandLine parser(Fdl fdl, String... args) {
+    CommandLine line = new CommandLine(fdl);
+    boolean named = args.length > 0 && NAMES.contains(args[0]);
+    for (String name : named ? List.of(args[0]) : NAMES) {
+      CommandLine command = new CommandLine(create(name));
+      // SQL may start with a comment.
+      command.setUnmatchedOptionsArePositionalParams(name.equals("sql"));
+      line.addSubcommand(command);
+    }
+    if (!named) {
+      line.addSubcommand(new CommandLine.HelpCommand());
+    }
+    // A message may start with "@", or be the name of a command.
+    return line.setExpandAtFiles(false).setAllowSubcommandsAsOptionParameters(true);
+  }
+}

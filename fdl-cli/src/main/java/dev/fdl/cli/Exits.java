@@ -1,0 +1,85 @@
+package dev.fdl.cli;
+
+import dev.fdl.DamageException;
+import dev.fdl.FdlException;
+import dev.fdl.OutcomeUnknownException;
+import dev.fdl.RefusedException;
+import dev.fdl.internal.io.Failures;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.InvalidPathException;
+import picocli.CommandLine;
+import picocli.CommandLine.ParameterException;
+
+/** Reports a failure, and picks the exit code. */
+final class Exits {
+  static final int ERROR = 1;
+  static final int USAGE = 2;
+  static final int REFUSED = 3;
+  static final int UNKNOWN = 4;
+  static final int DAMAGE = 5;
+
+  private Exits() {}
+
+  static int usage(ParameterException problem, Terminal terminal) {
+    String message = String.valueOf(problem.getMessage());
+    terminal.note("error: " + (message.length() > 500 ? message.substring(0, 500) : message));
+    if (problem instanceof CommandLine.UnmatchedArgumentException unmatched
+        && !unmatched.getSuggestions().isEmpty()) {
+      terminal.note("hint: Did you mean " + unmatched.getSuggestions().get(0) + "?");
+    }
+    terminal.note(
+        "hint: See " + problem.getCommandLine().getCommandSpec().qualifiedName() + " --help");
+    return USAGE;
+  }
+
+  static int failure(Throwable thrown, CommandLine command, Terminal terminal) {
+    if (thrown instanceof Terminal.OutputFailed
+        && String.valueOf(thrown.getMessage()).contains("Broken pipe")) {
+      return ERROR;
+    }
+    FdlException failure = explain(thrown);
+    int code = codeOf(failure);
+    terminal.note("error: " + failure.getMessage());
+    terminal.note("hint: " + failure.hint());
+    Object subcommand = command.getCommand();
+    Hints.commandsFor(failure, subcommand).forEach(line -> terminal.note("  " + line));
+    if (Boolean.getBoolean("fdl.debug")) {
+      StringWriter trace = new StringWriter();
+      thrown.printStackTrace(new PrintWriter(trace));
+      terminal.note(trace.toString());
+    }
+    return code;
+  }
+
+  private static FdlException explain(Throwable thrown) {
+    if (thrown instanceof FdlException failure) {
+      return failure;
+    }
+    if (thrown instanceof Terminal.OutputFailed) {
+      return new FdlException(
+          "The output cannot be written: " + thrown.getMessage(),
+          Failures.hintFor(String.valueOf(thrown.getMessage())));
+    }
+    if (thrown instanceof InvalidPathException) {
+      return new FdlException(String.valueOf(thrown.getMessage()), "Check the path.");
+    }
+    if (thrown instanceof OutOfMemoryError) {
+      return new FdlException(
+          "Java ran out of memory", "Give it more, as in FDL_JAVA_OPTS=-Xmx4g, and run it again.");
+    }
+    return new FdlException(
+        "Unexpected failure: " + thrown,
+        "Run it again with FDL_JAVA_OPTS=-Dfdl.debug=true, and report what it prints.");
+  }
+
+  private static int codeOf(FdlException failure) {
+    if (failure instanceof RefusedException) {
+      return REFUSED;
+    }
+    if (failure instanceof OutcomeUnknownException) {
+      return UNKNOWN;
+    }
+    return failure instanceof DamageException ? DAMAGE : ERROR;
+  }
+}

@@ -1,0 +1,108 @@
+package dev.fdl.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.fdl.FdlException;
+import dev.fdl.Repo;
+import dev.fdl.RepoOptions;
+import dev.fdl.store.Store;
+import dev.fdl.stores.Stores;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+
+/** The top command, and what all the others share. */
+@Command(
+    name = "fdl",
+    description = "Keep versions of a DuckLake on a folder or S3, with no server.",
+    synopsisSubcommandLabel = "COMMAND",
+    footerHeading = "%nExample:%n",
+    footer = {
+      "  fdl init towns",
+      "  fdl checkout towns work.sqlite",
+      "  fdl sql work.sqlite \"CREATE TABLE towns AS FROM 'towns.csv'\"",
+      "  fdl commit work.sqlite -m 'Add towns'",
+      "  fdl url towns --attach",
+      "",
+      "Exit codes: 0 done, 1 error, 2 usage, 3 refused, 4 outcome unknown, 5 damage."
+    })
+final class Fdl implements Runnable {
+  @CommandLine.Spec CommandLine.Model.CommandSpec spec;
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Show this help.")
+  boolean help;
+
+  @Option(
+      names = {"-V", "--version"},
+      description = "Show fdl's version.")
+  boolean version;
+
+  private final Terminal terminal;
+  private final Map<String, String> environment;
+
+  Fdl(Terminal terminal, Map<String, String> environment) {
+    this.terminal = terminal;
+    this.environment = environment;
+  }
+
+  @Override
+  public void run() {
+    if (!version) {
+      throw new ParameterException(spec.commandLine(), "Give a command.");
+    }
+    String release = Fdl.class.getPackage().getImplementationVersion();
+    terminal.result("fdl " + requireNonNullElse(release, "(not built as a jar)"));
+  }
+
+  Terminal terminal() {
+    return terminal;
+  }
+
+  /** An environment variable that is set and not blank. */
+  Optional<String> variable(String name) {
+    return Optional.ofNullable(environment.get(name)).filter(value -> !value.isBlank());
+  }
+
+  Store store(String location) {
+    return Stores.open(location);
+  }
+
+  RepoOptions options() {
+    RepoOptions options = RepoOptions.defaults().withProgress(terminal.progress());
+    return variable("FDL_EXTENSION_DIR")
+        .map(Path::of)
+        .map(options::withExtensionDir)
+        .orElse(options);
+  }
+
+  Repo open(String location) {
+    if (isWorkingCatalog(location)) {
+      throw new FdlException(
+          location + " is a working catalog, not a repository",
+          "Give its repository: " + Repo.locationOf(Path.of(location)));
+    }
+    return Repo.open(store(location), options());
+  }
+
+  static boolean isWorkingCatalog(String location) {
+    return !location.contains("://")
+        && Files.isRegularFile(Path.of(location))
+        && (Files.isDirectory(Path.of(location + ".fdl"))
+            || Files.isSymbolicLink(Path.of(location)));
+  }
+
+  /** Tells how a user's own DuckDB reaches the store, if it needs telling. */
+  void noteAccess(Repo repo) {
+    repo.accessNote()
+        .ifPresent(
+            sql -> terminal.note("DuckDB first needs this, with your keys if any:\n  " + sql));
+  }
+}

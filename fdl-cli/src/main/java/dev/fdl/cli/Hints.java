@@ -1,0 +1,43 @@
+package dev.fdl.cli;
+
+import dev.fdl.FdlException;
+import dev.fdl.StaleBaseException;
+import dev.fdl.UnsavedWorkException;
+import dev.fdl.internal.ops.EncryptedLakeException;
+import dev.fdl.internal.ops.NoBranchException;
+import java.util.List;
+
+/** The library's hints name an action. These are the commands to type for it. */
+final class Hints {
+  private Hints() {}
+
+  static List<String> commandsFor(FdlException failure, Object command) {
+    if (failure instanceof UnsavedWorkException && command instanceof CheckoutCommand checkout) {
+      String work = word(checkout.work.toString());
+      return List.of(
+          "fdl commit " + work + " -m MESSAGE",
+          "fdl checkout " + word(checkout.location) + " " + work + " --force");
+    }
+    if (!(command instanceof WorkCommand working)) {
+      return List.of();
+    }
+    String work = word(working.work.toString());
+    String again =
+        command instanceof PushCommand ? "fdl push " + work : "fdl commit " + work + " -m MESSAGE";
+    if (failure instanceof StaleBaseException) {
+      return List.of("fdl push " + work + " --branch NEW");
+    }
+    if (failure instanceof NoBranchException) {
+      return List.of(again + " --branch NEW");
+    }
+    if (failure instanceof EncryptedLakeException) {
+      return List.of(again + " --allow-encrypted");
+    }
+    return List.of();
+  }
+
+  /** Quotes a word for a POSIX shell, if it needs that. */
+  static String word(String text) {
+    return text.matches("[A-Za-z0-9_./:@%+=,-]+") ? text : "'" + text.replace("'", "'\\''") + "'";
+  }
+}

@@ -1,0 +1,52 @@
+package dev.fdl.cli;
+
+import dev.fdl.LogEntry;
+import dev.fdl.LogOptions;
+import dev.fdl.Repo;
+import dev.fdl.internal.format.Json;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "log",
+    description = "List versions, newest first.",
+    footer = {"  fdl log towns -n 5", "  fdl log s3://my-bucket/towns/ --ref draft --json"})
+final class LogCommand extends Subcommand {
+  @Parameters(paramLabel = "REPO", description = "The repository.")
+  String location;
+
+  @Mixin RevisionOptions revision;
+
+  @Option(
+      names = {"-n", "--max-count"},
+      paramLabel = "N",
+      description = "Stop after N versions.")
+  int limit = Integer.MAX_VALUE;
+
+  @Option(names = "--all", description = "List what any branch or tag reaches.")
+  boolean all;
+
+  @Override
+  public void run() {
+    if (limit < 0) {
+      throw misuse("-n cannot be negative.");
+    }
+    if (all && revision.isGiven()) {
+      throw misuse("Give either --all or a version to start from.");
+    }
+    LogOptions options = all ? LogOptions.all() : LogOptions.of(revision.revision());
+    try (Repo repo = fdl.open(location)) {
+      List<LogEntry> entries = repo.log(options.withLimit(limit));
+      if (json) {
+        terminal().result(Json.text(entries.stream().map(Views::entry).toList()));
+      } else if (entries.isEmpty() && limit > 0) {
+        terminal().note("No versions yet");
+      } else {
+        LogLines.of(entries).forEach(terminal()::result);
+      }
+    }
+  }
+}

@@ -1,0 +1,53 @@
+package dev.fdl.cli;
+
+import dev.fdl.LogEntry;
+import dev.fdl.Ref;
+import dev.fdl.Version;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.StringJoiner;
+
+/** Versions as one line each. */
+final class LogLines {
+  private static final int MAX_SUBJECT = 200;
+
+  private LogLines() {}
+
+  static List<String> of(List<LogEntry> entries) {
+    List<List<String>> rows = new ArrayList<>();
+    for (LogEntry entry : entries) {
+      Version version = entry.version();
+      rows.add(
+          List.of(
+              "v" + version.seq(),
+              version.id().abbreviated(),
+              time(version.createdAt()),
+              Terminal.oneLine(version.author().name()),
+              marks(entry) + subject(version)));
+    }
+    return Columns.align(rows);
+  }
+
+  /** In UTC, and as {@code --at} takes it. */
+  static String time(Instant time) {
+    return time.truncatedTo(ChronoUnit.SECONDS).toString();
+  }
+
+  static String marks(LogEntry entry) {
+    StringJoiner marks = new StringJoiner(", ", "(", ") ").setEmptyValue("");
+    for (Ref ref : entry.refs()) {
+      marks.add(ref.kind() == Ref.Kind.TAG ? "tag: " + ref.name() : ref.name());
+    }
+    return marks + (entry.expired() ? "[expired] " : "");
+  }
+
+  /** The first line of the message. */
+  static String subject(Version version) {
+    String line = version.message().strip().lines().findFirst().orElse("");
+    boolean fits = line.codePointCount(0, line.length()) <= MAX_SUBJECT;
+    return Terminal.oneLine(
+        fits ? line : line.substring(0, line.offsetByCodePoints(0, MAX_SUBJECT)) + "...");
+  }
+}

@@ -1,0 +1,38 @@
+package dev.fdl.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.fdl.PushOptions;
+import dev.fdl.PushResult;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that commit and push share. */
+final class PublishOptions {
+  @Option(
+      names = "--branch",
+      paramLabel = "NEW",
+      description = "Publish as a new branch, and go on working there.")
+  @Nullable String branch;
+
+  boolean isGiven() {
+    return branch != null;
+  }
+
+  PushOptions options() {
+    return branch == null ? PushOptions.defaults() : PushOptions.defaults().withNewBranch(branch);
+  }
+
+  /** Empty if the push did nothing. */
+  static String describe(PushResult push) {
+    String branch = (push.createdBranch() ? "the new branch " : "") + push.branch().orElse("");
+    if (push.published().isEmpty()) {
+      return push.createdBranch() ? "Now on " + branch : "";
+    }
+    return push.published().stream()
+        .map(
+            version ->
+                "Pushed " + version.label() + " to " + branch + ": " + LogLines.subject(version))
+        .collect(joining("\n"));
+  }
+}
