@@ -1,6 +1,7 @@
 package dev.fdl.cli;
 
 import dev.fdl.Revision;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -12,11 +13,19 @@ final class RevisionOptions {
       description = "A branch, tag, id, v12 or main~2. Default: the default branch.")
   @Nullable String ref;
 
+  @Option(
+      names = "--at",
+      paramLabel = "TIME",
+      converter = TimeOption.class,
+      description = "Its newest version at a time, such as '2026-12-01 09:30' or '2 days ago'.")
+  @Nullable Instant at;
+
   boolean isGiven() {
-    return ref != null;
+    return ref != null || at != null;
   }
 
   Revision revision() {
-    return ref == null ? Revision.head() : Revision.of(ref);
+    Revision named = ref == null ? Revision.head() : Revision.of(ref);
+    return at == null ? named : named.at(at);
   }
 }
