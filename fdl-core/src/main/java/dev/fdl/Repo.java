@@ -11,6 +11,9 @@ import dev.fdl.internal.ops.Log;
 import dev.fdl.internal.ops.Push;
 import dev.fdl.internal.repo.Repository;
 import dev.fdl.internal.repo.Resolver;
+import dev.fdl.internal.retention.Planner;
+import dev.fdl.internal.retention.Sweep;
+import dev.fdl.internal.verify.Verify;
 import dev.fdl.internal.work.WorkFolder;
 import dev.fdl.store.Store;
 import java.io.IOException;
@@ -162,6 +165,46 @@ public final class Repo implements AutoCloseable {
   /** Opens a working catalog for writing. This needs DuckDB's {@code ducklake} extension. */
   public Lake connect(Path work) {
     return Errors.call(() -> Connect.working(repo, work));
+  }
+
+  /** Works out which versions fall outside the options. It changes nothing. */
+  public SweepPlan planExpire(RetentionOptions options) {
+    return Errors.call(() -> Planner.expire(repo, options));
+  }
+
+  /**
+   * Plans to expire just these versions. It changes nothing.
+   *
+   * @throws RefusedException if a ref names one, or it is the merge base of two branches
+   */
+  public SweepPlan planExpire(List<Revision> versions) {
+    return Errors.call(() -> Planner.expire(repo, versions));
+  }
+
+  /** Expires a plan's versions for good, and deletes their catalogs. It leaves their data files. */
+  public SweepResult expire(SweepPlan plan) {
+    return Errors.call(() -> Sweep.expire(repo, plan));
+  }
+
+  /**
+   * Works out which versions fall outside the options, and which data files no other version names.
+   * It changes nothing, and fails if a ref or a kept version cannot be read.
+   */
+  public SweepPlan planPrune(RetentionOptions options) {
+    return Errors.call(() -> Planner.prune(repo, options));
+  }
+
+  /**
+   * Expires a plan's versions and deletes its files, sparing whatever has come into use since. A
+   * file that cannot be deleted is no exception: see {@link SweepResult#failures}.
+   */
+  public SweepResult prune(SweepPlan plan) {
+    return Errors.call(() -> Sweep.prune(repo, plan));
+  }
+
+  /** Checks refs, records, catalogs and data files. Damage is a result, not an exception. */
+  public VerifyResult verify(VerifyOptions options) {
+    return Errors.call(() -> Verify.run(repo, options));
   }
 
   private VersionRecord record(Version version) throws IOException {

@@ -6,7 +6,8 @@ import picocli.CommandLine;
 /** The list of commands. */
 final class Commands {
   private static final List<String> NAMES =
-      List.of("init", "checkout", "commit", "push", "log", "url", "sql");
+      List.of(
+          "init", "checkout", "commit", "push", "log", "url", "sql", "expire", "prune", "verify");
 
   private Commands() {}
 
@@ -19,6 +20,9 @@ final class Commands {
       case "log" -> new LogCommand();
       case "url" -> new UrlCommand();
       case "sql" -> new SqlCommand();
+      case "expire" -> new ExpireCommand();
+      case "prune" -> new PruneCommand();
+      case "verify" -> new VerifyCommand();
       default -> throw new IllegalArgumentException(name);
     };
   }

@@ -5,8 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.fdl.VersionId;
 import dev.fdl.internal.io.Text;
 import dev.fdl.store.Key;
+import java.text.Normalizer;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 
 /** The versions that a sweep will expire and the files that it will delete. */
@@ -32,6 +36,18 @@ public record SweepList(Set<VersionId> versions, Set<Key> files) {
       }
     }
     return list;
+  }
+
+  /** Gives one text for the spellings of a path that macOS or Windows takes for the same. */
+  public static String fold(String path) {
+    return Normalizer.normalize(path, Normalizer.Form.NFC).toLowerCase(Locale.ROOT);
+  }
+
+  /** Those of these files that are listed, in any spelling. */
+  public List<Key> among(Set<Key> keys) {
+    Set<String> listed = new HashSet<>();
+    files.forEach(key -> listed.add(fold(key.path())));
+    return keys.stream().filter(key -> listed.contains(fold(key.path()))).toList();
   }
 
   public boolean isEmpty() {

@@ -7,6 +7,7 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.util.Collection;
+import java.util.Locale;
 
 /** Reads text that a person or another tool may have saved. */
 public final class Text {
@@ -44,6 +45,19 @@ public final class Text {
   /** Gives {@code 1 file} or {@code 1,200 files}. */
   public static String count(long number, String noun) {
     return grouped(number) + " " + noun + (number == 1 ? "" : "s");
+  }
+
+  /** Gives {@code 512 bytes} or {@code 1.5 MB}, in powers of 1,000. */
+  public static String size(long bytes) {
+    if (bytes < 1000) {
+      return count(bytes, "byte");
+    }
+    double amount = bytes / 1000.0;
+    int unit = 0;
+    for (; amount >= 999.95; unit++) {
+      amount /= 1000;
+    }
+    return String.format(Locale.ROOT, "%.1f %cB", amount, "kMGTPE".charAt(unit));
   }
 
   public static String grouped(long number) {

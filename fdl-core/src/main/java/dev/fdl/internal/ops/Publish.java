@@ -159,8 +159,7 @@ public final class Publish {
       }
       Optional<VersionRecord> listed =
           covered.stream().filter(v -> list.get().versions().contains(v.id())).findFirst();
-      Set<Key> doomed = listed.isPresent() ? Set.of() : filesOf(covered);
-      List<Key> lost = doomed.stream().filter(list.get().files()::contains).toList();
+      List<Key> lost = listed.isPresent() ? List.of() : list.get().among(filesOf(covered));
       if (listed.isEmpty() && lost.isEmpty()) {
         return;
       }

@@ -110,6 +110,15 @@ public final class RefIndex {
     return paths.stream().flatMap(path -> RefName.fromPath(path).stream()).toList();
   }
 
+  /** The default branch, if it once existed and is gone. No command deletes it. */
+  public Optional<RefName> lostHead() throws IOException {
+    Optional<JsonObject> index =
+        repo.store().read(Layout.REF_INDEX, Json.MAX_BYTES).flatMap(file -> parse(file.bytes()));
+    RefName head = repo.refs().head();
+    boolean listed = index.isPresent() && index.get().object("refs").has(head.key().path());
+    return listed && repo.store().stat(head.key()).isEmpty() ? Optional.of(head) : Optional.empty();
+  }
+
   private static Optional<JsonObject> parse(byte[] bytes) {
     try {
       JsonObject index = Json.parse(bytes, Layout.REF_INDEX.path());

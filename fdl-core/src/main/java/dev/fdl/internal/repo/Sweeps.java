@@ -9,6 +9,7 @@ import dev.fdl.store.Body;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
@@ -86,6 +87,21 @@ public final class Sweeps {
       return true;
     }
     return false;
+  }
+
+  /**
+   * Finds the lists that crashes left behind, and makes sure that no state will ever name them. A
+   * sweep reads the state before it writes its list, so a swap of ours after the listing defeats
+   * any swap of theirs that is still to come.
+   */
+  public List<Key> abandonLists() throws IOException {
+    List<Key> lists = new ArrayList<>();
+    repo.store().list(Layout.SWEEPS, list -> lists.add(list.key()));
+    if (lists.isEmpty()) {
+      return lists;
+    }
+    Seen seen = read();
+    return !seen.is(SweepState.Phase.SEALED) && end(seen) ? lists : List.of();
   }
 
   private Store.Outcome swap(Seen from, SweepState to) throws IOException {

@@ -4,6 +4,7 @@ import dev.fdl.DamageException;
 import dev.fdl.ExpiredException;
 import dev.fdl.Version;
 import dev.fdl.VersionId;
+import dev.fdl.internal.catalog.Catalog;
 import dev.fdl.internal.catalog.Catalogs;
 import dev.fdl.internal.catalog.LakeFiles;
 import dev.fdl.internal.format.Json;
@@ -174,14 +175,30 @@ public final class Versions {
 
   /** The size of each of those files, from the catalog. */
   public Map<Key, Long> sizes(VersionRecord record) throws IOException {
+    return fromCatalog(record, catalog -> LakeFiles.sizes(catalog, repo.config().dataDir()));
+  }
+
+  /** Something to learn from a catalog. */
+  @FunctionalInterface
+  public interface Query<T> {
+    T ask(Catalog catalog) throws SQLException;
+  }
+
+  /** Asks a checked copy of a version's catalog. */
+  public <T> T fromCatalog(VersionRecord record, Query<T> query) throws IOException {
     try (Scratch scratch = Scratch.create()) {
       Path file = download(record, record.catalog(), scratch.resolve(Layout.CATALOG));
       try (Catalogs catalogs = Catalogs.open()) {
-        return LakeFiles.sizes(catalogs.read(file), repo.config().dataDir());
+        return query.ask(catalogs.read(file));
       }
     } catch (SQLException e) {
       throw Malformed.file(repo.locate(record.catalog().key()), Sql.reason(e));
     }
+  }
+
+  /** Fails unless a version's catalog or manifest is there, and matches its record. */
+  public void check(VersionRecord record, VersionRecord.Part part) throws IOException {
+    copy(record, part, OutputStream.nullOutputStream());
   }
 
   /** Copies a version's catalog or manifest to a file, and returns that file. */

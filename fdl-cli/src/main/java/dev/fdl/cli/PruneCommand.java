@@ -1,0 +1,57 @@
+package dev.fdl.cli;
+
+import dev.fdl.FdlException;
+import dev.fdl.Repo;
+import dev.fdl.RetentionOptions;
+import dev.fdl.SweepPlan;
+import dev.fdl.internal.io.Times;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "prune",
+    aliases = "gc",
+    description = "Expire versions, then delete the data files that no kept version names.",
+    footer = {"  fdl prune towns --keep 10", "  fdl prune towns --keep 10 --since 30d --yes"})
+final class PruneCommand extends Subcommand {
+  @Parameters(paramLabel = "REPO", description = "The repository.")
+  String location;
+
+  @Mixin RetentionFlags retention;
+
+  @Option(
+      names = "--grace",
+      paramLabel = "PERIOD",
+      description = "Spare files younger than this, such as 12h. Default: 7d.")
+  @Nullable String grace;
+
+  @Option(
+      names = {"-y", "--yes"},
+      description = "Carry out the plan. Without it, nothing changes.")
+  boolean yes;
+
+  @Override
+  public void run() {
+    RetentionOptions options = retention.options(this);
+    if (grace != null) {
+      try {
+        options = options.withGrace(Times.duration(grace));
+      } catch (FdlException e) {
+        throw misuse("--grace: " + e.getMessage() + ". " + e.hint());
+      }
+    }
+    try (Repo repo = fdl.open(location)) {
+      SweepPlan plan = repo.planPrune(options);
+      SweepReport report = new SweepReport(this, plan, true);
+      if (yes) {
+        report.printResult(repo.prune(plan));
+      } else {
+        report.printPlan();
+        terminal().note("Nothing was changed. To carry out this plan, add --yes.");
+      }
+    }
+  }
+}

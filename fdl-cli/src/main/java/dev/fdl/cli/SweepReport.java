@@ -1,0 +1,135 @@
+package dev.fdl.cli;
+
+import dev.fdl.FdlException;
+import dev.fdl.SweepPlan;
+import dev.fdl.SweepResult;
+import dev.fdl.Version;
+import dev.fdl.VersionId;
+import dev.fdl.internal.format.Json;
+import dev.fdl.internal.io.Text;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Prints the plan or the result of an expire or a prune. */
+final class SweepReport {
+  private static final int FILES_SHOWN = 20;
+
+  private final Subcommand command;
+  private final SweepPlan plan;
+  private final boolean prunes;
+  private final List<String> lines = new ArrayList<>();
+
+  SweepReport(Subcommand command, SweepPlan plan, boolean prunes) {
+    this.command = command;
+    this.plan = plan;
+    this.prunes = prunes;
+  }
+
+  void printPlan() {
+    List<VersionId> expiring = plan.expiring().stream().map(Version::id).toList();
+    if (plan.resumes()) {
+      lines.add("Would first finish an earlier expire or prune");
+    }
+    addVersions("Would expire %s:", expiring);
+    addVersions("Would expire %s that no ref reaches:", plan.unreachable());
+    if (!plan.files().isEmpty()) {
+      lines.add("Would delete " + Text.count(plan.files().size(), "data file") + ":");
+      plan.files().keySet().stream()
+          .limit(FILES_SHOWN)
+          .forEach(path -> lines.add("  " + Terminal.oneLine(path)));
+      if (plan.files().size() > FILES_SHOWN) {
+        lines.add("  and " + Text.grouped(plan.files().size() - FILES_SHOWN) + " more; see --json");
+      }
+    }
+    if (plan.bytes() > 0) {
+      lines.add("Would free " + Text.size(plan.bytes()));
+    }
+    print(
+        Json.object(
+            "dry_run", true,
+            "versions", expiring,
+            "unreachable", plan.unreachable(),
+            "files", plan.files().keySet(),
+            "bytes", plan.bytes(),
+            "resumes", plan.resumes()));
+  }
+
+  /** Throws after printing if anything could not be deleted. */
+  void printResult(SweepResult result) {
+    Set<VersionId> unreachable = new HashSet<>(plan.unreachable());
+    List<VersionId> expired = result.expired();
+    addVersions("Expired %s:", expired.stream().filter(id -> !unreachable.contains(id)).toList());
+    addVersions(
+        "Expired %s that no ref reaches:", expired.stream().filter(unreachable::contains).toList());
+    addVersions(
+        result.failures().isEmpty() ? "Kept %s that came into use:" : "Did not expire %s:",
+        result.spared());
+    if (result.files() > 0) {
+      lines.add("Deleted " + Text.count(result.files(), "data file"));
+    }
+    if (result.bytes() > 0 || !result.failures().isEmpty()) {
+      lines.add("Freed " + Text.size(result.bytes()));
+    }
+    print(
+        Json.object(
+            "dry_run", false,
+            "expired", expired,
+            "spared", result.spared(),
+            "deleted_files", result.files(),
+            "bytes", result.bytes(),
+            "failures", result.failures()));
+    if (!result.failures().isEmpty()) {
+      result
+          .failures()
+          .forEach(
+              (path, reason) ->
+                  command
+                      .terminal()
+                      .note(Terminal.oneLine("Cannot delete " + path + ": " + reason)));
+      throw new FdlException(
+          Text.count(result.failures().size(), "file") + " could not be deleted",
+          "Remove the cause, then prune again: that finishes the job.");
+    }
+  }
+
+  private void addVersions(String heading, List<VersionId> ids) {
+    if (ids.isEmpty()) {
+      return;
+    }
+    Map<VersionId, Version> known = new HashMap<>();
+    plan.expiring().forEach(version -> known.put(version.id(), version));
+    lines.add(heading.formatted(Text.count(ids.size(), "version")));
+    for (VersionId id : ids) {
+      Version version = known.get(id);
+      lines.add("  " + (version == null ? id.text() : describe(version)));
+    }
+  }
+
+  private static String describe(Version version) {
+    String subject = version.message().strip().lines().findFirst().orElse("");
+    return version.label() + "  " + Terminal.oneLine(subject);
+  }
+
+  private void print(Map<String, Object> json) {
+    if (lines.isEmpty()) {
+      lines.add(prunes ? "Nothing to prune" : "Nothing to expire");
+    }
+    if (prunes) {
+      json.put("young_bytes", plan.youngBytes());
+      json.put("pinned_bytes", plan.pinnedBytes());
+    }
+    if (plan.youngBytes() > 0) {
+      lines.add("The grace period spares " + Text.size(plan.youngBytes()) + " of unused files");
+    }
+    if (plan.pinnedBytes() > 0) {
+      lines.add("Old snapshots in the kept versions pin " + Text.size(plan.pinnedBytes()) + ".");
+      lines.add("To release that, run this on a working catalog, commit, and prune again:");
+      lines.add("  CALL ducklake_expire_snapshots('lake', older_than => now());");
+    }
+    command.print(json, String.join("\n", lines));
+  }
+}

@@ -1,0 +1,94 @@
+package dev.fdl.cli;
+
+import dev.fdl.DamageException;
+import dev.fdl.Repo;
+import dev.fdl.VerifyOptions;
+import dev.fdl.VerifyResult;
+import dev.fdl.VersionId;
+import dev.fdl.internal.format.Json;
+import dev.fdl.internal.io.Text;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "verify",
+    description = "Check refs, records, catalogs and data files. Damage exits 5.",
+    footer = {"  fdl verify towns", "  fdl verify s3://my-bucket/towns/ --deep --json"})
+final class VerifyCommand extends Subcommand {
+  private static final int VERSIONS_SHOWN = 20;
+
+  @Parameters(paramLabel = "REPO", description = "The repository.")
+  String location;
+
+  @Option(names = "--deep", description = "Also read and hash every data file.")
+  boolean deep;
+
+  @Override
+  public void run() {
+    VerifyResult result;
+    try (Repo repo = fdl.open(location)) {
+      result = repo.verify(VerifyOptions.defaults().withDeep(deep));
+    }
+    terminal().result(json ? Json.text(asJson(result)) : asText(result));
+    if (!result.isIntact()) {
+      long files = result.damage().stream().map(VerifyResult.Finding::path).distinct().count();
+      throw new DamageException("Found damage in " + Text.count(files, "file"));
+    }
+  }
+
+  private Map<String, Object> asJson(VerifyResult result) {
+    return Json.object(
+        "ok", result.isIntact(),
+        "deep", deep,
+        "versions", result.versions().size(),
+        "files", result.files(),
+        "bytes", result.bytes(),
+        "damage", asJson(result.damage()),
+        "warnings", asJson(result.warnings()));
+  }
+
+  private static List<Map<String, Object>> asJson(List<VerifyResult.Finding> findings) {
+    return findings.stream()
+        .map(f -> Json.object("path", f.path(), "problem", f.problem(), "versions", f.versions()))
+        .toList();
+  }
+
+  private String asText(VerifyResult result) {
+    Map<VersionId, String> labels = new HashMap<>();
+    result.versions().forEach(version -> labels.put(version.id(), version.label()));
+    StringJoiner lines = new StringJoiner("\n");
+    result.damage().forEach(finding -> lines.add(describe(finding, labels)));
+    for (VerifyResult.Finding finding : result.warnings()) {
+      lines.add("warning: " + describe(finding, labels) + ", which no ref reaches");
+    }
+    lines.add(
+        "Checked %s and %s (%s) by %s%s"
+            .formatted(
+                Text.count(result.versions().size(), "version"),
+                Text.count(result.files(), "data file"),
+                Text.size(result.bytes()),
+                deep ? "hash" : "size",
+                result.isIntact() ? ": no damage" : ""));
+    return lines.toString();
+  }
+
+  private static String describe(VerifyResult.Finding finding, Map<VersionId, String> labels) {
+    String fault = Terminal.oneLine(finding.path() + " " + finding.problem());
+    List<VersionId> ids = finding.versions();
+    if (ids.isEmpty()) {
+      return fault;
+    }
+    List<String> shown =
+        ids.stream().limit(VERSIONS_SHOWN).map(id -> labels.getOrDefault(id, id.text())).toList();
+    int more = ids.size() - shown.size();
+    return fault
+        + "\n  affects "
+        + String.join(", ", shown)
+        + (more > 0 ? " and " + Text.grouped(more) + " more (see --json)" : "");
+  }
+}

@@ -1,0 +1,148 @@
+package dev.fdl.internal.retention;
+
+import dev.fdl.DamageException;
+import dev.fdl.ExpiredException;
+import dev.fdl.VersionId;
+import dev.fdl.internal.catalog.Catalog;
+import dev.fdl.internal.catalog.LakeFiles;
+import dev.fdl.internal.format.SweepList;
+import dev.fdl.internal.format.VersionRecord;
+import dev.fdl.internal.io.Parallel;
+import dev.fdl.internal.repo.Repository;
+import dev.fdl.internal.repo.Versions;
+import dev.fdl.store.Key;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** The files that kept versions name. Each is held once, however many versions name it. */
+final class KeptFiles {
+  /** Bounds the manifests that are in memory at once. */
+  private static final long MANIFEST_BYTES_AT_ONCE = 16 << 20;
+
+  private final Versions versions;
+  private final Repository repo;
+  private final Set<Key> keys = ConcurrentHashMap.newKeySet();
+  private final Set<String> names = ConcurrentHashMap.newKeySet();
+
+  private KeptFiles(Versions versions) {
+    this.versions = versions;
+    this.repo = versions.repo();
+  }
+
+  /** Fails if a version cannot be read: its files would look unused. */
+  static KeptFiles read(Versions versions, Collection<VersionId> kept) throws IOException {
+    KeptFiles files = new KeptFiles(versions);
+    forEach(versions, kept, files::add);
+    return files;
+  }
+
+  /** Fails if a version cannot be read: the ones about to expire may be all that is left. */
+  static void requireReadable(Versions versions, Collection<VersionId> kept) throws IOException {
+    forEach(versions, kept, record -> versions.check(record, record.catalog()));
+  }
+
+  private static void forEach(
+      Versions versions, Collection<VersionId> ids, Parallel.Task<VersionRecord> task)
+      throws IOException {
+    Repository repo = versions.repo();
+    AtomicLong largest = new AtomicLong(1);
+    Parallel.forEach(
+        ids,
+        repo.store().concurrency(),
+        id ->
+            largest.accumulateAndGet(
+                versions
+                    .get(id)
+                    .manifest()
+                    .map(part -> part.digest().bytes())
+                    .orElse(MANIFEST_BYTES_AT_ONCE),
+                Math::max));
+    Parallel.forEach(
+        ids,
+        (int) Math.min(repo.store().concurrency(), MANIFEST_BYTES_AT_ONCE / largest.get()),
+        repo.progress(),
+        "Reading kept versions",
+        id -> {
+          try {
+            task.run(versions.get(id));
+          } catch (ExpiredException byAnotherSweep) {
+            // Then it keeps nothing.
+          }
+        });
+  }
+
+  private void add(VersionRecord record) throws IOException {
+    if (record.manifest().isPresent()) {
+      versions.check(record, record.catalog());
+    }
+    for (Key key : versions.files(record)) {
+      if (keys.add(key)) {
+        names.add(SweepList.fold(key.name()));
+      }
+    }
+  }
+
+  /** By the last part alone: macOS and Windows list one spelling of a folder that has two. */
+  boolean spares(Key key) {
+    return names.contains(SweepList.fold(key.name()));
+  }
+
+  /**
+   * The files that none of these versions has in its last snapshot. Only catalogs tell, so as few
+   * are read as will do: for a lake that only grows, just the newest.
+   */
+  Set<Key> pinned(List<VersionId> newestFirst) throws IOException {
+    Set<Key> pinned = new HashSet<>(keys);
+    int done = 0;
+    for (VersionId id : newestFirst) {
+      if (pinned.isEmpty()) {
+        break;
+      }
+      repo.progress().update("Reading old snapshots", done++, newestFirst.size());
+      VersionRecord record = versions.get(id);
+      try {
+        if (record.manifest().isEmpty() || !Collections.disjoint(pinned, versions.files(record))) {
+          liveFiles(record).forEach(pinned::remove);
+        }
+      } catch (ExpiredException byAnotherSweep) {
+        // Then it has nothing live.
+      }
+    }
+    return pinned;
+  }
+
+  private Set<Key> liveFiles(VersionRecord record) throws IOException {
+    if (record.manifest().isPresent() && record.snapshotId().isEmpty()) {
+      // A record that tells of no snapshots has no old ones to look for.
+      return versions.files(record);
+    }
+    Set<Key> live = versions.fromCatalog(record, this::liveFiles);
+    if (!keys.containsAll(live)) {
+      throw new DamageException(
+          repo.locate(record.catalog().key()) + " names files that its manifest lacks");
+    }
+    return live;
+  }
+
+  private Set<Key> liveFiles(Catalog catalog) throws SQLException {
+    LakeFiles files = LakeFiles.of(catalog);
+    Set<Key> live = new HashSet<>();
+    catalog.forEach(
+        """
+        WITH live AS (FROM ducklake_data_file WHERE end_snapshot IS NULL)
+        SELECT table_id, path, path_is_relative FROM live
+        UNION ALL
+        SELECT table_id, path, path_is_relative FROM ducklake_delete_file
+        WHERE end_snapshot IS NULL AND data_file_id IN (SELECT data_file_id FROM live)
+        """,
+        row -> live.add(files.key(repo.config().dataDir(), row.getLong(1), row, 2)));
+    return live;
+  }
+}

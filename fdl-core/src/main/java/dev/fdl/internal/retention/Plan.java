@@ -1,0 +1,43 @@
+package dev.fdl.internal.retention;
+
+import dev.fdl.SweepPlan;
+import dev.fdl.Version;
+import dev.fdl.VersionId;
+import dev.fdl.internal.io.Text;
+import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * A plan, with what it takes to check it again.
+ *
+ * @param kept the versions that are known to name none of the files
+ */
+record Plan(
+    String location,
+    Selection selection,
+    Duration grace,
+    List<Version> expiring,
+    List<VersionId> unreachable,
+    Set<VersionId> kept,
+    Map<String, Long> files,
+    long bytes,
+    long pinnedBytes,
+    long youngBytes,
+    boolean resumes)
+    implements SweepPlan {
+  Set<VersionId> versions() {
+    Set<VersionId> versions = new LinkedHashSet<>();
+    expiring.forEach(version -> versions.add(version.id()));
+    versions.addAll(unreachable);
+    return versions;
+  }
+
+  @Override
+  public String toString() {
+    return "A plan to expire %s and delete %s"
+        .formatted(Text.count(versions().size(), "version"), Text.count(files.size(), "file"));
+  }
+}

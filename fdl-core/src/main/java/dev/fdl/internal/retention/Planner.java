@@ -1,0 +1,203 @@
+package dev.fdl.internal.retention;
+
+import dev.fdl.DamageException;
+import dev.fdl.FdlException;
+import dev.fdl.RetentionOptions;
+import dev.fdl.Revision;
+import dev.fdl.SweepPlan;
+import dev.fdl.Version;
+import dev.fdl.VersionId;
+import dev.fdl.internal.format.Layout;
+import dev.fdl.internal.format.RefName;
+import dev.fdl.internal.format.SweepList;
+import dev.fdl.internal.format.SweepState;
+import dev.fdl.internal.format.VersionRecord;
+import dev.fdl.internal.repo.RefIndex;
+import dev.fdl.internal.repo.Repository;
+import dev.fdl.internal.repo.Resolver;
+import dev.fdl.internal.repo.Sweeps;
+import dev.fdl.internal.repo.Versions;
+import dev.fdl.store.Key;
+import dev.fdl.store.Store;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Works out what an expire or a prune would remove. It only reads. */
+public final class Planner {
+  private static final Pattern DUCKLAKE_NAME =
+      Pattern.compile(
+          "ducklake-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}(-delete)?\\.(parquet|puffin)");
+
+  private final Repository repo;
+  private final Versions versions;
+  private final Selection selection;
+  private final Duration grace;
+  private final Survey survey;
+  private final Selection.Picked picked;
+  private final Optional<SweepList> sealed;
+  private final Set<VersionId> leaving;
+
+  private final Map<String, Long> files = new TreeMap<>();
+  private List<VersionId> kept = List.of();
+  private long pinnedBytes;
+  private long youngBytes;
+
+  private Planner(Versions versions, Selection selection, Duration grace) throws IOException {
+    this.repo = versions.repo();
+    this.versions = versions;
+    this.selection = selection;
+    this.grace = grace;
+    Optional<RefName> lost = new RefIndex(repo).lostHead();
+    if (lost.isPresent()) {
+      // Its whole history would look unreachable.
+      throw new DamageException(
+          repo.locate(lost.get().key()) + " is missing, though refs.json lists it");
+    }
+    Sweeps sweeps = new Sweeps(repo);
+    Sweeps.Seen seen = sweeps.read();
+    sealed = seen.is(SweepState.Phase.SEALED) ? sweeps.list(seen) : Optional.empty();
+    survey = Survey.take(versions, grace);
+    picked = selection.pick(versions, survey);
+    leaving = picked.all();
+    sealed.ifPresent(list -> leaving.addAll(list.versions()));
+    leaving.removeAll(new HashSet<>(survey.refs().values()));
+  }
+
+  public static SweepPlan expire(Repository repo, RetentionOptions options) throws IOException {
+    return new Planner(repo.versions(), Selection.by(options), options.grace()).withoutFiles();
+  }
+
+  public static SweepPlan expire(Repository repo, List<Revision> revisions) throws IOException {
+    Versions versions = repo.versions();
+    Resolver resolver = new Resolver(versions);
+    List<VersionRecord> named = new ArrayList<>();
+    for (Revision revision : revisions) {
+      named.add(resolver.version(revision));
+    }
+    Duration grace = RetentionOptions.defaults().grace();
+    return new Planner(versions, Selection.of(named), grace).withoutFiles();
+  }
+
+  public static SweepPlan prune(Repository repo, RetentionOptions options) throws IOException {
+    return new Planner(repo.versions(), Selection.by(options), options.grace()).withFiles();
+  }
+
+  private Plan withoutFiles() throws IOException {
+    KeptFiles.requireReadable(versions, new TreeSet<>(survey.refs().values()));
+    return plan();
+  }
+
+  private Plan withFiles() throws IOException {
+    kept = survey.keptWithout(leaving);
+    KeptFiles keptFiles = KeptFiles.read(versions, kept);
+    Set<Key> pinned = keptFiles.pinned(kept);
+    Map<Key, Store.Entry> otherNames = new HashMap<>();
+    AtomicLong listed = new AtomicLong();
+    repo.store()
+        .list(
+            repo.config().dataDir(),
+            file -> {
+              repo.progress().update("Listing files", listed.incrementAndGet(), 0);
+              if (keptFiles.spares(file.key())) {
+                pinnedBytes += pinned.contains(file.key()) ? file.size() : 0;
+              } else if (DUCKLAKE_NAME.matcher(file.key().name()).matches()) {
+                addUnused(file);
+              } else {
+                otherNames.put(file.key(), file);
+              }
+            });
+    addThoseOfExpiredVersions(otherNames);
+    return plan();
+  }
+
+  private void addUnused(Store.Entry file) {
+    if (survey.isOlder(file, grace)) {
+      files.put(file.key().path(), file.size());
+    } else {
+      youngBytes += file.size();
+    }
+  }
+
+  /** A file that DuckLake did not name is the user's own, unless a version took it in. */
+  private void addThoseOfExpiredVersions(Map<Key, Store.Entry> candidates) throws IOException {
+    for (VersionId id : survey.listing().recorded()) {
+      if (!candidates.isEmpty()
+          && (leaving.contains(id) || survey.listing().expired().contains(id))) {
+        try {
+          for (Key key : versions.files(versions.get(id))) {
+            Optional.ofNullable(candidates.remove(key)).ifPresent(this::addUnused);
+          }
+        } catch (FdlException unreadable) {
+          // Nothing then proves that a file was this version's, so it stays.
+        }
+      }
+    }
+  }
+
+  private Plan plan() throws IOException {
+    List<Version> expiring = new ArrayList<>();
+    for (VersionId id : picked.reached()) {
+      expiring.add(versions.get(id));
+    }
+    Set<VersionId> gone = new TreeSet<>(leaving);
+    gone.addAll(survey.listing().expired());
+    long bytes =
+        Stream.concat(
+                files.values().stream(),
+                catalogs(versions, survey.listing(), gone).values().stream())
+            .mapToLong(Long::longValue)
+            .sum();
+    return new Plan(
+        repo.store().location(),
+        selection,
+        grace,
+        List.copyOf(expiring),
+        List.copyOf(picked.unreached()),
+        Set.copyOf(kept),
+        Collections.unmodifiableMap(files),
+        bytes,
+        pinnedBytes,
+        youngBytes,
+        sealed.isPresent());
+  }
+
+  /** The size of each catalog that these versions still have. */
+  static Map<Key, Long> catalogs(Versions versions, Versions.Listing listing, Set<VersionId> ids)
+      throws IOException {
+    Map<Key, Long> catalogs = new LinkedHashMap<>();
+    for (VersionId id : ids) {
+      for (Store.Entry entry : listing.folders().getOrDefault(id, List.of())) {
+        if (isCatalog(versions, id, entry.key())) {
+          catalogs.put(entry.key(), entry.size());
+        }
+      }
+    }
+    return catalogs;
+  }
+
+  private static boolean isCatalog(Versions versions, VersionId id, Key key) throws IOException {
+    if (Set.of(Layout.RECORD, Layout.MANIFEST, Layout.EXPIRED).contains(key.name())) {
+      return false;
+    }
+    try {
+      return key.equals(Layout.inVersion(id, Layout.CATALOG))
+          || versions.find(id).filter(record -> record.catalog().key().equals(key)).isPresent();
+    } catch (FdlException unreadableRecord) {
+      return false;
+    }
+  }
+}

@@ -1,0 +1,116 @@
+package dev.fdl.internal.retention;
+
+import dev.fdl.SweepResult;
+import dev.fdl.VersionId;
+import dev.fdl.internal.format.Json;
+import dev.fdl.internal.format.Layout;
+import dev.fdl.internal.io.Parallel;
+import dev.fdl.internal.repo.Repository;
+import dev.fdl.internal.repo.Versions;
+import dev.fdl.store.Body;
+import dev.fdl.store.Key;
+import java.io.IOException;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** Expires and deletes, and keeps count. Each step is safe to repeat. */
+final class Removal {
+  /** One request on S3, and one step of progress. */
+  private static final int BATCH = 1000;
+
+  /** Gives a file's size, or null if it was already gone. */
+  interface Sizes {
+    @Nullable Long of(Key key);
+  }
+
+  private final Versions versions;
+  private final Repository repo;
+  private final Set<VersionId> expired = new TreeSet<>(Comparator.reverseOrder());
+  private final Map<String, String> failures = new TreeMap<>();
+  private long files;
+  private long bytes;
+
+  Removal(Versions versions) {
+    this.versions = versions;
+    this.repo = versions.repo();
+  }
+
+  void markExpired(Set<VersionId> ids) throws IOException {
+    Instant now = repo.options().clock().instant().truncatedTo(ChronoUnit.MILLIS);
+    Body mark = Body.of(Json.bytes(Json.object("expired_at", now, "reason", "retention")));
+    Parallel.forEach(
+        ids,
+        repo.store().concurrency(),
+        repo.progress(),
+        "Expiring versions",
+        id -> repo.put(Layout.inVersion(id, Layout.EXPIRED), mark));
+    expired.addAll(ids);
+  }
+
+  /** These versions must be marked as expired. */
+  void deleteCatalogs(Versions.Listing listing, Set<VersionId> ids) throws IOException {
+    Map<Key, Long> catalogs = Planner.catalogs(versions, listing, ids);
+    for (Key key : delete(catalogs.keySet(), "Deleting catalogs")) {
+      bytes += catalogs.getOrDefault(key, 0L);
+    }
+  }
+
+  /** False if any is left. */
+  boolean deleteFiles(Set<Key> keys, Sizes sizes) throws IOException {
+    List<Key> deleted = delete(keys, "Deleting files");
+    for (Key key : deleted) {
+      Long size = sizes.of(key);
+      if (size != null) {
+        files++;
+        bytes += size;
+      }
+    }
+    return deleted.size() == keys.size();
+  }
+
+  void deleteLeftovers(List<Key> keys) throws IOException {
+    delete(keys, "Tidying up");
+  }
+
+  private List<Key> delete(Collection<Key> keys, String task) throws IOException {
+    List<Key> all = List.copyOf(keys);
+    List<Key> deleted = new ArrayList<>();
+    for (int start = 0; start < all.size(); start += BATCH) {
+      List<Key> batch = all.subList(start, Math.min(all.size(), start + BATCH));
+      Map<Key, String> left = repo.store().delete(batch);
+      left.forEach((key, reason) -> failures.put(key.path(), reason));
+      batch.stream().filter(key -> !left.containsKey(key)).forEach(deleted::add);
+      repo.progress().update(task, (long) start + batch.size(), all.size());
+    }
+    return deleted;
+  }
+
+  boolean hasFailed() {
+    return !failures.isEmpty();
+  }
+
+  SweepResult result(Set<VersionId> planned) throws IOException {
+    List<VersionId> spared = new ArrayList<>();
+    for (VersionId id : planned) {
+      if (!expired.contains(id) && !versions.isExpired(id)) {
+        spared.add(id);
+      }
+    }
+    return new SweepResult(
+        List.copyOf(expired),
+        List.copyOf(spared),
+        files,
+        bytes,
+        Collections.unmodifiableMap(failures));
+  }
+}

@@ -1,0 +1,129 @@
+package dev.fdl.internal.retention;
+
+import dev.fdl.RefusedException;
+import dev.fdl.RetentionOptions;
+import dev.fdl.VersionId;
+import dev.fdl.internal.format.RefName;
+import dev.fdl.internal.format.VersionRecord;
+import dev.fdl.internal.repo.History;
+import dev.fdl.internal.repo.Versions;
+import dev.fdl.store.Key;
+import java.io.IOException;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+
+/** Picks the versions to expire. It is asked for the plan, and again once that is proposed. */
+interface Selection {
+  /** Versions that have not expired yet, by whether a ref reaches them. */
+  record Picked(SortedSet<VersionId> reached, SortedSet<VersionId> unreached) {
+    Picked() {
+      this(new TreeSet<>(Comparator.reverseOrder()), new TreeSet<>(Comparator.reverseOrder()));
+    }
+
+    Set<VersionId> all() {
+      Set<VersionId> all = new LinkedHashSet<>(reached);
+      all.addAll(unreached);
+      return all;
+    }
+  }
+
+  Picked pick(Versions versions, Survey survey) throws IOException;
+
+  /** Whatever the options do not keep. */
+  static Selection by(RetentionOptions options) {
+    return (versions, survey) ->
+        options.keep().isEmpty() && options.since().isEmpty()
+            ? new Picked()
+            : outside(options, versions, survey);
+  }
+
+  /** Just these versions. It refuses one that must stay. */
+  static Selection of(List<VersionRecord> named) {
+    return (versions, survey) -> {
+      Picked picked = new Picked();
+      Set<VersionId> bases = mergeBases(new History(versions), survey);
+      for (VersionRecord version : named) {
+        if (!survey.listing().expired().contains(version.id())) {
+          requireFree(version, survey, bases);
+          picked.reached().add(version.id());
+        }
+      }
+      return picked;
+    };
+  }
+
+  private static void requireFree(VersionRecord version, Survey survey, Set<VersionId> bases) {
+    String cannot = "Version " + version + " cannot expire: ";
+    for (Map.Entry<Key, VersionId> ref : survey.refs().entrySet()) {
+      if (ref.getValue().equals(version.id())) {
+        String path = ref.getKey().path();
+        throw new RefusedException(
+            cannot + RefName.fromPath(path).map(RefName::toString).orElse(path) + " names it",
+            "Delete that ref first or, if it is a branch, commit to it.");
+      }
+    }
+    if (bases.contains(version.id())) {
+      throw new RefusedException(
+          cannot + "it is the merge base of two branches",
+          "Merge those branches or delete one of them first.");
+    }
+    if (survey.held().contains(version.id())) {
+      throw new RefusedException(
+          cannot + "it is being published",
+          "Run it again later. If that publisher was cut short, a prune discards its hold after"
+              + " the grace period, or after an hour if that is longer.");
+    }
+  }
+
+  private static Picked outside(RetentionOptions options, Versions versions, Survey survey)
+      throws IOException {
+    History history = new History(versions);
+    Set<VersionId> reached = new HashSet<>();
+    history.walk(survey.refs().values(), Integer.MAX_VALUE).forEach(v -> reached.add(v.id()));
+    Set<VersionId> kept = mergeBases(history, survey);
+    kept.addAll(survey.refs().values());
+    kept.addAll(survey.held());
+    for (VersionId tip : survey.branchTips()) {
+      Optional<VersionRecord> version = Optional.of(history.get(tip));
+      for (int left = options.keep().orElse(0); left > 0 && version.isPresent(); left--) {
+        kept.add(version.get().id());
+        version = history.firstParent(version.get());
+      }
+    }
+    Picked picked = new Picked();
+    for (VersionId id : survey.listing().folders().keySet()) {
+      if (kept.contains(id) || survey.listing().expired().contains(id)) {
+        continue;
+      }
+      if (options.since().isPresent()
+          && survey.listing().recorded().contains(id)
+          && !history.get(id).createdAt().isBefore(options.since().get())) {
+        continue;
+      }
+      if (reached.contains(id)) {
+        picked.reached().add(id);
+      } else if (survey.folder(id).stream().allMatch(f -> survey.isOlder(f, options.grace()))) {
+        picked.unreached().add(id);
+      }
+    }
+    return picked;
+  }
+
+  private static Set<VersionId> mergeBases(History history, Survey survey) throws IOException {
+    List<VersionId> tips = survey.branchTips();
+    Set<VersionId> bases = new HashSet<>();
+    for (int i = 0; i < tips.size(); i++) {
+      for (int j = 0; j < i; j++) {
+        bases.addAll(history.mergeBases(tips.get(i), tips.get(j)));
+      }
+    }
+    return bases;
+  }
+}

@@ -1,0 +1,198 @@
+package dev.fdl.internal.retention;
+
+import dev.fdl.FdlException;
+import dev.fdl.RefusedException;
+import dev.fdl.SweepPlan;
+import dev.fdl.SweepResult;
+import dev.fdl.VersionId;
+import dev.fdl.internal.format.Malformed;
+import dev.fdl.internal.format.SweepList;
+import dev.fdl.internal.format.SweepState;
+import dev.fdl.internal.repo.Probe;
+import dev.fdl.internal.repo.RefIndex;
+import dev.fdl.internal.repo.Refs;
+import dev.fdl.internal.repo.Repository;
+import dev.fdl.internal.repo.Sweeps;
+import dev.fdl.internal.repo.Versions;
+import dev.fdl.store.Key;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+
+/**
+ * Carries out a plan, safely against publishers and other sweeps: propose, look again, seal,
+ * remove. A publisher either sees the proposal, or is seen by the second look.
+ */
+public final class Sweep {
+  private static final int ATTEMPTS = 20;
+
+  private final Repository repo;
+  private final Versions versions;
+  private final Sweeps sweeps;
+  private final Plan plan;
+  private final Removal removal;
+
+  /** What is left of the plan. It only shrinks. */
+  private final SweepList list;
+
+  private final Set<VersionId> examined;
+
+  private Sweep(Repository repo, Plan plan, boolean withFiles) {
+    this.repo = repo;
+    this.versions = repo.versions();
+    this.sweeps = new Sweeps(repo);
+    this.plan = plan;
+    this.removal = new Removal(versions);
+    this.list = new SweepList(plan.versions(), new LinkedHashSet<>());
+    this.examined = new HashSet<>(plan.kept());
+    if (withFiles) {
+      plan.files().keySet().forEach(path -> list.files().add(new Key(path)));
+    }
+  }
+
+  public static SweepResult expire(Repository repo, SweepPlan plan) throws IOException {
+    return new Sweep(repo, own(repo, plan), false).run();
+  }
+
+  public static SweepResult prune(Repository repo, SweepPlan plan) throws IOException {
+    SweepResult result = new Sweep(repo, own(repo, plan), true).run();
+    new RefIndex(repo).rebuild();
+    return result;
+  }
+
+  private static Plan own(Repository repo, SweepPlan plan) {
+    if (plan instanceof Plan made && made.location().equals(repo.store().location())) {
+      return made;
+    }
+    throw new FdlException(
+        "This plan was not made for " + repo.store().location(), "Make the plan with this Repo.");
+  }
+
+  private SweepResult run() throws IOException {
+    Optional<Refs.Tip> head = repo.refs().read(repo.refs().head());
+    repo.requireWritable(head.isEmpty() ? List.of() : List.of(versions.get(head.get().id())));
+    Probe.run(repo);
+    for (int attempt = 0; !trySweep(); attempt++) {
+      if (attempt == ATTEMPTS) {
+        throw new RefusedException(
+            "Other commands kept cancelling this sweep", "Run it again when they end.");
+      }
+    }
+    if (!removal.hasFailed()) {
+      Survey survey = Survey.take(versions, plan.grace());
+      removal.deleteCatalogs(survey.listing(), survey.listing().expired());
+      removal.deleteLeftovers(survey.staleHolds());
+      removal.deleteLeftovers(sweeps.abandonLists());
+    }
+    return removal.result(plan.versions());
+  }
+
+  /** False if it must start over. */
+  private boolean trySweep() throws IOException {
+    Sweeps.Seen seen = sweeps.read();
+    if (seen.is(SweepState.Phase.SEALED)) {
+      Optional<SweepList> earlier = sweeps.list(seen);
+      return earlier.isPresent() && !resume(seen, earlier.get());
+    }
+    if (list.isEmpty()) {
+      return true;
+    }
+    Optional<Sweeps.Seen> proposed = sweeps.advance(seen, SweepState.Phase.PROPOSED, list);
+    if (proposed.isEmpty()) {
+      return false;
+    }
+    try {
+      spareWhatIsInUse();
+    } catch (IOException | RuntimeException e) {
+      withdraw(proposed.get(), e);
+      throw e;
+    }
+    if (list.isEmpty()) {
+      sweeps.end(proposed.get());
+      return true;
+    }
+    Optional<Sweeps.Seen> sealed = sweeps.advance(proposed.get(), SweepState.Phase.SEALED, list);
+    if (sealed.isPresent()) {
+      finish(sealed.get(), list, key -> plan.files().get(key.path()));
+    }
+    return sealed.isPresent();
+  }
+
+  private void withdraw(Sweeps.Seen proposed, Exception cause) {
+    try {
+      sweeps.end(proposed);
+    } catch (IOException harmless) {
+      cause.addSuppressed(harmless);
+    }
+  }
+
+  private void spareWhatIsInUse() throws IOException {
+    Survey survey = Survey.take(versions, plan.grace());
+    list.versions().retainAll(plan.selection().pick(versions, survey).all());
+    if (!list.files().isEmpty()) {
+      List<VersionId> unexamined =
+          survey.keptWithout(list.versions()).stream().filter(v -> !examined.contains(v)).toList();
+      list.files().removeIf(KeptFiles.read(versions, unexamined)::spares);
+      examined.addAll(unexamined);
+    }
+  }
+
+  /** Finishes a sweep that another process sealed. False if files are left. */
+  private boolean resume(Sweeps.Seen sealed, SweepList earlier) throws IOException {
+    String dataDir = repo.config().dataDir();
+    for (Key key : earlier.files()) {
+      if (!key.path().startsWith(dataDir)) {
+        throw Malformed.file(
+            repo.locate(sealed.state().listKey()), "it lists " + key + ", which is no data file");
+      }
+    }
+    // A tool that knows no sweeps may have made a ref in the long time that a crash can leave.
+    for (VersionId named : new TreeSet<>(Survey.readRefs(repo).values())) {
+      if (!earlier.files().isEmpty()) {
+        versions.files(versions.get(named)).forEach(earlier.files()::remove);
+      }
+      earlier.versions().remove(named);
+    }
+    Map<Key, Long> sizes = new HashMap<>();
+    if (!earlier.files().isEmpty()) {
+      repo.store()
+          .list(
+              dataDir,
+              file -> {
+                if (earlier.files().contains(file.key())) {
+                  sizes.put(file.key(), file.size());
+                }
+              });
+    }
+    list.versions().removeAll(earlier.versions());
+    list.files().removeAll(earlier.files());
+    return finish(sealed, earlier, sizes::get);
+  }
+
+  /**
+   * Stays sealed while a file is left. Otherwise a publisher could find that file and name it, and
+   * a stalled process that works on the same list delete it afterwards.
+   */
+  private boolean finish(Sweeps.Seen sealed, SweepList doomed, Removal.Sizes sizes)
+      throws IOException {
+    removal.markExpired(doomed.versions());
+    if (!doomed.versions().isEmpty()) {
+      removal.deleteCatalogs(versions.list(), doomed.versions());
+    }
+    if (!removal.deleteFiles(doomed.files(), sizes)) {
+      return false;
+    }
+    for (int attempt = 0; attempt < 3 && !sweeps.end(sealed); attempt++) {
+      if (!sweeps.read().state().equals(sealed.state())) {
+        break;
+      }
+    }
+    return true;
+  }
+}

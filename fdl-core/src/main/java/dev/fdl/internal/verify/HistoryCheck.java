@@ -1,0 +1,219 @@
+package dev.fdl.internal.verify;
+
+import dev.fdl.VersionId;
+import dev.fdl.internal.format.Layout;
+import dev.fdl.internal.format.RefName;
+import dev.fdl.internal.format.VersionRecord;
+import dev.fdl.internal.io.Parallel;
+import dev.fdl.internal.repo.RefIndex;
+import dev.fdl.internal.repo.Repository;
+import dev.fdl.internal.repo.Sweeps;
+import dev.fdl.internal.repo.Versions;
+import dev.fdl.store.Key;
+import dev.fdl.store.StoreException;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+
+/** Checks refs, records and parents. */
+final class HistoryCheck {
+  private final Repository repo;
+  private final Versions versions;
+  private final Findings findings;
+  private final Map<Key, VersionId> refs = new ConcurrentHashMap<>();
+  private final SortedMap<VersionId, VersionRecord> records = new ConcurrentSkipListMap<>();
+  private final Set<VersionId> expired = ConcurrentHashMap.newKeySet();
+  private final Set<VersionId> absent = ConcurrentHashMap.newKeySet();
+
+  HistoryCheck(Versions versions, Findings findings) {
+    this.repo = versions.repo();
+    this.versions = versions;
+    this.findings = findings;
+  }
+
+  void run() throws IOException {
+    checkHead();
+    checkSweep();
+    readRefs();
+    readRecords();
+    checkRefs();
+    records.values().forEach(this::checkParents);
+    checkCycles();
+  }
+
+  /** Those that could be read, oldest first. */
+  Collection<VersionRecord> records() {
+    return records.values();
+  }
+
+  boolean isExpired(VersionId id) {
+    return expired.contains(id);
+  }
+
+  /** The versions that a ref reaches. */
+  Set<VersionId> reached() {
+    return ancestry(refs.values());
+  }
+
+  private <T> Optional<T> attempt(Key key, Findings.Read<Optional<T>> read) throws IOException {
+    return findings.attempt(key, read, problem -> findings.add(key, problem, List.of()));
+  }
+
+  /** One who may not list is refused each key that is absent. */
+  private static <T> Findings.Read<Optional<T>> ifVisible(Findings.Read<Optional<T>> read) {
+    return () -> {
+      try {
+        return read.run();
+      } catch (StoreException.Denied mayBeAbsent) {
+        return Optional.empty();
+      }
+    };
+  }
+
+  private void checkHead() throws IOException {
+    if (attempt(Layout.HEAD, ifVisible(() -> Optional.of(repo.refs().head()))).isPresent()) {
+      ifVisible(new RefIndex(repo)::lostHead)
+          .run()
+          .ifPresent(
+              head -> findings.add(head.key(), "is missing, though refs.json lists it", List.of()));
+    }
+  }
+
+  /** No ref can change while this file is unreadable. */
+  private void checkSweep() throws IOException {
+    attempt(Layout.SWEEP, ifVisible(() -> Optional.of(new Sweeps(repo).read())));
+  }
+
+  private void readRefs() throws IOException {
+    List<Key> keys = new ArrayList<>();
+    try {
+      repo.store().list(Layout.REFS, ref -> keys.add(ref.key()));
+    } catch (StoreException.Denied mayNotList) {
+      attempt(Layout.REF_INDEX, () -> Optional.of(repo.refs().visibleNames()))
+          .orElse(List.of(RefName.MAIN))
+          .forEach(name -> keys.add(name.key()));
+    }
+    Parallel.forEach(
+        keys,
+        repo.store().concurrency(),
+        key -> attempt(key, () -> repo.refs().read(key)).ifPresent(tip -> refs.put(key, tip.id())));
+  }
+
+  private void readRecords() throws IOException {
+    Optional<Versions.Listing> listing = ifVisible(() -> Optional.of(versions.list())).run();
+    Set<VersionId> next = new TreeSet<>(refs.values());
+    listing.ifPresent(all -> next.addAll(all.recorded()));
+    listing.ifPresent(all -> expired.addAll(all.expired()));
+    Set<VersionId> tried = new HashSet<>();
+    while (tried.addAll(next)) {
+      Parallel.forEach(next, repo.store().concurrency(), id -> readRecord(id, listing.isEmpty()));
+      List<VersionId> parents = next.stream().flatMap(id -> parentsOf(id).stream()).toList();
+      next.clear();
+      parents.stream().filter(id -> !tried.contains(id)).forEach(next::add);
+    }
+  }
+
+  private void readRecord(VersionId id, boolean askIfExpired) throws IOException {
+    Key key = Layout.inVersion(id, Layout.RECORD);
+    findings.attempt(
+        key,
+        () -> {
+          Optional<VersionRecord> record = versions.find(id);
+          record.ifPresentOrElse(found -> records.put(id, found), () -> absent.add(id));
+          return record;
+        },
+        problem -> findings.add(key, problem, List.of(id)));
+    if (absent.contains(id)) {
+      findings.add(key, "is missing", List.of(id));
+    }
+    if (askIfExpired && versions.seemsExpired(id)) {
+      expired.add(id);
+    }
+    repo.progress().update("Reading history", records.size(), 0);
+  }
+
+  private void checkRefs() throws IOException {
+    for (Map.Entry<Key, VersionId> ref : refs.entrySet()) {
+      Key key = ref.getKey();
+      VersionId id = ref.getValue();
+      if (absent.contains(id)) {
+        findings.add(key, "names a version that is missing", List.of(id));
+      } else if (expired.contains(id)
+          // It may have moved on since it was read.
+          && attempt(key, () -> repo.refs().read(key)).filter(t -> t.id().equals(id)).isPresent()) {
+        findings.add(key, "names a version that has expired", List.of(id));
+      }
+    }
+  }
+
+  private void checkParents(VersionRecord record) {
+    for (VersionId parent : record.parents()) {
+      if (absent.contains(parent)) {
+        findings.add(Layout.inVersion(parent, Layout.RECORD), "is missing", List.of(record.id()));
+      }
+    }
+    long expected = 1;
+    if (!record.parents().isEmpty()) {
+      VersionRecord parent = records.get(record.parents().get(0));
+      expected = parent == null ? record.seq() : parent.seq() + 1;
+    }
+    if (record.seq() != expected) {
+      report(record.id(), "has seq " + record.seq() + ", where its parents give " + expected);
+    }
+  }
+
+  /** Peels off versions without children, which leaves only cycles and what lies below them. */
+  private void checkCycles() {
+    Map<VersionId, Integer> children = new HashMap<>();
+    records.keySet().forEach(id -> parentsOf(id).forEach(p -> children.merge(p, 1, Integer::sum)));
+    Deque<VersionId> childless = new ArrayDeque<>();
+    records.keySet().stream().filter(id -> !children.containsKey(id)).forEach(childless::add);
+    while (!childless.isEmpty()) {
+      for (VersionId parent : parentsOf(childless.remove())) {
+        if (children.merge(parent, -1, Integer::sum) == 0) {
+          children.remove(parent);
+          childless.add(parent);
+        }
+      }
+    }
+    for (VersionId id : children.keySet()) {
+      if (ancestry(parentsOf(id)).contains(id)) {
+        report(id, "is its own ancestor: its parents form a cycle");
+      }
+    }
+  }
+
+  private void report(VersionId id, String problem) {
+    findings.add(Layout.inVersion(id, Layout.RECORD), problem, List.of(id));
+  }
+
+  private Set<VersionId> ancestry(Collection<VersionId> tips) {
+    Set<VersionId> found = new HashSet<>(tips);
+    Deque<VersionId> next = new ArrayDeque<>(found);
+    while (!next.isEmpty()) {
+      for (VersionId parent : parentsOf(next.remove())) {
+        if (found.add(parent)) {
+          next.add(parent);
+        }
+      }
+    }
+    return found;
+  }
+
+  private List<VersionId> parentsOf(VersionId id) {
+    VersionRecord record = records.get(id);
+    return record == null ? List.of() : record.parents();
+  }
+}

@@ -1,0 +1,123 @@
+package dev.fdl.internal.verify;
+
+import dev.fdl.VerifyOptions;
+import dev.fdl.VerifyResult;
+import dev.fdl.VersionId;
+import dev.fdl.internal.format.Manifest;
+import dev.fdl.internal.format.VersionRecord;
+import dev.fdl.internal.io.Parallel;
+import dev.fdl.internal.io.Text;
+import dev.fdl.internal.repo.Repository;
+import dev.fdl.internal.repo.Versions;
+import dev.fdl.store.Key;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** Checks a whole repository, going on after each fault. */
+public final class Verify {
+  private final Repository repo;
+  private final Versions versions;
+  private final Findings findings;
+  private final FileCheck files;
+
+  private Verify(Repository repo) {
+    this.repo = repo;
+    this.versions = repo.versions();
+    this.findings = new Findings(repo);
+    this.files = new FileCheck(repo, findings);
+  }
+
+  public static VerifyResult run(Repository repo, VerifyOptions options) throws IOException {
+    return new Verify(repo).run(options);
+  }
+
+  private VerifyResult run(VerifyOptions options) throws IOException {
+    HistoryCheck history = new HistoryCheck(versions, findings);
+    history.run();
+    List<VersionRecord> live =
+        history.records().stream().filter(record -> !history.isExpired(record.id())).toList();
+    // One at a time, so that only one catalog's files are in memory.
+    Parallel.forEach(live, 1, repo.progress(), "Checking versions", this::check);
+    if (options.deep()) {
+      files.checkHashes();
+    } else {
+      files.checkSizes();
+    }
+    findings.dropExpired(versions);
+    Set<VersionId> reached = history.reached();
+    List<VerifyResult.Finding> damage = new ArrayList<>();
+    List<VerifyResult.Finding> warnings = new ArrayList<>();
+    for (VerifyResult.Finding finding : findings.byPath()) {
+      boolean matters =
+          finding.versions().isEmpty() || finding.versions().stream().anyMatch(reached::contains);
+      (matters ? damage : warnings).add(finding);
+    }
+    return new VerifyResult(
+        List.copyOf(history.records()),
+        files.files(),
+        files.bytes(),
+        List.copyOf(damage),
+        List.copyOf(warnings));
+  }
+
+  private void check(VersionRecord record) throws IOException {
+    Key catalog = record.catalog().key();
+    Optional<Map<Key, Long>> sizes =
+        read(record, catalog, () -> Optional.of(versions.sizes(record)));
+    Optional<Manifest> manifest = Optional.empty();
+    if (record.manifest().isPresent()) {
+      manifest = read(record, record.manifest().get().key(), () -> versions.manifest(record));
+    }
+    // Whichever of the two can still be read tells of the files.
+    Set<Key> named = new HashSet<>(sizes.orElse(Map.of()).keySet());
+    if (manifest.isPresent()) {
+      if (sizes.isPresent()) {
+        compare(record, manifest.get(), named);
+      }
+      named.addAll(manifest.get().keys());
+      named.remove(catalog);
+    }
+    int number = findings.numberOf(record.id());
+    for (Key key : named) {
+      long size = sizes.orElse(Map.of()).getOrDefault(key, FileCheck.UNKNOWN_SIZE);
+      files.expect(key, size, manifest.isPresent() ? manifest.get().hashOf(key) : null, number);
+    }
+  }
+
+  private <T> Optional<T> read(VersionRecord record, Key key, Findings.Read<Optional<T>> read)
+      throws IOException {
+    return findings.attempt(key, read, problem -> findings.addContent(key, problem, record.id()));
+  }
+
+  private void compare(VersionRecord record, Manifest manifest, Set<Key> inCatalog) {
+    Key catalog = record.catalog().key();
+    Consumer<String> report =
+        problem ->
+            findings.addContent(
+                record.manifest().orElseThrow().key(),
+                "disagrees with its catalog: " + problem,
+                record.id());
+    if (!record.catalog().digest().sha256().equals(manifest.hashOf(catalog))) {
+      report.accept("it lacks the catalog's own sha256");
+    }
+    describe(inCatalog.stream().filter(key -> manifest.hashOf(key) == null))
+        .ifPresent(keys -> report.accept("it lacks " + keys));
+    describe(
+            manifest.keys().stream()
+                .filter(key -> !inCatalog.contains(key) && !key.equals(catalog)))
+        .ifPresent(keys -> report.accept("it also lists " + keys));
+  }
+
+  private static Optional<String> describe(Stream<Key> keys) {
+    List<Key> all = keys.sorted().toList();
+    String more = all.size() > 1 ? " and " + Text.grouped(all.size() - 1L) + " more" : "";
+    return all.stream().findFirst().map(first -> first + more);
+  }
+}
