@@ -14,6 +14,7 @@ import dev.fdl.internal.repo.Repository;
 import dev.fdl.store.Body;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store;
+import dev.fdl.store.StoreException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,11 +41,23 @@ public final class Init {
               .formatted(store.location(), repo.config().dataDir()),
           "A repository's data folder cannot change. Use another location for a new one.");
     }
+    if (found.isPresent() && !repo.config().readOnly()) {
+      probeIfAllowed(repo);
+    }
     if (!repo.config().readOnly() && store.stat(Layout.HEAD).isEmpty()) {
       new RefIndex(repo).rebuild();
       repo.put(Layout.HEAD, RefFile.headBody(RefName.MAIN));
     }
     return repo;
+  }
+
+  /** A repository can be copied to a store that was never probed. */
+  private static void probeIfAllowed(Repository repo) throws IOException {
+    try {
+      Probe.run(repo);
+    } catch (StoreException.Denied reader) {
+      // Whoever cannot write cannot overwrite a commit either.
+    }
   }
 
   private static Repository create(Store store, String dataDir, RepoOptions options)

@@ -55,6 +55,9 @@ public final class Publish {
 
   private boolean landedUnanswered;
 
+  /** Whether this makes the default branch. */
+  private boolean isFirst;
+
   private Publish(
       Versions versions, RefName ref, boolean isNew, VersionRecord target, List<Staged> uploads) {
     this.repo = versions.repo();
@@ -104,7 +107,9 @@ public final class Publish {
       covered.add(target);
     }
     repo.requireWritable(covered);
-    if (isNew) {
+    // Every other name was checked against the default branch's, so that one is always free.
+    isFirst = isNew && ref.equals(repo.refs().head());
+    if (isNew && !isFirst) {
       requireFreeName(repo, ref);
     }
     upload();
@@ -198,7 +203,8 @@ public final class Publish {
               "The store kept refusing to write " + repo.locate(ref.key()), "Run it again.", null);
         }
         if (!filesChecked) {
-          requireFiles(covered, tip.isPresent() ? tip : repo.refs().read(repo.refs().head()));
+          requireFiles(
+              covered, tip.isPresent() || isFirst ? tip : repo.refs().read(repo.refs().head()));
           filesChecked = true;
         }
         Store.Expect expect =
