@@ -22,9 +22,18 @@ final class Exits {
   private Exits() {}
 
   static int usage(ParameterException problem, Terminal terminal) {
-    String message = String.valueOf(problem.getMessage());
+    // Unquoted SQL arrives as many words, and one of them may be a key.
+    boolean looseSql =
+        problem.getCommandLine().getCommand() instanceof SqlCommand
+            && problem instanceof CommandLine.UnmatchedArgumentException extra
+            && !extra.isUnknownOption();
+    String message =
+        looseSql
+            ? "Give the SQL as one argument, in quotes."
+            : String.valueOf(problem.getMessage());
     terminal.note("error: " + (message.length() > 500 ? message.substring(0, 500) : message));
     if (problem instanceof CommandLine.UnmatchedArgumentException unmatched
+        && !looseSql
         && !unmatched.getSuggestions().isEmpty()) {
       terminal.note("hint: Did you mean " + unmatched.getSuggestions().get(0) + "?");
     }

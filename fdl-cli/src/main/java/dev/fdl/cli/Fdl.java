@@ -72,7 +72,7 @@ final class Fdl implements Runnable {
   }
 
   Store store(String location) {
-    return Stores.open(location);
+    return Stores.open(location, environment);
   }
 
   RepoOptions options() {

@@ -14,14 +14,19 @@ final class Hints {
   static List<String> commandsFor(FdlException failure, Object command) {
     if (failure instanceof UnsavedWorkException && command instanceof CheckoutCommand checkout) {
       String work = word(checkout.work.toString());
+      String ref =
+          checkout.revision.isGiven() ? " --ref " + word(checkout.revision.revision().text()) : "";
+      String at = checkout.revision.revision().time().map(time -> " --at " + time).orElse("");
       return List.of(
           "fdl commit " + work + " -m MESSAGE",
-          "fdl checkout " + word(checkout.location) + " " + work + " --force");
+          "fdl checkout " + word(checkout.location) + " " + work + ref + at + " --force");
     }
     if (!(command instanceof WorkCommand working)) {
       return List.of();
     }
-    String work = word(working.work.toString());
+    String work =
+        word(working.work.toString())
+            + (working.location == null ? "" : " --repo " + word(working.location));
     String again =
         command instanceof PushCommand ? "fdl push " + work : "fdl commit " + work + " -m MESSAGE";
     if (failure instanceof StaleBaseException) {

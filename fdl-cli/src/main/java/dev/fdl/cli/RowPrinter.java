@@ -2,15 +2,12 @@ package dev.fdl.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.fdl.internal.format.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.QuoteMode;
 
@@ -19,7 +16,18 @@ import org.apache.commons.csv.QuoteMode;
 interface RowPrinter {
   int ROWS_FOR_WIDTHS = 1000;
 
-  void print(ResultSet rows) throws SQLException;
+  /** Prints rows that have been through {@link #formatting}. */
+  void printFormatted(TextRows rows) throws SQLException;
+
+  /** A select list over the rows {@code fdl_row}, with which DuckDB formats the values itself. */
+  default String formatting() {
+    return "CAST(COLUMNS(*) AS VARCHAR)";
+  }
+
+  /** Prints any result, by way of Java's types. */
+  default void print(ResultSet rows) throws SQLException {
+    printFormatted(TextRows.of(rows));
+  }
 
   static RowPrinter choose(Subcommand command, boolean csv) {
     if (csv && command.json) {
@@ -29,51 +37,48 @@ interface RowPrinter {
     if (csv) {
       return rows -> csv(rows, terminal);
     }
-    return command.json ? rows -> json(rows, terminal) : rows -> table(rows, terminal);
+    return command.json ? new JsonRows(terminal) : rows -> table(rows, terminal);
   }
 
-  private static List<String> names(ResultSet rows) throws SQLException {
-    List<String> names = new ArrayList<>();
-    for (int i = 1; i <= rows.getMetaData().getColumnCount(); i++) {
-      names.add(rows.getMetaData().getColumnLabel(i));
+  private static void table(TextRows rows, Terminal terminal) throws SQLException {
+    if (rows.names().equals(List.of("explain_key", "explain_value"))) {
+      while (rows.next()) {
+        terminal.result(requireNonNullElse(rows.get(1), "").stripTrailing());
+      }
+      return;
     }
-    return names;
-  }
-
-  private static void table(ResultSet rows, Terminal terminal) throws SQLException {
     List<List<String>> first = new ArrayList<>();
-    first.add(names(rows).stream().map(Terminal::oneLine).toList());
-    int count = first.get(0).size();
+    first.add(rows.names().stream().map(Terminal::oneLine).toList());
     boolean more = true;
     while (first.size() <= ROWS_FOR_WIDTHS && (more = rows.next())) {
-      first.add(cells(rows, count));
+      first.add(cells(rows));
     }
     Columns columns = new Columns(first);
     terminal.data(columns.line(first.remove(0)) + "\n" + columns.rule() + "\n");
     first.forEach(row -> terminal.data(columns.line(row) + "\n"));
     while (more && rows.next()) {
-      terminal.data(columns.line(cells(rows, count)) + "\n");
+      terminal.data(columns.line(cells(rows)) + "\n");
     }
   }
 
-  private static List<String> cells(ResultSet rows, int count) throws SQLException {
+  private static List<String> cells(TextRows rows) throws SQLException {
     List<String> cells = new ArrayList<>();
-    for (int i = 1; i <= count; i++) {
-      cells.add(Terminal.oneLine(requireNonNullElse(Values.text(rows, i), "NULL")));
+    for (int i = 0; i < rows.names().size(); i++) {
+      cells.add(Terminal.oneLine(requireNonNullElse(rows.get(i), "NULL")));
     }
     return cells;
   }
 
   /** A null is an empty field, and empty text is a pair of quotes. */
-  private static void csv(ResultSet rows, Terminal terminal) throws SQLException {
+  private static void csv(TextRows rows, Terminal terminal) throws SQLException {
     CSVFormat quoted = CSVFormat.RFC4180.builder().setQuoteMode(QuoteMode.ALL_NON_NULL).get();
-    List<String> names = names(rows);
+    List<String> names = rows.names();
     StringBuilder line = new StringBuilder();
     try {
       for (boolean header = true; header || rows.next(); header = false) {
         line.setLength(0);
         for (int i = 0; i < names.size(); i++) {
-          String value = header ? names.get(i) : Values.text(rows, i + 1);
+          String value = header ? names.get(i) : rows.get(i);
           (value == null || value.isEmpty() ? quoted : CSVFormat.RFC4180)
               .print(value, line, i == 0);
         }
@@ -82,23 +87,5 @@ interface RowPrinter {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-  }
-
-  private static void json(ResultSet rows, Terminal terminal) throws SQLException {
-    List<String> names = names(rows);
-    String before = "[\n";
-    while (rows.next()) {
-      Map<String, Object> row = new LinkedHashMap<>();
-      for (int i = 0; i < names.size(); i++) {
-        String name = names.get(i);
-        for (int copy = 1; row.containsKey(name); copy++) {
-          name = names.get(i) + "_" + copy;
-        }
-        row.put(name, Values.json(rows, i + 1));
-      }
-      terminal.data(before + Terminal.safe("  " + Json.text(row).replace("\n", "\n  ")));
-      before = ",\n";
-    }
-    terminal.result(before.startsWith("[") ? "[]" : "\n]");
   }
 }

@@ -63,7 +63,7 @@ final class SqlCommand extends Subcommand {
             working
                 ? repo.connect(Path.of(target))
                 : repo.connect(repo.resolve(revision.revision()))) {
-      SqlScript.run(lake.connection(), statements, printer);
+      SqlRunner.run(lake.connection(), statements, printer);
     }
   }
 
@@ -80,6 +80,9 @@ final class SqlCommand extends Subcommand {
       throw misuse("Give either the SQL or -f FILE.");
     }
     Path source = file;
+    if (Files.isDirectory(source)) {
+      throw new FdlException(source + " is a folder", "Give -f a file of SQL.");
+    }
     byte[] bytes =
         Errors.call(
             () -> {

@@ -1,65 +1,15 @@
 package dev.fdl.cli;
 
-import dev.fdl.FdlException;
-import dev.fdl.internal.sql.Sql;
-import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Runs statements one by one, since the driver would show only the last one's rows. */
+/** Finds the statements of a script, since the driver would show only the last one's rows. */
 final class SqlScript {
   private static final Pattern DOLLAR_QUOTE = Pattern.compile("\\$(?:[\\p{L}_][\\p{L}\\d_]*)?\\$");
 
   private SqlScript() {}
-
-  static void run(Connection connection, List<String> statements, RowPrinter printer) {
-    for (int i = 0; i < statements.size(); i++) {
-      try (PreparedStatement statement = connection.prepareStatement(statements.get(i))) {
-        if (statement.execute()) {
-          try (ResultSet rows = statement.getResultSet()) {
-            printer.print(rows);
-          }
-        }
-      } catch (SQLException e) {
-        throw failure(e, statements, i);
-      }
-    }
-    if (endsInTransaction(connection)) {
-      throw new FdlException(
-          "The SQL left a transaction open, so its changes were rolled back",
-          "End it with COMMIT.");
-    }
-  }
-
-  private static boolean endsInTransaction(Connection connection) {
-    try (Statement statement = connection.createStatement()) {
-      statement.execute("ROLLBACK");
-      return true;
-    } catch (SQLException noneWasOpen) {
-      return false;
-    }
-  }
-
-  private static FdlException failure(SQLException e, List<String> statements, int index) {
-    String reason = Sql.reason(e);
-    // DuckDB quotes the line that it stumbled on, which may hold a key.
-    if (statements.get(index).matches("(?is).*(secret|password|access_key|token).*")) {
-      reason = reason.replaceAll("(?s)\\s*LINE \\d+:.*| at or near .*", "");
-    }
-    String hint =
-        reason.contains("read-only") || reason.contains("readonly")
-            ? "A version never changes. Check out a working catalog, and write to that."
-            : index == 0
-                ? "Correct the SQL, then run it again."
-                : "This was statement " + (index + 1) + ". Those before it have run.";
-    return new FdlException(reason, hint, e);
-  }
 
   /** Splits at each semicolon outside quotes and comments, leaving out what holds no statement. */
   static List<String> split(String script) {
@@ -78,11 +28,16 @@ final class SqlScript {
       } else if (script.startsWith("/*", i) && endOfComment(script, i) > 0) {
         i = endOfComment(script, i);
       } else {
-        hasCode |= !Character.isWhitespace(script.charAt(i));
+        hasCode |= !isBlank(script.charAt(i));
         i = endOfToken(script, i);
       }
     }
     return statements;
+  }
+
+  /** Text from a web page has no-break spaces, and joined files have byte order marks. */
+  private static boolean isBlank(char c) {
+    return Character.isWhitespace(c) || Character.isSpaceChar(c) || c == 0xFEFF;
   }
 
   private static int endOfLine(String script, int start) {

@@ -3,6 +3,7 @@ package dev.fdl.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.fdl.Progress;
+import dev.fdl.internal.io.Text;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -101,7 +102,7 @@ final class Terminal {
 
   /** For text that must not start a line of its own, such as a name. */
   static String oneLine(String text) {
-    return safe(text).replace("\n", "\\n").replace("\t", "\\t");
+    return Text.oneLine(safe(text));
   }
 
   /** Writes each control character as an escape that is also valid inside a JSON string. */

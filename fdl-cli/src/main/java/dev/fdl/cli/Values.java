@@ -7,21 +7,29 @@ import java.sql.Blob;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Timestamp;
+import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
+import java.time.OffsetTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.duckdb.DuckDBStruct;
 import org.jspecify.annotations.Nullable;
 
-/** Writes DuckDB's values so that DuckDB reads them back. */
+/** Writes the values of statements, such as CALL, that cannot be made to format their own. */
 final class Values {
+  private static final LocalDateTime EPOCH = LocalDate.EPOCH.atStartOfDay();
+  private static final LocalDateTime LAST_TIME = EPOCH.plus(Long.MAX_VALUE, ChronoUnit.MICROS);
+  private static final LocalDateTime FIRST_TIME = EPOCH.minus(Long.MAX_VALUE, ChronoUnit.MICROS);
+
   private Values() {}
 
   static @Nullable String text(ResultSet row, int column) throws SQLException {
@@ -71,11 +79,21 @@ final class Values {
     if (value instanceof Timestamp time) {
       return scalar(time.toLocalDateTime());
     }
+    if (value instanceof LocalDate date) {
+      return date(date);
+    }
     if (value instanceof LocalDateTime time) {
-      return time.toLocalDate() + " " + scalar(time.toLocalTime());
+      if (time.equals(LAST_TIME) || time.equals(FIRST_TIME)) {
+        return time.equals(LAST_TIME) ? "infinity" : "-infinity";
+      }
+      return date(time.toLocalDate()) + " " + scalar(time.toLocalTime());
+    }
+    if (value instanceof OffsetTime time) {
+      return scalar(time.toLocalTime()) + time.getOffset().getId().replace("Z", "+00");
     }
     if (value instanceof OffsetDateTime time) {
-      return scalar(time.withOffsetSameInstant(ZoneOffset.UTC).toLocalDateTime()) + "+00";
+      String utc = scalar(time.withOffsetSameInstant(ZoneOffset.UTC).toLocalDateTime());
+      return utc.endsWith("infinity") ? utc : utc + "+00";
     }
     if (value instanceof LocalTime time) {
       return DateTimeFormatter.ISO_LOCAL_TIME.format(time);
@@ -84,6 +102,15 @@ final class Values {
       return escape(blob.length() == 0 ? new byte[0] : blob.getBytes(1, (int) blob.length()));
     }
     return value instanceof BigDecimal number ? number.toPlainString() : value.toString();
+  }
+
+  private static String date(LocalDate date) {
+    if (Math.abs(date.toEpochDay()) == Integer.MAX_VALUE) {
+      return date.getYear() > 0 ? "infinity" : "-infinity";
+    }
+    return date.getYear() > 0
+        ? date.toString().replace("+", "")
+        : String.format(Locale.ROOT, "%04d-%tm-%2$td (BC)", 1 - date.getYear(), date);
   }
 
   private static String escape(byte[] bytes) {

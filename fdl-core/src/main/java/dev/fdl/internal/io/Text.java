@@ -39,7 +39,15 @@ public final class Text {
 
   /** Quotes input for a message, cut short if it is long. */
   public static String quote(String text) {
-    return '"' + (text.length() > 140 ? text.substring(0, 140) + "..." : text) + '"';
+    boolean fits = text.codePointCount(0, text.length()) <= 140;
+    return '"'
+        + oneLine(fits ? text : text.substring(0, text.offsetByCodePoints(0, 140)) + "...")
+        + '"';
+  }
+
+  /** For text that must not start a line of its own in a message. */
+  public static String oneLine(String text) {
+    return text.replace("\n", "\\n").replace("\t", "\\t");
   }
 
   /** Gives {@code 1 file} or {@code 1,200 files}. */
@@ -71,7 +79,9 @@ public final class Text {
   /** The first few items, one to an indented line, and how many more there are. */
   public static String indentedList(Collection<?> items) {
     StringBuilder lines = new StringBuilder();
-    items.stream().limit(20).forEach(item -> lines.append("\n  ").append(item));
+    items.stream()
+        .limit(20)
+        .forEach(item -> lines.append("\n  ").append(oneLine(String.valueOf(item))));
     if (items.size() > 20) {
       lines.append("\n  and ").append(grouped(items.size() - 20)).append(" more");
     }

@@ -4,6 +4,7 @@ import dev.fdl.RefusedException;
 import dev.fdl.StaleBaseException;
 import dev.fdl.Version;
 import dev.fdl.internal.format.RefName;
+import dev.fdl.internal.io.Text;
 
 /** Why a ref cannot be made to name a version. */
 final class Refusals {
@@ -12,7 +13,7 @@ final class Refusals {
   static StaleBaseException stale(RefName branch, Version tip) {
     return new StaleBaseException(
         "This work is stale: %s has moved on to %s by %s"
-            .formatted(branch, tip.label(), tip.author().name()));
+            .formatted(branch, tip.label(), Text.oneLine(tip.author().name())));
   }
 
   static StaleBaseException deleted(RefName branch) {

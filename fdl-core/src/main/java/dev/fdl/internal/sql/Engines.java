@@ -16,11 +16,13 @@ public final class Engines {
 
   private Engines() {}
 
-  /** An in-memory DuckDB that streams its results and installs nothing by itself. */
+  /**
+   * An in-memory DuckDB that installs nothing by itself. It does not stream: the driver takes an
+   * error in the middle of a streamed result for its end.
+   */
   public static DuckDBConnection duckDb(Map<String, String> settings) throws SQLException {
     Properties properties = new Properties();
     properties.setProperty("autoinstall_known_extensions", "false");
-    properties.setProperty("jdbc_stream_results", "true");
     // The default is a folder in the current one. DuckDB makes and removes it if it has to spill.
     String spill = "fdl-spill-" + Long.toHexString(ThreadLocalRandom.current().nextLong());
     properties.setProperty(

@@ -1,0 +1,128 @@
+package dev.fdl.cli;
+
+import dev.fdl.FdlException;
+import dev.fdl.internal.io.Failures;
+import dev.fdl.internal.sql.Sql;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.DateTimeException;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.duckdb.DuckDBChunkedResult;
+import org.duckdb.DuckDBPreparedStatement;
+
+/** Runs statements one by one, and prints the rows of each. */
+final class SqlRunner {
+  private static final Pattern LINE = Pattern.compile("(?m)^LINE (\\d{1,9}):");
+  private static final Pattern NAMES_A_KEY =
+      Pattern.compile("(?i)secret|password|access_key|token");
+  private static final Pattern SETS_A_KEY =
+      Pattern.compile(
+          "(?i)\\bsecret\\b[^(]{0,200}\\(|password\\s*=|secret_access_key|(session|bearer|duck)_token");
+  private static final Pattern LITERAL = Pattern.compile("'([^']{4,}+)'|'[^']*+'");
+
+  private SqlRunner() {}
+
+  static void run(Connection connection, List<String> statements, RowPrinter printer) {
+
+    for (int i = 0; i < statements.size(); i++) {
+      try {
+        if (!runAsQuery(connection, statements.get(i), printer)) {
+          runAsItIs(connection, statements.get(i), printer);
+        }
+      } catch (SQLException e) {
+        throw failure(e, statements.get(i), i);
+      } catch (DateTimeException e) {
+        throw new FdlException(
+            "Statement " + (i + 1) + " has run, but returned a time that Java cannot hold",
+            "Cast that value to VARCHAR.",
+            e);
+      }
+    }
+    if (endsInTransaction(connection)) {
+      throw new FdlException(
+          "The SQL left a transaction open, so its changes were rolled back",
+          "End it with COMMIT.");
+    }
+  }
+
+  /**
+   * Lets DuckDB format the values, since Java's types change or lose some of them.
+   *
+   * @return false, having done nothing, if the statement cannot be a subquery
+   */
+  private static boolean runAsQuery(Connection connection, String sql, RowPrinter printer)
+      throws SQLException {
+    String query = "SELECT " + printer.formatting() + " FROM (\n" + sql + "\n) fdl_row";
+    boolean prepared = false;
+    try (PreparedStatement statement = connection.prepareStatement(query)) {
+      prepared = true;
+      try (DuckDBChunkedResult rows = ((DuckDBPreparedStatement) statement).query()) {
+        printer.printFormatted(new TextRows.Streamed(rows));
+      }
+      return true;
+    } catch (SQLException e) {
+      String reason = Sql.reason(e).replaceFirst("^Query failed: ", "");
+      if (!prepared && reason.startsWith("Parser Error")) {
+        return false;
+      }
+      throw new SQLException(
+          LINE.matcher(reason).replaceAll(n -> "LINE " + (Integer.parseInt(n.group(1)) - 1) + ":"),
+          e);
+    }
+  }
+
+  private static void runAsItIs(Connection connection, String sql, RowPrinter printer)
+      throws SQLException {
+    try (PreparedStatement statement = connection.prepareStatement(sql)) {
+      if (statement.execute()) {
+        try (ResultSet rows = statement.getResultSet()) {
+          printer.print(rows);
+        }
+      }
+    }
+  }
+
+  private static boolean endsInTransaction(Connection connection) {
+    try (Statement statement = connection.createStatement()) {
+      statement.execute("ROLLBACK");
+      return true;
+    } catch (SQLException noneWasOpen) {
+      return false;
+    }
+  }
+
+  private static FdlException failure(SQLException e, String statement, int index) {
+    String reason = withoutKeys(Sql.reason(e), statement);
+    String hint =
+        reason.contains("attached in read-only mode")
+            ? "A version never changes. Check out a working catalog, and write to that."
+            : reason.startsWith("IO Error")
+                ? Failures.hintFor(reason)
+                : "Correct the SQL, then run it again.";
+    String place =
+        index == 0 ? "" : "This was statement " + (index + 1) + ", and those before it have run. ";
+    // No cause: its message may hold a key.
+    return new FdlException(reason, place + hint);
+  }
+
+  /** DuckDB quotes the line that it stumbled on, and any value that it rejects. */
+  private static String withoutKeys(String reason, String statement) {
+    if (!NAMES_A_KEY.matcher(statement).find()) {
+      return reason;
+    }
+    String clean = reason.replaceAll("(?s)\\s*LINE \\d+:.*| at or near .*", "");
+    if (SETS_A_KEY.matcher(statement).find()) {
+      for (Matcher literal = LITERAL.matcher(statement); literal.find(); ) {
+        if (literal.group(1) != null) {
+          clean = clean.replace(literal.group(1), "***");
+        }
+      }
+    }
+    return clean;
+  }
+}
