@@ -9,7 +9,7 @@ import java.util.Optional;
  * @param version empty in a repository with no version yet
  * @param branch the branch that takes its commits, if any
  * @param rewritten whether an existing catalog got new contents. A DuckDB that has it attached can
- *     go on, but must attach it again before it reads an old snapshot.
+ *     go on, but keeps the old contents' options until it attaches again.
  */
 public record CheckoutResult(
     String attach, Optional<Version> version, Optional<String> branch, boolean rewritten) {}

@@ -1,7 +1,6 @@
 package dev.fdl.internal.catalog;
 
 import static dev.fdl.internal.sql.Sql.literal;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.fdl.FdlException;
 import dev.fdl.internal.io.Text;
@@ -14,14 +13,9 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Predicate;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** Refuses a catalog that holds something which a copy would drop. */
 final class CatalogCheck {
-  private static final Pattern INLINED =
-      Pattern.compile("ducklake_inlined_(?:data_([0-9]{1,18})_[0-9]+|delete_([0-9]{1,18}))");
-
   private CatalogCheck() {}
 
   static Catalog frozen(Catalog catalog) throws SQLException {
@@ -39,9 +33,7 @@ final class CatalogCheck {
   }
 
   static void working(Db sqlite) throws SQLException {
-    List<String> tables = tablesOf(sqlite);
-    tables.removeIf(name -> name.startsWith("fdl_"));
-    check(sqlite, "The working catalog", tables, table -> true);
+    check(sqlite, "The working catalog", tablesOf(sqlite), table -> true);
   }
 
   static List<String> tablesOf(Db sqlite) throws SQLException {
@@ -49,10 +41,6 @@ final class CatalogCheck {
         sqlite.list("SELECT name FROM sqlite_master WHERE type = 'table'", row -> row.getString(1));
     tables.removeIf(name -> name.startsWith("sqlite_"));
     return tables;
-  }
-
-  static boolean isInlined(String table) {
-    return INLINED.matcher(table).matches();
   }
 
   private static void check(
@@ -72,11 +60,11 @@ final class CatalogCheck {
       }
     }
     for (String table : others) {
-      if (!isInlined(table)) {
+      if (!InlinedData.isTable(table)) {
         throw unknown(what + " has the table " + Text.quote(table));
       }
     }
-    checkInlined(db, what, others);
+    InlinedData.refuse(db, what, others);
   }
 
   private static void checkFormat(Db db, String what) throws SQLException {
@@ -111,24 +99,5 @@ final class CatalogCheck {
     return new FdlException(
         finding + ", which is not part of DuckLake 1.0 and would be lost",
         "Drop it if you added it. If DuckDB did, a newer fdl may know it.");
-  }
-
-  private static void checkInlined(Db db, String what, Set<String> tables) throws SQLException {
-    Set<String> owners = new TreeSet<>();
-    for (String table : tables) {
-      Matcher name = INLINED.matcher(table);
-      if (name.matches() && db.exists("SELECT 1 FROM " + table)) {
-        // A flush leaves the rows of a dropped table where they are.
-        db.text(
-                "SELECT table_name FROM ducklake_table WHERE table_id = ? AND end_snapshot IS NULL",
-                Long.parseLong(requireNonNullElse(name.group(1), name.group(2))))
-            .ifPresent(owners::add);
-      }
-    }
-    if (!owners.isEmpty()) {
-      throw new FdlException(
-          what + " holds inlined rows or deletes of " + String.join(", ", owners),
-          "Move them to files, then try again: CALL ducklake_flush_inlined_data('lake');");
-    }
   }
 }

@@ -17,6 +17,9 @@ import org.duckdb.DuckDBConnection;
 
 /** A DuckDB that opens frozen catalogs as the plain databases they are. It needs no extension. */
 public final class Catalogs implements AutoCloseable {
+  /** A draft is of no use until it is finished, so it needs no log. */
+  private static final String NO_LOG = "RECOVERY_MODE no_wal_writes";
+
   private final DuckDBConnection root;
   private final List<Catalog> attached = new ArrayList<>();
 
@@ -41,13 +44,13 @@ public final class Catalogs implements AutoCloseable {
   /** Opens a copy of a catalog for changing. */
   public Catalog copy(Path source, Path file) throws IOException, SQLException {
     Files.copy(source, file);
-    return CatalogCheck.frozen(attach(file, "READ_WRITE"));
+    return CatalogCheck.frozen(attach(file, NO_LOG));
   }
 
   /** Makes a catalog whose tables have no rows, inside a transaction that the caller commits. */
   Catalog begin(Path file) throws SQLException {
     // Small blocks keep an attach over HTTP small.
-    Catalog catalog = attach(file, "STORAGE_VERSION 'v1.5.0', BLOCK_SIZE 16384");
+    Catalog catalog = attach(file, NO_LOG + ", STORAGE_VERSION 'v1.5.0', BLOCK_SIZE 16384");
     StringJoiner script = new StringJoiner(";").add("BEGIN");
     for (CatalogTable table : CatalogTable.values()) {
       script.add(table.create(Column.Type::name));

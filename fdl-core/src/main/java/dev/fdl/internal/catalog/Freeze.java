@@ -55,6 +55,7 @@ public final class Freeze {
       }
     }
     frozen.execute("INSERT INTO ducklake_metadata (key, value) VALUES ('data_path', ?)", dataPath);
+    RelativePaths.follow(frozen, Thaw.dataPathOf(sqlite).orElse(dataPath), dataPath);
     RelativePaths.apply(frozen, dataPath);
     frozen.execute("COMMIT");
     return frozen;

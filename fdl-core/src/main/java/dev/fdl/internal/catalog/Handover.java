@@ -33,8 +33,9 @@ public record Handover(Snapshot last, List<Long> tables, Map<Long, Mapping> mapp
         mappingsOf(sqlite));
   }
 
-  /** Adds a snapshot that changes no data, and whose counters no cache has seen. */
+  /** Adds a snapshot that changes no data, and leaves no counter that a cache may have seen. */
   public void applyTo(Catalog next, Instant now) throws SQLException {
+    raiseSchemaVersions(next);
     Snapshot padding = Snapshot.last(next).after(last);
     long nextFileId = padding.nextFileId();
     // DuckDB keeps a mapping for good, may use it for another file, and loads only higher ids.
@@ -57,6 +58,24 @@ public record Handover(Snapshot last, List<Long> tables, Map<Long, Mapping> mapp
     // A transaction that began on the old contents must conflict, not write into the new ones.
     String changes = tables.stream().map(id -> "altered_table:" + id).collect(joining(","));
     padding.withNextFileId(nextFileId).insert(next, now, changes);
+  }
+
+  /**
+   * Compaction and time travel load old schema versions too. Under a number that it has cached,
+   * DuckDB would rewrite files with another branch's columns, and drop the values of the rest.
+   */
+  private void raiseSchemaVersions(Catalog next) throws SQLException {
+    long lowest =
+        next.number(
+            "SELECT min(schema_version) FROM (SELECT schema_version FROM ducklake_snapshot"
+                + " UNION ALL SELECT schema_version FROM ducklake_schema_versions)");
+    if (lowest <= last.schemaVersion()) {
+      for (String table : List.of("ducklake_snapshot", "ducklake_schema_versions")) {
+        next.execute(
+            "UPDATE " + table + " SET schema_version = schema_version + ?",
+            last.schemaVersion() + 1 - lowest);
+      }
+    }
   }
 
   private static void insert(Catalog catalog, String table, long id, List<List<String>> rows)

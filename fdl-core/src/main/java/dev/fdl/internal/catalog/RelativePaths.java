@@ -14,8 +14,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.TreeMap;
-import java.util.stream.Stream;
+import java.util.concurrent.ThreadLocalRandom;
 import org.duckdb.DuckDBAppender;
 import org.duckdb.DuckDBConnection;
 
@@ -26,6 +27,13 @@ import org.duckdb.DuckDBConnection;
 public final class RelativePaths {
   private static final List<CatalogTable> FILE_TABLES =
       List.of(CatalogTable.DATA_FILE, CatalogTable.DELETE_FILE);
+
+  private static final List<CatalogTable> PATH_TABLES =
+      List.of(
+          CatalogTable.SCHEMA,
+          CatalogTable.TABLE,
+          CatalogTable.DATA_FILE,
+          CatalogTable.DELETE_FILE);
 
   /** A file's row, and its path below the data folder. */
   private record FileRow(CatalogTable table, long id, long tableId, String path, String stored) {}
@@ -40,12 +48,30 @@ public final class RelativePaths {
 
   /** Refuses a path outside {@code dataPath}, which must be the catalog's own. */
   public static void apply(Catalog catalog, String dataPath) throws SQLException {
-    String absolute =
-        Stream.of("schema", "table", "data_file", "delete_file")
-            .map("SELECT 1 FROM ducklake_%s WHERE NOT path_is_relative"::formatted)
+    // DuckLake also calls a path relative that it was given as "<table's folder>/../x".
+    String irregular = "NOT path_is_relative OR regexp_matches(path, '(^|/)[.]{0,2}/')";
+    String query =
+        PATH_TABLES.stream()
+            .map(table -> "SELECT 1 FROM " + table.sqlName() + " WHERE " + irregular)
             .collect(joining(" UNION ALL "));
-    if (catalog.exists(absolute)) {
+    if (catalog.exists(query)) {
       new RelativePaths(catalog, dataPath).rewrite();
+    }
+  }
+
+  /** Moves the absolute paths that were written before the repository moved. */
+  static void follow(Catalog catalog, String from, String to) throws SQLException {
+    if (from.equals(to)) {
+      return;
+    }
+    for (CatalogTable table : PATH_TABLES) {
+      catalog.execute(
+          "UPDATE "
+              + table.sqlName()
+              + " SET path = $2 || substr(path, length($1) + 1)"
+              + " WHERE NOT path_is_relative AND starts_with(path, $1) AND NOT starts_with(path, $2)",
+          from,
+          to);
     }
   }
 
@@ -79,10 +105,7 @@ public final class RelativePaths {
       }
       moved.flush();
     }
-    for (CatalogTable table : List.of(CatalogTable.SCHEMA, CatalogTable.TABLE)) {
-      update(table);
-    }
-    for (CatalogTable table : FILE_TABLES) {
+    for (CatalogTable table : PATH_TABLES) {
       update(table);
     }
   }
@@ -120,9 +143,13 @@ public final class RelativePaths {
               .formatted(table.columns().get(0).name(), table.sqlName()),
           row -> {
             String location = lake.locate(row.getLong(2), row, 3);
-            String path = inside(location).orElseThrow(() -> outside(table, location));
+            Optional<String> path = inside(location);
+            if (path.isEmpty()) {
+              String folder = lake.tableFolders().getOrDefault(row.getLong(2), "");
+              throw outside(table, row.getLong(1), location, folder);
+            }
             String stored = row.getBoolean(4) ? row.getString(3) : "";
-            files.add(new FileRow(table, row.getLong(1), row.getLong(2), path, stored));
+            files.add(new FileRow(table, row.getLong(1), row.getLong(2), path.get(), stored));
           });
     }
     return files;
@@ -148,11 +175,23 @@ public final class RelativePaths {
     }
   }
 
-  private FdlException outside(CatalogTable table, String location) {
-    String copy = dataPath + location.substring(location.lastIndexOf('/') + 1);
+  private FdlException outside(CatalogTable table, long id, String location, String tableFolder) {
+    // A new folder, so that the copy overwrites no file of any version.
+    StringJoiner copy =
+        new StringJoiner("/", tableFolder.startsWith(dataPath) ? tableFolder : dataPath, "");
+    copy.add("added-" + Long.toHexString(ThreadLocalRandom.current().nextLong()));
+    List<String> parts = List.of(location.split("/", -1));
+    // DuckLake reads the partition values of an added file from its path.
+    parts.subList(0, parts.size() - 1).stream()
+        .filter(part -> part.contains("="))
+        .forEach(copy::add);
+    copy.add(parts.get(parts.size() - 1));
+    String update =
+        "UPDATE __ducklake_metadata_lake.%s SET path = %s, path_is_relative = false WHERE %s = %d;"
+            .formatted(
+                table.sqlName(), literal(copy.toString()), table.columns().get(0).name(), id);
     return new FdlException(
         "The data file " + location + " lies outside the repository's data folder",
-        "Copy it to %s, then run: UPDATE __ducklake_metadata_lake.%s SET path = %s WHERE path = %s;"
-            .formatted(copy, table.sqlName(), literal(copy), literal(location)));
+        "Copy it to " + copy + " (a new folder), then run: " + update);
   }
 }

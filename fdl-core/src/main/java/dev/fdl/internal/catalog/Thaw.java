@@ -7,6 +7,7 @@ import dev.fdl.Progress;
 import dev.fdl.internal.sql.Db;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Optional;
 import java.util.UUID;
 
 /** Copies a frozen catalog into a working one, and guards it. */
@@ -24,7 +25,7 @@ public final class Thaw {
       throws SQLException {
     for (String table : CatalogCheck.tablesOf(sqlite)) {
       // An attached DuckDB remembers that a table for inlined rows exists.
-      String verb = CatalogCheck.isInlined(table) ? "DELETE FROM " : "DROP TABLE ";
+      String verb = InlinedData.isTable(table) ? "DELETE FROM " : "DROP TABLE ";
       sqlite.execute(verb + identifier(table));
     }
     CatalogTable[] tables = CatalogTable.values();
@@ -36,6 +37,12 @@ public final class Thaw {
       progress.update("Thawing catalog tables", i + 1, tables.length);
     }
     Guards.add(sqlite, dataPath);
+  }
+
+  /** Where the repository's data was when a working catalog got its contents. */
+  public static Optional<String> dataPathOf(Db sqlite) throws SQLException {
+    return sqlite.text(
+        "SELECT value FROM ducklake_metadata WHERE key = 'data_path' AND scope IS NULL");
   }
 
   /** DuckDB writes each row as SQL, since passing values one by one costs two native calls each. */

@@ -3,9 +3,11 @@ package dev.fdl.internal.ops;
 import static dev.fdl.internal.sql.Sql.identifier;
 import static dev.fdl.internal.sql.Sql.literal;
 
+import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.repo.Repository;
 import java.nio.file.Path;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 
 /** The statements that attach a lake. They name the data path, since a repository can move. */
@@ -28,10 +30,14 @@ public final class Attach {
 
   private Attach() {}
 
-  public static String working(Repository repo, Path file) {
+  /** Read-only where fdl would refuse the commit, since DuckDB writes its files straight away. */
+  public static String working(Repository repo, Path file, Optional<VersionRecord> base) {
+    boolean readOnly =
+        repo.config().readOnly() || base.filter(VersionRecord::isPythonLayout).isPresent();
     return "ATTACH %s AS lake (DATA_PATH %s, OVERRIDE_DATA_PATH true, META_TYPE 'sqlite',"
             .formatted(literal("ducklake:" + file), literal(repo.dataPath()))
-        + " DATA_INLINING_ROW_LIMIT 0, META_JOURNAL_MODE 'WAL', BUSY_TIMEOUT 5000);";
+        + " DATA_INLINING_ROW_LIMIT 0, META_JOURNAL_MODE 'WAL', BUSY_TIMEOUT 5000"
+        + (readOnly ? ", READ_ONLY);" : ");");
   }
 
   public static String readOnly(String catalog, String dataPath, String name) {

@@ -9,6 +9,7 @@ import dev.fdl.UnsavedWorkException;
 import dev.fdl.Version;
 import dev.fdl.VersionId;
 import dev.fdl.internal.catalog.Catalogs;
+import dev.fdl.internal.catalog.Thaw;
 import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.format.VersionRecord;
@@ -61,7 +62,7 @@ public final class Checkout {
         Catalogs catalogs = Catalogs.open()) {
       boolean rewritten = new Checkout(versions, target, work, catalogs, options.force()).run();
       return new CheckoutResult(
-          Attach.working(repo, work.folder().file()),
+          Attach.working(repo, work.folder().file(), target.version()),
           target.version().map(Version.class::cast),
           target.branch().map(RefName::name),
           rewritten);
@@ -83,8 +84,11 @@ public final class Checkout {
     try {
       return work.rewrite(catalogs, sqlite -> plan(sqlite, contents));
     } catch (SQLException e) {
-      if (!force || !WorkingCatalog.isDamage(e)) {
+      if (!WorkingCatalog.isDamage(e)) {
         throw e;
+      }
+      if (!force) {
+        throw unsaved("is damaged, and may hold uncommitted work");
       }
       work.create(catalogs, contents);
       return true;
@@ -114,7 +118,10 @@ public final class Checkout {
       throw unsaved("has uncommitted changes");
     }
     WorkState now = work.state();
-    if (!now.remote().equals(work.remote()) || !now.base().equals(contents.state().base())) {
+    boolean moved = !Thaw.dataPathOf(sqlite).equals(Optional.of(repo.dataPath()));
+    if (moved
+        || !now.remote().equals(work.remote())
+        || !now.base().equals(contents.state().base())) {
       return Optional.of(contents);
     }
     work.save(contents.state().withBaseline(now.baseline(), false));

@@ -4,8 +4,10 @@ import static dev.fdl.internal.sql.Sql.literal;
 
 import dev.fdl.FdlException;
 import dev.fdl.Lake;
+import dev.fdl.VersionId;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.repo.Repository;
+import dev.fdl.internal.repo.Staged;
 import dev.fdl.internal.repo.Versions;
 import dev.fdl.internal.sql.Db;
 import dev.fdl.internal.sql.Engines;
@@ -37,13 +39,15 @@ public final class Connect {
   }
 
   public static Lake working(Repository repo, Path path) throws IOException, SQLException {
-    Path file;
+    String attach;
     try (WorkingCatalog work = WorkingCatalog.open(repo, path)) {
-      file = work.folder().file();
+      Optional<VersionId> base = work.state().base();
+      Optional<Staged> copy = base.isEmpty() ? Optional.empty() : work.folder().copyOf(base.get());
+      attach = Attach.working(repo, work.folder().file(), copy.map(Staged::record));
     }
     OpenLake lake = start(repo, true);
     try {
-      lake.db().execute(Attach.working(repo, file) + " USE lake");
+      lake.db().execute(attach + " USE lake");
       return lake;
     } catch (SQLException | RuntimeException e) {
       lake.close();

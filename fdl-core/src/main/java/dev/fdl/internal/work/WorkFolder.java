@@ -46,6 +46,11 @@ public final class WorkFolder {
           file + " is a folder, not a working catalog",
           "Give the path of a file, such as work.sqlite.");
     }
+    if (file.toString().contains("?")) {
+      throw new FdlException(
+          "DuckDB cannot write a catalog to a path that has a \"?\": " + file,
+          "Put the working catalog somewhere else. The repository can stay where it is.");
+    }
     return new WorkFolder(file);
   }
 
@@ -164,6 +169,19 @@ public final class WorkFolder {
     }
   }
 
+  private List<Path> drafts() throws IOException {
+    return LocalFiles.children(folder).stream()
+        .filter(child -> child.getFileName().toString().startsWith("draft-"))
+        .toList();
+  }
+
+  /** For a first checkout that failed, and so left no state. */
+  void deleteDrafts() throws IOException {
+    for (Path draft : drafts()) {
+      LocalFiles.deleteTree(draft);
+    }
+  }
+
   /** Deletes the drafts and the versions that the state does not name. */
   void tidy(WorkState state) throws IOException {
     Path baseline = resolve(state.baseline());
@@ -171,11 +189,7 @@ public final class WorkFolder {
     state.base().ifPresent(id -> kept.add(folderOf(id)));
     state.pending().forEach(id -> kept.add(folderOf(id)));
     List<Path> candidates = new ArrayList<>(LocalFiles.children(resolve(VERSIONS)));
-    for (Path child : LocalFiles.children(folder)) {
-      if (child.getFileName().toString().startsWith("draft-")) {
-        candidates.add(child);
-      }
-    }
+    candidates.addAll(drafts());
     for (Path candidate : candidates) {
       if (!kept.contains(candidate) && !baseline.startsWith(candidate)) {
         LocalFiles.deleteTree(candidate);

@@ -16,12 +16,12 @@ import dev.fdl.internal.io.ExclusiveLock;
 import dev.fdl.internal.io.LocalFiles;
 import dev.fdl.internal.repo.Repository;
 import dev.fdl.internal.repo.Staged;
+import dev.fdl.internal.repo.StagedFolder;
 import dev.fdl.internal.repo.Versions;
 import dev.fdl.internal.sql.Db;
 import dev.fdl.internal.sql.Engines;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -120,9 +120,7 @@ public final class WorkingCatalog implements Closeable {
       throw folder.notAWorkingCatalog();
     }
     if (!isWhole()) {
-      throw new FdlException(
-          folder.file() + " is damaged, or is not the file that fdl checked out there",
-          "Put the right file back, or force a new checkout to discard this one.");
+      throw damaged(null);
     }
     if (!belongsHere()) {
       throw new FdlException(
@@ -130,6 +128,13 @@ public final class WorkingCatalog implements Closeable {
               .formatted(folder.file(), repo.store().location()),
           "Use the repository that it came from, or check out a new working catalog.");
     }
+  }
+
+  private FdlException damaged(@Nullable SQLException cause) {
+    return new FdlException(
+        folder.file() + " is damaged, or is not the file that fdl checked out there",
+        "Put the right file back, or force a new checkout to discard this one.",
+        cause);
   }
 
   public boolean exists() {
@@ -177,7 +182,11 @@ public final class WorkingCatalog implements Closeable {
   public Versions versions() throws IOException {
     Versions versions = repo.versions();
     if (state().base().isPresent()) {
-      folder.copyOf(state().base().get()).ifPresent(versions::remember);
+      Optional<Staged> copy = folder.copyOf(state().base().get());
+      // The store has the base too, so a damaged copy need not stop anything.
+      if (copy.isPresent() && StagedFolder.hasRightHashes(copy.get())) {
+        versions.remember(copy.get());
+      }
     }
     pending().forEach(versions::remember);
     return versions;
@@ -204,16 +213,27 @@ public final class WorkingCatalog implements Closeable {
     try (Db sqlite = Engines.sqlite(folder.file(), false)) {
       sqlite.execute("BEGIN");
       return freeze(sqlite, catalogs);
+    } catch (SQLException e) {
+      if (isDamage(e)) {
+        throw damaged(e);
+      }
+      throw e;
     }
   }
 
   public Frozen freeze(Db sqlite, Catalogs catalogs) throws IOException, SQLException {
     Path file = folder.draft().resolve(Layout.CATALOG);
     Catalog frozen = Freeze.run(sqlite, catalogs, file, repo.dataPath(), repo.progress());
-    Path baseline = folder.resolve(state().baseline());
-    return new Frozen(
-        frozen,
-        state().carried() || !Files.exists(baseline) || !frozen.sameAs(catalogs.read(baseline)));
+    return new Frozen(frozen, state().carried() || !equalsBaseline(frozen, catalogs));
+  }
+
+  /** Without a baseline that reads, the only safe answer is no. */
+  private boolean equalsBaseline(Catalog frozen, Catalogs catalogs) {
+    try {
+      return frozen.sameAs(catalogs.read(folder.resolve(state().baseline())));
+    } catch (SQLException missingOrDamaged) {
+      return false;
+    }
   }
 
   /** Makes the SQLite file anew, over whatever is there. */
@@ -289,6 +309,8 @@ public final class WorkingCatalog implements Closeable {
       // After a failure, only the SQLite file can tell whether a prepared state took effect.
       if (state != null && !folder.isRewriting()) {
         folder.tidy(folder.peek());
+      } else if (!folder.hasState()) {
+        folder.deleteDrafts();
       }
     } catch (IOException leftForNextTime) {
       // Leftovers take up space, and do no other harm.
