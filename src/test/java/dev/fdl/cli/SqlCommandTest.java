@@ -198,6 +198,7 @@ class SqlCommandTest {
     assertThat(sql("SET threads = 1; SELECT 1,\n nope FROM t"))
         .contains("LINE 2:  nope FROM t", "This was statement 2")
         .doesNotContain("fdl_row");
+    assertThat(sql("DELETE FROM t\0 WHERE n = 2")).contains("NUL character");
     assertThat(sql("SELECT FROM FROM")).contains("Parser Error").doesNotContain("fdl_row");
     assertThat(sql("BEGIN; INSERT INTO t VALUES (2); FROM t")).contains("1\n2\n", "rolled back");
     assertEquals("n\n1\n", sql("FROM t", "--csv"));

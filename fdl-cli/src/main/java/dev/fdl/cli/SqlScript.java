@@ -1,5 +1,6 @@
 package dev.fdl.cli;
 
+import dev.fdl.FdlException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -13,6 +14,11 @@ final class SqlScript {
 
   /** Splits at each semicolon outside quotes and comments, leaving out what holds no statement. */
   static List<String> split(String script) {
+    // DuckDB stops reading at a NUL, which could cut the WHERE off a DELETE.
+    if (script.indexOf(0) >= 0) {
+      throw new FdlException(
+          "The SQL holds a NUL character, so none of it was run", "Remove it, or write chr(0).");
+    }
     List<String> statements = new ArrayList<>();
     int start = 0;
     boolean hasCode = false;
