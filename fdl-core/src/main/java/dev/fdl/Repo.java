@@ -1,5 +1,6 @@
 package dev.fdl;
 
+import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.ops.Attach;
 import dev.fdl.internal.ops.Checkout;
@@ -7,8 +8,13 @@ import dev.fdl.internal.ops.Commit;
 import dev.fdl.internal.ops.Connect;
 import dev.fdl.internal.ops.Errors;
 import dev.fdl.internal.ops.Init;
+import dev.fdl.internal.ops.Inspection;
 import dev.fdl.internal.ops.Log;
 import dev.fdl.internal.ops.Push;
+import dev.fdl.internal.ops.RefChanges;
+import dev.fdl.internal.ops.Revert;
+import dev.fdl.internal.ops.RowComparison;
+import dev.fdl.internal.ops.WorkStatus;
 import dev.fdl.internal.repo.Repository;
 import dev.fdl.internal.repo.Resolver;
 import dev.fdl.internal.retention.Planner;
@@ -130,6 +136,63 @@ public final class Repo implements AutoCloseable {
   /** History, with each version before its parents. */
   public List<LogEntry> log(LogOptions options) {
     return Errors.call(() -> Log.entries(repo, options));
+  }
+
+  /** What a working catalog has not committed or pushed, and whether its branch has moved. */
+  public Status status(Path work) {
+    return Errors.call(() -> WorkStatus.run(repo, work));
+  }
+
+  /** All branches, then all tags, each sorted by name. */
+  public List<Ref> refs() {
+    return Errors.call(() -> repo.refs().list());
+  }
+
+  /** The name of the branch that {@code HEAD} names. It may have no version yet. */
+  public String defaultBranch() {
+    return Errors.call(() -> repo.refs().head().name());
+  }
+
+  /**
+   * Makes a branch or a tag.
+   *
+   * @throws RefusedException if it exists and names another version
+   */
+  public Ref createRef(Ref.Kind kind, String name, Revision revision) {
+    return Errors.call(() -> RefChanges.create(repo, new RefName(kind, name), revision));
+  }
+
+  /** Deletes a tag, or a branch other than the default one, and returns it as it was. */
+  public Ref deleteRef(Ref.Kind kind, String name) {
+    return Errors.call(() -> RefChanges.delete(repo, new RefName(kind, name)));
+  }
+
+  /** Publishes an old version's contents as a new one; nothing if the branch already has them. */
+  public Optional<Version> revert(RevertOptions options) {
+    return Errors.call(() -> Revert.run(repo, options));
+  }
+
+  /** A version's tables, sorted by name, from its catalog alone. */
+  public List<TableInfo> tables(Version version) {
+    return Errors.call(() -> Inspection.tables(repo.versions(), record(version)));
+  }
+
+  /** What a version changed since its first parent, worked out if its record does not say. */
+  public List<Change> changes(Version version) {
+    return Errors.call(() -> Inspection.changes(repo.versions(), record(version)));
+  }
+
+  /** What differs between any two versions, from their catalogs alone. */
+  public List<Change> diff(Version from, Version to) {
+    return Errors.call(() -> Inspection.diff(repo.versions(), record(from), record(to)));
+  }
+
+  /**
+   * The rows that a table lost and gained, compared by value under its later columns. Only the
+   * files that differ are read. This needs DuckDB's {@code ducklake} extension.
+   */
+  public RowDiff diffRows(Version from, Version to, String table) {
+    return Errors.call(() -> RowComparison.open(repo.versions(), record(from), record(to), table));
   }
 
   /** The version that a revision names. It may have expired. */

@@ -2,6 +2,7 @@ package dev.fdl;
 
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 
 /** One commit of a lake. It never changes. Only fdl implements this interface. */
 public interface Version {
@@ -18,6 +19,12 @@ public interface Version {
   Author author();
 
   String message();
+
+  /** What its commit recorded as changed since the first parent. Other tools may record none. */
+  List<Change> changes();
+
+  /** The size of all its tables together, if its commit recorded that. */
+  Optional<Size> size();
 
   /** The stored record as JSON, with any keys that fdl does not know. */
   String toJson();

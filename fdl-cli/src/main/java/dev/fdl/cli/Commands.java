@@ -7,7 +7,22 @@ import picocli.CommandLine;
 final class Commands {
   private static final List<String> NAMES =
       List.of(
-          "init", "checkout", "commit", "push", "log", "url", "sql", "expire", "prune", "verify");
+          "init",
+          "checkout",
+          "commit",
+          "push",
+          "log",
+          "url",
+          "sql",
+          "status",
+          "show",
+          "diff",
+          "branch",
+          "tag",
+          "revert",
+          "expire",
+          "prune",
+          "verify");
 
   private Commands() {}
 
@@ -23,6 +38,12 @@ final class Commands {
       case "expire" -> new ExpireCommand();
       case "prune" -> new PruneCommand();
       case "verify" -> new VerifyCommand();
+      case "status" -> new StatusCommand();
+      case "show" -> new ShowCommand();
+      case "diff" -> new DiffCommand();
+      case "branch" -> new RefCommand.Branch();
+      case "tag" -> new RefCommand.Tag();
+      case "revert" -> new RevertCommand();
       default -> throw new IllegalArgumentException(name);
     };
   }

@@ -29,6 +29,9 @@ final class LogCommand extends Subcommand {
   @Option(names = "--all", description = "List what any branch or tag reaches.")
   boolean all;
 
+  @Option(names = "--graph", description = "Draw how the versions branch and merge.")
+  boolean graph;
+
   @Override
   public void run() {
     if (limit < 0) {
@@ -45,7 +48,8 @@ final class LogCommand extends Subcommand {
       } else if (entries.isEmpty() && limit > 0) {
         terminal().note("No versions yet");
       } else {
-        LogLines.of(entries).forEach(terminal()::result);
+        List<String> lines = LogLines.of(entries);
+        (graph ? GraphLines.draw(entries, lines) : lines).forEach(terminal()::result);
       }
     }
   }

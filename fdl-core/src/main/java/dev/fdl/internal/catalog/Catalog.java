@@ -70,7 +70,7 @@ public final class Catalog extends Db {
   }
 
   /** A query for the rows of a table that are part of a version's contents. */
-  String versionedRows(CatalogTable table) {
+  public String versionedRows(CatalogTable table) {
     return "SELECT %s FROM %s.%s%s"
         .formatted(table.columnList(), alias, table.sqlName(), Guards.versionedOnly(table));
   }

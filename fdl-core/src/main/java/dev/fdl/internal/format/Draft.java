@@ -49,7 +49,7 @@ public record Draft(
   /** The same version on other parents. */
   public static Draft copyOf(VersionRecord record, List<VersionRecord> parents) {
     Map<String, Object> details = new LinkedHashMap<>(record.json().members());
-    details.keySet().retainAll(Set.of("ducklake", "changes"));
+    details.keySet().retainAll(Set.of("ducklake", "size", "changes", "changes_omitted"));
     return new Draft(parents, record.createdAt(), record.author(), record.message(), details);
   }
 

@@ -3,6 +3,8 @@ package dev.fdl.internal.format;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.fdl.Author;
+import dev.fdl.Change;
+import dev.fdl.Size;
 import dev.fdl.Version;
 import dev.fdl.VersionId;
 import dev.fdl.internal.io.Digest;
@@ -126,6 +128,16 @@ public final class VersionRecord implements Version {
   @Override
   public String message() {
     return message;
+  }
+
+  @Override
+  public List<Change> changes() {
+    return ChangeJson.read(json.members().get("changes"));
+  }
+
+  @Override
+  public Optional<Size> size() {
+    return ChangeJson.size(json.members().get("size"));
   }
 
   public Part catalog() {

@@ -6,6 +6,7 @@ import dev.fdl.PushOptions;
 import dev.fdl.PushResult;
 import dev.fdl.Version;
 import dev.fdl.VersionId;
+import dev.fdl.internal.catalog.Catalog;
 import dev.fdl.internal.catalog.Catalogs;
 import dev.fdl.internal.format.Draft;
 import dev.fdl.internal.format.RefName;
@@ -73,7 +74,8 @@ public final class Commit {
       Instant now = repo.options().clock().instant();
       Draft draft = new Draft(parents, now, options.author(), options.message(), Map.of());
       folder = LocalFiles.parent(frozen.catalog().file());
-      staged = NewVersion.build(versions, frozen.catalog(), draft, parents);
+      Optional<Catalog> parent = LocalCopies.head(work, versions, catalogs);
+      staged = NewVersion.build(versions, frozen.catalog(), parent, draft, parents);
     }
     VersionId id = staged.record().id();
     versions.remember(work.folder().keep(folder, id));

@@ -1,17 +1,35 @@
 package dev.fdl.internal.ops;
 
+import dev.fdl.VersionId;
+import dev.fdl.internal.catalog.Catalog;
+import dev.fdl.internal.catalog.Catalogs;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.repo.Staged;
 import dev.fdl.internal.repo.StagedFolder;
 import dev.fdl.internal.repo.Versions;
 import dev.fdl.internal.work.WorkFolder;
+import dev.fdl.internal.work.WorkingCatalog;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.util.Optional;
 
 /** Brings versions into a working catalog's folder. */
 final class LocalCopies {
   private LocalCopies() {}
+
+  /** The catalog of the version that the next commit will follow, if there is one. */
+  static Optional<Catalog> head(WorkingCatalog work, Versions versions, Catalogs catalogs)
+      throws IOException, SQLException {
+    Optional<VersionId> id = work.state().head();
+    if (id.isEmpty()) {
+      return Optional.empty();
+    }
+    if (work.folder().copyOf(id.get()).isEmpty()) {
+      fetch(work.folder(), versions, versions.get(id.get()));
+    }
+    return Optional.of(catalogs.read(work.folder().catalogOf(id.get())));
+  }
 
   /** Returns the path of the version's catalog, which has passed its sha256. */
   static Path fetch(WorkFolder folder, Versions versions, VersionRecord version)

@@ -1,10 +1,13 @@
 package dev.fdl.internal.ops;
 
+import dev.fdl.Change;
+import dev.fdl.Size;
 import dev.fdl.VersionId;
 import dev.fdl.internal.catalog.Catalog;
 import dev.fdl.internal.catalog.CatalogTable;
 import dev.fdl.internal.catalog.LakeFiles;
 import dev.fdl.internal.catalog.Snapshot;
+import dev.fdl.internal.format.ChangeJson;
 import dev.fdl.internal.format.Draft;
 import dev.fdl.internal.format.Json;
 import dev.fdl.internal.format.Layout;
@@ -12,9 +15,12 @@ import dev.fdl.internal.format.Manifest;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.io.Digest;
 import dev.fdl.internal.io.LocalFiles;
+import dev.fdl.internal.repo.Repository;
 import dev.fdl.internal.repo.Staged;
 import dev.fdl.internal.repo.StagedFolder;
 import dev.fdl.internal.repo.Versions;
+import dev.fdl.internal.state.CatalogState;
+import dev.fdl.internal.state.Diff;
 import dev.fdl.store.Key;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -22,21 +28,43 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Makes a whole version of a frozen catalog, in the catalog's own folder. */
 final class NewVersion {
+  /** What a catalog changes, and how much it then holds. */
+  record Summary(List<Change> changes, Size size) {}
+
   private NewVersion() {}
+
+  static Summary summarize(Repository repo, Optional<Catalog> parent, Catalog catalog)
+      throws SQLException {
+    String dataDir = repo.config().dataDir();
+    if (parent.isEmpty()) {
+      CatalogState state = CatalogState.read(dataDir, catalog).get(0);
+      return new Summary(Diff.fromNothing(state), state.totalSize());
+    }
+    List<CatalogState> both = CatalogState.read(dataDir, parent.get(), catalog);
+    return new Summary(Diff.between(both.get(0), both.get(1)), both.get(1).totalSize());
+  }
 
   /**
    * Describes and finishes the catalog, hashes the new files, and writes manifest and record.
    *
    * @param sources the versions whose manifests may already have a file's hash
    */
-  static Staged build(Versions versions, Catalog catalog, Draft draft, List<VersionRecord> sources)
+  static Staged build(
+      Versions versions,
+      Catalog catalog,
+      Optional<Catalog> firstParent,
+      Draft draft,
+      List<VersionRecord> sources)
       throws IOException, SQLException {
     Map<Key, Long> sizes = LakeFiles.sizes(catalog, versions.repo().config().dataDir());
     Map<String, Object> details = Json.object("ducklake", snapshots(catalog, draft.parents()));
-    details.putAll(draft.details());
+    Summary summary = summarize(versions.repo(), firstParent, catalog);
+    details.put("size", ChangeJson.write(summary.size()));
+    details.putAll(ChangeJson.forRecord(summary.changes()));
     catalog.finish();
     return write(
         versions,

@@ -92,6 +92,10 @@ public final class Resolver {
       RefName head = repo.refs().head();
       return at(head, repo.refs().read(head));
     }
+    // No ref may stand in for a whole id.
+    if (VersionId.isValid(text) && versions.find(new VersionId(text)).isPresent()) {
+      return detached(versions.get(new VersionId(text)));
+    }
     for (RefName ref : refsCalled(text)) {
       Optional<Refs.Tip> tip = readIfVisible(ref);
       if (tip.isPresent()) {

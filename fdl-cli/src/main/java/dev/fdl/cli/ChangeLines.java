@@ -1,0 +1,98 @@
+package dev.fdl.cli;
+
+import dev.fdl.Change;
+import dev.fdl.Size;
+import dev.fdl.internal.format.ChangeJson;
+import dev.fdl.internal.io.Text;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.StringJoiner;
+
+/** Changes as text, under the name of what they change. */
+final class ChangeLines {
+  private static final int MAX_VALUE = 70;
+
+  private ChangeLines() {}
+
+  static List<String> of(List<Change> changes) {
+    List<String> lines = new ArrayList<>();
+    String heading = "";
+    for (Change change : changes) {
+      String object = change.scope().equals("lake") ? "lake" : change.scope() + " " + change.name();
+      if (!object.equals(heading)) {
+        heading = object;
+        lines.add(Terminal.oneLine(object));
+      }
+      lines.add(
+          "  " + Terminal.oneLine(describe(change)) + (change.breaking() ? "  [breaking]" : ""));
+    }
+    return lines;
+  }
+
+  static Object json(List<Change> changes) {
+    return changes.stream().map(ChangeJson::write).toList();
+  }
+
+  private static String describe(Change change) {
+    String action = change.kind().replace('_', ' ');
+    if (change.data().isPresent()) {
+      return action + ": " + describe(change.kind(), change.data().get());
+    }
+    if (change.kind().startsWith("rename_")) {
+      return action
+          + " "
+          + change.from().orElse("")
+          + " -> "
+          + change.column().orElse(change.name());
+    }
+    String subject = change.column().map(column -> action + " " + column).orElse(action);
+    if (change.from().isEmpty() && change.to().isEmpty()) {
+      return subject;
+    }
+    return change.kind().endsWith("_column")
+        ? subject + ": " + value(change.to().or(change::from))
+        : subject + ": " + value(change.from()) + " -> " + value(change.to());
+  }
+
+  private static String describe(String kind, Change.Data data) {
+    if (kind.equals("create_table") || kind.equals("drop_table")) {
+      return size(data.before().plus(data.after()));
+    }
+    long gain = data.after().rows() - data.before().rows();
+    StringJoiner files = new StringJoiner(", ", ", files ", "").setEmptyValue("");
+    if (data.filesAdded() > 0) {
+      files.add("+" + Text.grouped(data.filesAdded()));
+    }
+    if (data.filesRemoved() > 0) {
+      files.add("-" + Text.grouped(data.filesRemoved()));
+    }
+    if (data.filesChanged() > 0) {
+      files.add(Text.grouped(data.filesChanged()) + " with other deletes");
+    }
+    return "rows %s -> %s (%s%s)%s, %s -> %s"
+        .formatted(
+            Text.grouped(data.before().rows()),
+            Text.grouped(data.after().rows()),
+            gain < 0 ? "" : "+",
+            Text.grouped(gain),
+            files,
+            Text.bytes(data.before().bytes()),
+            Text.bytes(data.after().bytes()));
+  }
+
+  static String size(Size size) {
+    return "%s in %s, %s"
+        .formatted(
+            Text.count(size.rows(), "row"),
+            Text.count(size.files(), "file"),
+            Text.bytes(size.bytes()));
+  }
+
+  private static String value(Optional<String> value) {
+    String text = value.orElse("(none)");
+    return text.codePointCount(0, text.length()) <= MAX_VALUE
+        ? text
+        : text.substring(0, text.offsetByCodePoints(0, MAX_VALUE)) + "...";
+  }
+}

@@ -1,0 +1,108 @@
+package dev.fdl.cli;
+
+import dev.fdl.Ref;
+import dev.fdl.Repo;
+import dev.fdl.Revision;
+import dev.fdl.Version;
+import dev.fdl.internal.format.Json;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** Lists, creates or deletes refs of one kind. */
+abstract class RefCommand extends Subcommand {
+  @Parameters(index = "0", paramLabel = "REPO", description = "The repository.")
+  String location;
+
+  @Parameters(index = "1", arity = "0..1", paramLabel = "NAME", description = "The name.")
+  @Nullable String name;
+
+  @Parameters(index = "2", arity = "0..1", paramLabel = "REV", description = "The version to name.")
+  @Nullable String named;
+
+  @Mixin RevisionOptions revision;
+
+  @Option(
+      names = {"-d", "--delete"},
+      description = "Delete it. Its versions stay until they are pruned.")
+  boolean delete;
+
+  private final Ref.Kind kind;
+
+  RefCommand(Ref.Kind kind) {
+    this.kind = kind;
+  }
+
+  @Command(
+      name = "branch",
+      description = "List, create or delete branches.",
+      footer = {"  fdl branch towns", "  fdl branch towns draft v3", "  fdl branch towns draft -d"})
+  static final class Branch extends RefCommand {
+    Branch() {
+      super(Ref.Kind.BRANCH);
+    }
+  }
+
+  @Command(
+      name = "tag",
+      description = "List, create or delete tags. A tag never moves.",
+      footer = {"  fdl tag towns", "  fdl tag towns 2026-12", "  fdl tag towns 2026-11 main~4"})
+  static final class Tag extends RefCommand {
+    Tag() {
+      super(Ref.Kind.TAG);
+    }
+  }
+
+  @Override
+  public final void run() {
+    boolean hasVersion = named != null || revision.isGiven();
+    if (name == null && (delete || hasVersion)) {
+      throw misuse("Give a name.");
+    }
+    if (delete && hasVersion) {
+      throw misuse("--delete takes only a name.");
+    }
+    Revision target = RevisionArgument.of(this, named, revision);
+    try (Repo repo = fdl.open(location)) {
+      if (name == null) {
+        list(repo);
+      } else if (delete) {
+        Ref ref = repo.deleteRef(kind, name);
+        print(json(ref), "Deleted " + spec.name() + " " + name + ", which was at " + ref.version());
+      } else {
+        Ref ref = repo.createRef(kind, name, target);
+        Version version = repo.resolve(Revision.of(ref.version()));
+        print(json(ref), "The " + spec.name() + " " + name + " is at " + version.label());
+      }
+    }
+  }
+
+  private void list(Repo repo) {
+    List<Ref> refs = repo.refs().stream().filter(ref -> ref.kind() == kind).toList();
+    if (json) {
+      terminal().result(Json.text(refs.stream().map(RefCommand::json).toList()));
+      return;
+    }
+    String head = repo.defaultBranch();
+    List<List<String>> rows = new ArrayList<>();
+    for (Ref ref : refs) {
+      Version version = repo.resolve(Revision.of(ref.version()));
+      String mark = kind == Ref.Kind.TAG ? "" : ref.name().equals(head) ? "* " : "  ";
+      rows.add(
+          List.of(
+              mark + ref.name(),
+              "v" + version.seq(),
+              version.id().abbreviated(),
+              LogLines.subject(version)));
+    }
+    Columns.align(rows).forEach(terminal()::result);
+  }
+
+  private static Object json(Ref ref) {
+    return Json.object("name", ref.name(), "ref", ref.path(), "id", ref.version());
+  }
+}

@@ -1,0 +1,101 @@
+package dev.fdl.cli;
+
+import dev.fdl.Change;
+import dev.fdl.LogEntry;
+import dev.fdl.LogOptions;
+import dev.fdl.Repo;
+import dev.fdl.Revision;
+import dev.fdl.TableInfo;
+import dev.fdl.Version;
+import dev.fdl.internal.format.ChangeJson;
+import dev.fdl.internal.format.Json;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "show",
+    description = "Show a version: who made it, what it changed, and its tables.",
+    footer = {"  fdl show towns", "  fdl show towns v3 --json"})
+final class ShowCommand extends Subcommand {
+  @Parameters(index = "0", paramLabel = "REPO", description = "The repository.")
+  String location;
+
+  @Parameters(index = "1", arity = "0..1", paramLabel = "REV", description = "The version.")
+  @Nullable String named;
+
+  @Mixin RevisionOptions revision;
+
+  @Override
+  public void run() {
+    Revision wanted = RevisionArgument.of(this, named, revision);
+    try (Repo repo = fdl.open(location)) {
+      LogEntry entry =
+          repo.log(LogOptions.of(Revision.of(repo.resolve(wanted).id())).withLimit(1)).get(0);
+      List<Change> changes = repo.changes(entry.version());
+      List<TableInfo> tables = entry.expired() ? List.of() : repo.tables(entry.version());
+      Map<String, Object> result = Views.entry(entry);
+      result.put("changes", ChangeLines.json(changes));
+      if (!entry.expired()) {
+        result.put("tables", tables.stream().map(ShowCommand::json).toList());
+      }
+      print(result, describe(entry, changes, tables));
+    }
+  }
+
+  private static Object json(TableInfo table) {
+    Map<String, Object> json =
+        Json.object("schema", table.schema(), "name", table.name(), "comment", table.comment());
+    json.putAll(ChangeJson.write(table.size()));
+    json.put(
+        "columns",
+        table.columns().stream()
+            .map(
+                c ->
+                    Json.object(
+                        "name",
+                        c.name(),
+                        "type",
+                        c.type(),
+                        "nullable",
+                        c.nullable(),
+                        "comment",
+                        c.comment()))
+            .toList());
+    return json;
+  }
+
+  private static String describe(LogEntry entry, List<Change> changes, List<TableInfo> tables) {
+    Version version = entry.version();
+    StringJoiner lines = new StringJoiner("\n");
+    lines.add(("v" + version.seq() + " " + version.id() + " " + LogLines.marks(entry)).strip());
+    lines.add("Author:  " + Terminal.oneLine(version.author().toString()));
+    lines.add("Date:    " + LogLines.time(version.createdAt()));
+    version.parents().forEach(parent -> lines.add("Parent:  " + parent));
+    lines.add("");
+    version.message().strip().lines().forEach(line -> lines.add(("    " + line).stripTrailing()));
+    if (!changes.isEmpty()) {
+      lines.add("\nChanges:");
+      ChangeLines.of(changes).forEach(line -> lines.add("  " + line));
+    }
+    if (!tables.isEmpty()) {
+      lines.add("\nTables:");
+    }
+    for (TableInfo table : tables) {
+      String name = Terminal.oneLine(table.schema() + "." + table.name());
+      lines.add("  " + name + ": " + ChangeLines.size(table.size()));
+      List<List<String>> columns = new ArrayList<>();
+      for (TableInfo.ColumnInfo column : table.columns()) {
+        String type = column.type() + (column.nullable() ? "" : " not null");
+        columns.add(List.of(Terminal.oneLine(column.name()), Terminal.oneLine(type)));
+      }
+      Columns.align(columns).forEach(line -> lines.add("    " + line));
+    }
+    return lines.toString();
+  }
+}

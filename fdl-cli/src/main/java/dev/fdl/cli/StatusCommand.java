@@ -1,0 +1,57 @@
+package dev.fdl.cli;
+
+import dev.fdl.Repo;
+import dev.fdl.Status;
+import dev.fdl.Version;
+import dev.fdl.internal.format.Json;
+import java.util.Map;
+import java.util.StringJoiner;
+import picocli.CommandLine.Command;
+
+@Command(
+    name = "status",
+    description = "Show what a working catalog has not committed or pushed.",
+    footer = "  fdl status work.sqlite")
+final class StatusCommand extends WorkCommand {
+  @Override
+  public void run() {
+    try (Repo repo = open()) {
+      Status status = repo.status(work);
+      Map<String, Object> result = Json.object("repository", repo.location());
+      result.put("branch", Json.orNull(status.branch()));
+      result.put("base", Json.orNull(status.base().map(Version::id)));
+      result.put("tip", Json.orNull(status.tip().map(Version::id)));
+      result.put("stale", status.isStale());
+      result.put("unpushed", status.unpushed().stream().map(Version::id).toList());
+      result.put("dirty", status.dirty());
+      result.put("changes", ChangeLines.json(status.changes()));
+      print(result, describe(status));
+    }
+  }
+
+  private static String describe(Status status) {
+    StringJoiner lines = new StringJoiner("\n");
+    lines.add(
+        status.branch().map(name -> "On branch " + name).orElse("On no branch")
+            + status.base().map(base -> ", at " + base.label()).orElse(", with no version yet"));
+    if (status.isStale()) {
+      lines.add(
+          status
+              .tip()
+              .map(tip -> "The branch has moved on to " + tip.label())
+              .orElse("The branch has been deleted"));
+    }
+    for (Version version : status.unpushed()) {
+      lines.add("Not pushed: " + version.label() + " " + LogLines.subject(version));
+    }
+    if (!status.dirty()) {
+      lines.add("Nothing to commit: no change");
+    } else if (status.changes().isEmpty()) {
+      lines.add("Not committed: only the catalog's snapshots differ");
+    } else {
+      lines.add("Not committed:");
+      ChangeLines.of(status.changes()).forEach(line -> lines.add("  " + line));
+    }
+    return lines.toString();
+  }
+}

@@ -1,0 +1,61 @@
+package dev.fdl.internal.ops;
+
+import dev.fdl.FdlException;
+import dev.fdl.Ref;
+import dev.fdl.Revision;
+import dev.fdl.internal.format.RefName;
+import dev.fdl.internal.format.VersionRecord;
+import dev.fdl.internal.io.Failures;
+import dev.fdl.internal.repo.NearMatches;
+import dev.fdl.internal.repo.Probe;
+import dev.fdl.internal.repo.RefIndex;
+import dev.fdl.internal.repo.Refs;
+import dev.fdl.internal.repo.Repository;
+import dev.fdl.internal.repo.Resolver;
+import dev.fdl.internal.repo.Versions;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+
+/** Creates and deletes branches and tags. */
+public final class RefChanges {
+  private RefChanges() {}
+
+  /** A ref that already names this version is left as it is, so the call is safe to repeat. */
+  public static Ref create(Repository repo, RefName ref, Revision revision) throws IOException {
+    Versions versions = repo.versions();
+    VersionRecord target = new Resolver(versions).version(revision);
+    repo.requireWritable(List.of(target));
+    Probe.run(repo);
+    Publish.create(versions, ref, target, List.of());
+    return ref.at(target.id());
+  }
+
+  /** Returns the ref as it was. Its versions stay until a prune expires them. */
+  public static Ref delete(Repository repo, RefName ref) throws IOException {
+    RefName head = repo.refs().head();
+    if (ref.equals(head)) {
+      throw new FdlException(
+          "The " + ref + " cannot be deleted: HEAD names it as the default",
+          "To undo its changes, revert it.");
+    }
+    Optional<Refs.Tip> tip = repo.refs().read(ref);
+    if (tip.isEmpty()) {
+      List<String> names =
+          repo.refs().names().stream()
+              .filter(other -> other.kind() == ref.kind())
+              .map(RefName::name)
+              .toList();
+      throw new FdlException("There is no " + ref, NearMatches.hint(ref.name(), names));
+    }
+    Optional<Refs.Tip> main = repo.refs().read(head);
+    repo.requireWritable(repo.versions().find(main.orElse(tip.get()).id()).stream().toList());
+    String failure = repo.store().delete(List.of(ref.key())).get(ref.key());
+    if (failure != null) {
+      throw new FdlException(
+          "The " + ref + " may not have been deleted: " + failure, Failures.hintFor(failure));
+    }
+    new RefIndex(repo).update(ref, Optional.of(tip.get().id()), Optional.empty());
+    return ref.at(tip.get().id());
+  }
+}

@@ -1,0 +1,175 @@
+package dev.fdl.internal.ops;
+
+import static dev.fdl.internal.sql.Sql.identifier;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.fdl.RowDiff;
+import dev.fdl.internal.catalog.Catalog;
+import dev.fdl.internal.format.VersionRecord;
+import dev.fdl.internal.repo.Versions;
+import dev.fdl.internal.state.CatalogState;
+import dev.fdl.internal.state.LakeState;
+import dev.fdl.internal.state.Shape;
+import dev.fdl.internal.state.TableNames;
+import dev.fdl.internal.state.TablePair;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.stream.IntStream;
+
+/**
+ * Compares a table's rows by value. Each side is read by DuckLake from a copy of its catalog that
+ * has only the files which differ, so deletes, defaults and name mappings keep their meaning.
+ */
+public final class RowComparison {
+  private static final String BEFORE = "before";
+  private static final String AFTER = "after";
+
+  /** A table in the catalog that is attached under this name. */
+  private record Side(String database, CatalogState state, String table) {
+    String sql() {
+      LakeState.Name name = requireNonNull(state.state().tables().get(table));
+      String schema = requireNonNull(state.state().schemas().get(name.schema()));
+      return String.join(".", identifier(database), identifier(schema), identifier(name.name()));
+    }
+  }
+
+  private record Open(OpenLake lake, ResultSet rows) implements RowDiff {
+    @Override
+    public void close() {
+      lake.close();
+    }
+  }
+
+  private RowComparison() {}
+
+  public static RowDiff open(Versions versions, VersionRecord from, VersionRecord to, String table)
+      throws IOException, SQLException {
+    OpenLake lake = Connect.start(versions.repo(), false);
+    try (Inspection inspection = Inspection.start(versions)) {
+      List<CatalogState> states = inspection.states(from, to);
+      List<Side> sides = find(states.get(0), states.get(1), table);
+      for (Side side : sides) {
+        Path file = lake.newFile();
+        Catalog copy = inspection.catalogs().copy(side.state().catalog().file(), file);
+        keepDifferingFiles(copy, side);
+        if (sides.size() == 2 && side.database().equals(BEFORE)) {
+          Side after = sides.get(1);
+          reshape(copy, new TablePair(side.state(), side.table(), after.state(), after.table()));
+        }
+        copy.finish();
+        lake.db()
+            .execute(Attach.readOnly(file.toString(), versions.repo().dataPath(), side.database()));
+      }
+      // The connection owns the statement, and the result owns the connection.
+      return new Open(lake, lake.connection().prepareStatement(query(sides)).executeQuery());
+    } catch (IOException | SQLException | RuntimeException e) {
+      lake.close();
+      throw e;
+    }
+  }
+
+  /** The table in each version that has it, the earlier first. It may go by either name. */
+  private static List<Side> find(CatalogState from, CatalogState to, String typed) {
+    Optional<String> after = TableNames.find(to.state(), typed);
+    Optional<String> before =
+        after.isPresent() ? Optional.empty() : TableNames.find(from.state(), typed);
+    for (TablePair pair : TablePair.all(from, to)) {
+      if (after.equals(Optional.of(pair.after())) || before.equals(Optional.of(pair.before()))) {
+        return List.of(new Side(BEFORE, from, pair.before()), new Side(AFTER, to, pair.after()));
+      }
+    }
+    return List.of(
+        after
+            .map(table -> new Side(AFTER, to, table))
+            .or(() -> before.map(table -> new Side(BEFORE, from, table)))
+            .orElseThrow(() -> TableNames.unknown(typed, from.state(), to.state())));
+  }
+
+  private static void keepDifferingFiles(Catalog copy, Side side) throws SQLException {
+    String ids =
+        side.state().fileRows().values().stream()
+            .map(row -> Long.toString(row.id()))
+            .collect(joining(",", "[", "]"));
+    long table = side.state().id(side.table());
+    for (String name : List.of("ducklake_data_file", "ducklake_delete_file")) {
+      copy.execute(
+          "DELETE FROM " + name + " WHERE data_file_id NOT IN (SELECT unnest(?::BIGINT[]))", ids);
+    }
+    // Statistics describe all the files, and DuckDB would plan by them.
+    copy.execute("DELETE FROM ducklake_table_stats WHERE table_id = ?", table);
+    copy.execute("DELETE FROM ducklake_table_column_stats WHERE table_id = ?", table);
+  }
+
+  /** Gives the earlier table the later one's columns, as altering it would have. */
+  private static void reshape(Catalog copy, TablePair pair) throws SQLException {
+    long table = pair.from().id(pair.before());
+    for (String name : List.of("column", "column_tag", "partition_info", "sort_info")) {
+      copy.execute("DELETE FROM ducklake_" + name + " WHERE table_id = ?", table);
+    }
+    addColumns(copy, pair, Shape.TOP, Shape.TOP);
+  }
+
+  private static void addColumns(Catalog copy, TablePair pair, long newParent, long oldParent)
+      throws SQLException {
+    long firstFreeId = pair.oldShape().highestColumnId();
+    for (Shape.Field field : pair.newShape().children(newParent)) {
+      Optional<Shape.Field> old = pair.counterpart(field, oldParent);
+      Shape.Field source = old.orElse(field);
+      long id = old.isPresent() ? source.id() : firstFreeId + field.id();
+      copy.execute(
+          "INSERT INTO ducklake_column VALUES (?, 0, NULL, ?, ?, ?, ?, ?, NULL, true, ?, NULL, NULL)",
+          id,
+          pair.from().id(pair.before()),
+          field.order(),
+          field.name(),
+          source.type(),
+          source.initialDefault().orElse(null),
+          oldParent == Shape.TOP ? null : oldParent);
+      addColumns(copy, pair, field.id(), id);
+    }
+  }
+
+  /** Counts each distinct row up for one side and down for the other, so each is read once. */
+  private static String query(List<Side> sides) {
+    Side last = sides.get(sides.size() - 1);
+    List<String> names =
+        last.state().state().shape(last.table()).children(Shape.TOP).stream()
+            .map(Shape.Field::name)
+            .toList();
+    String mark = "change";
+    while (names.stream().anyMatch(mark::equalsIgnoreCase)) {
+      mark = "_" + mark;
+    }
+    StringJoiner columns = new StringJoiner(", ");
+    StringJoiner named = new StringJoiner(", ");
+    for (int i = 0; i < names.size(); i++) {
+      columns.add("c" + i);
+      named.add("net.c" + i + " AS " + identifier(names.get(i)));
+    }
+    String both =
+        sides.stream()
+            .map(
+                s -> "SELECT %d, * FROM %s".formatted(s.database().equals(AFTER) ? 1 : -1, s.sql()))
+            .collect(joining(" UNION ALL "));
+    return """
+        SELECT CASE WHEN net.n < 0 THEN '-' ELSE '+' END AS %1$s, %2$s
+        FROM (
+          SELECT %3$s, n, unnest(range(abs(n))) FROM (
+            SELECT %3$s, sum(side)::BIGINT AS n FROM (%4$s) AS sides(side, %3$s)
+            GROUP BY ALL HAVING n <> 0)) AS net
+        ORDER BY net.c0, net.n > 0%5$s
+        """
+        .formatted(
+            mark,
+            named,
+            columns,
+            both,
+            IntStream.range(1, names.size()).mapToObj(i -> ", net.c" + i).collect(joining()));
+  }
+}

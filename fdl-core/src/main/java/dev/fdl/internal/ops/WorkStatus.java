@@ -1,0 +1,66 @@
+package dev.fdl.internal.ops;
+
+import dev.fdl.Change;
+import dev.fdl.Status;
+import dev.fdl.Version;
+import dev.fdl.VersionId;
+import dev.fdl.internal.catalog.Catalog;
+import dev.fdl.internal.catalog.Catalogs;
+import dev.fdl.internal.format.RefName;
+import dev.fdl.internal.repo.History;
+import dev.fdl.internal.repo.Refs;
+import dev.fdl.internal.repo.Repository;
+import dev.fdl.internal.repo.Versions;
+import dev.fdl.internal.work.WorkState;
+import dev.fdl.internal.work.WorkingCatalog;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Compares a working catalog with its last commit and with its branch. It changes nothing. */
+public final class WorkStatus {
+  private WorkStatus() {}
+
+  public static Status run(Repository repo, Path path) throws IOException, SQLException {
+    try (WorkingCatalog work = WorkingCatalog.open(repo, path);
+        Catalogs catalogs = Catalogs.open()) {
+      WorkState state = work.state();
+      Versions versions = work.versions();
+      Optional<VersionId> tip = Optional.empty();
+      if (state.branch().isPresent()) {
+        tip = repo.refs().read(state.branch().get()).map(Refs.Tip::id);
+      }
+      // A push that was cut short may have got through.
+      for (VersionId id : state.pending()) {
+        if (tip.isPresent() && new History(versions).reaches(tip.get(), id)) {
+          state = state.published(id);
+        }
+      }
+      List<Version> unpushed = new ArrayList<>();
+      for (VersionId id : state.pending()) {
+        unpushed.add(versions.get(id));
+      }
+      WorkingCatalog.Frozen frozen = work.freeze(catalogs);
+      List<Change> changes = List.of();
+      if (frozen.changed()) {
+        Optional<Catalog> head = LocalCopies.head(work, versions, catalogs);
+        changes = NewVersion.summarize(repo, head, frozen.catalog()).changes();
+      }
+      return new Status(
+          state.branch().map(RefName::name),
+          version(versions, state.base()),
+          version(versions, tip),
+          List.copyOf(unpushed),
+          frozen.changed(),
+          changes);
+    }
+  }
+
+  private static Optional<Version> version(Versions versions, Optional<VersionId> id)
+      throws IOException {
+    return id.isEmpty() ? Optional.empty() : Optional.of(versions.get(id.get()));
+  }
+}
