@@ -77,8 +77,8 @@ final class ChangeLines {
             gain < 0 ? "" : "+",
             Text.grouped(gain),
             files,
-            Text.bytes(data.before().bytes()),
-            Text.bytes(data.after().bytes()));
+            Text.size(data.before().bytes()),
+            Text.size(data.after().bytes()));
   }
 
   static String size(Size size) {
@@ -86,7 +86,7 @@ final class ChangeLines {
         .formatted(
             Text.count(size.rows(), "row"),
             Text.count(size.files(), "file"),
-            Text.bytes(size.bytes()));
+            Text.size(size.bytes()));
   }
 
   private static String value(Optional<String> value) {
