@@ -58,6 +58,9 @@ public final class Publish {
   /** Whether this makes the default branch. */
   private boolean isFirst;
 
+  /** Whether this run put the target in the store, so that nobody else has seen it in a log. */
+  private boolean targetIsFresh;
+
   private Publish(
       Versions versions, RefName ref, boolean isNew, VersionRecord target, List<Staged> uploads) {
     this.repo = versions.repo();
@@ -129,8 +132,8 @@ public final class Publish {
       Optional<VersionId> before = swap(covered);
       new RefIndex(repo).update(ref, before, Optional.of(target.id()));
     } finally {
-      // Only we can have published a version that we made, so finding it answers a single swap.
-      boolean settled = unanswered.size() == 1 && landedUnanswered && !uploads.isEmpty();
+      // Only we can have published a fresh version, so finding it answers a single swap.
+      boolean settled = unanswered.size() == 1 && landedUnanswered && targetIsFresh;
       if (unanswered.isEmpty() || settled) {
         repo.tidy(holds);
       }
@@ -146,7 +149,8 @@ public final class Publish {
           staged.parts().entrySet(),
           repo.store().concurrency(),
           part -> repo.put(part.getKey().key(), part.getValue()));
-      repo.put(Layout.inVersion(record.id(), Layout.RECORD), staged.recordBody());
+      boolean fresh = repo.put(Layout.inVersion(record.id(), Layout.RECORD), staged.recordBody());
+      targetIsFresh |= fresh && record.equals(target);
     }
   }
 

@@ -100,12 +100,16 @@ public final class Repository {
     }
   }
 
-  /** Writes an object whose content follows from its key, so one that is there already will do. */
-  public void put(Key key, Body body) throws IOException {
+  /**
+   * Writes an object whose content follows from its key, so one that is there already will do.
+   *
+   * @return whether it is known not to have been there
+   */
+  public boolean put(Key key, Body body) throws IOException {
     for (int attempt = 1; ; attempt++) {
-      if (!(store.write(key, body, new Store.Expect.Absent())
-          instanceof Store.Outcome.Unknown unknown)) {
-        return;
+      Store.Outcome outcome = store.write(key, body, new Store.Expect.Absent());
+      if (!(outcome instanceof Store.Outcome.Unknown unknown)) {
+        return outcome instanceof Store.Outcome.Written;
       }
       if (attempt == 3) {
         throw unknown.cause();
