@@ -9,5 +9,8 @@ import java.util.Optional;
  * @param branch the branch that the working catalog follows now
  * @param published the versions that were waiting and are now on it, oldest first
  * @param createdBranch whether the branch was asked for as a new one
+ * @param rebases how many times the work was carried onto a newer tip. If any, the working catalog
+ *     has new contents, as after a checkout.
  */
-public record PushResult(Optional<String> branch, List<Version> published, boolean createdBranch) {}
+public record PushResult(
+    Optional<String> branch, List<Version> published, boolean createdBranch, int rebases) {}

@@ -10,6 +10,8 @@ import dev.fdl.internal.ops.Errors;
 import dev.fdl.internal.ops.Init;
 import dev.fdl.internal.ops.Inspection;
 import dev.fdl.internal.ops.Log;
+import dev.fdl.internal.ops.Merge;
+import dev.fdl.internal.ops.Pull;
 import dev.fdl.internal.ops.Push;
 import dev.fdl.internal.ops.RefChanges;
 import dev.fdl.internal.ops.Revert;
@@ -126,6 +128,26 @@ public final class Repo implements AutoCloseable {
   /** Publishes the versions that wait beside a working catalog. It fails as a commit does. */
   public PushResult push(Path work, PushOptions options) {
     return Errors.call(() -> Push.run(repo, work, options));
+  }
+
+  /**
+   * Brings a working catalog up to its branch's tip, keeping its uncommitted and unpushed work.
+   *
+   * @throws ConflictException if that work does not combine with the tip; nothing has changed then
+   */
+  public PullResult pull(Path work) {
+    return Errors.call(() -> Pull.run(repo, work));
+  }
+
+  /**
+   * Publishes a version with two parents on a working catalog's branch, and leaves the catalog at
+   * it. The catalog must have no work of its own.
+   *
+   * @return nothing if the branch already has all the changes
+   * @throws ConflictException if they do not combine; nothing has changed then
+   */
+  public Optional<Version> merge(Path work, MergeOptions options) {
+    return Errors.call(() -> Merge.run(repo, work, options));
   }
 
   /** The history of the default branch, newest first, expired versions included. */

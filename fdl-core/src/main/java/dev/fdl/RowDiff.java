@@ -1,14 +1,17 @@
 package dev.fdl;
 
-import java.sql.ResultSet;
+import java.sql.Connection;
 
 /** The rows that differ between two versions of a table. */
 public interface RowDiff extends AutoCloseable {
   /**
-   * A stream of rows: first {@code -} for removed or {@code +} for added, then the later version's
-   * columns. An update is one of each. Closed along with this object.
+   * The query for them: first {@code -} for removed or {@code +} for added, then the later
+   * version's columns. An update is one of each. It can be filtered, or streamed with {@code COPY}.
    */
-  ResultSet rows();
+  String query();
+
+  /** A DuckDB that can run the query. Closed along with this object. */
+  Connection connection();
 
   @Override
   void close();

@@ -5,6 +5,6 @@ public final class StaleBaseException extends RefusedException {
   private static final long serialVersionUID = 1L;
 
   public StaleBaseException(String message) {
-    super(message, "Your work is kept. Publish it as a new branch.");
+    super(message, "Your work is kept. Rebase it onto the branch, or publish it as a new branch.");
   }
 }

@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -72,8 +73,9 @@ class DiffTest {
 
   private List<String> rows(String from, String to, String table) throws SQLException {
     List<String> lines = new ArrayList<>();
-    try (RowDiff diff = lake.repo().diffRows(version(from), version(to), table)) {
-      ResultSet rows = diff.rows();
+    try (RowDiff diff = lake.repo().diffRows(version(from), version(to), table);
+        Statement statement = diff.connection().createStatement();
+        ResultSet rows = statement.executeQuery(diff.query())) {
       while (rows.next()) {
         StringJoiner line = new StringJoiner(" ");
         for (int i = 1; i <= rows.getMetaData().getColumnCount(); i++) {

@@ -11,6 +11,8 @@ final class Commands {
           "checkout",
           "commit",
           "push",
+          "pull",
+          "merge",
           "log",
           "url",
           "sql",
@@ -32,6 +34,8 @@ final class Commands {
       case "checkout" -> new CheckoutCommand();
       case "commit" -> new CommitCommand();
       case "push" -> new PushCommand();
+      case "pull" -> new PullCommand();
+      case "merge" -> new MergeCommand();
       case "log" -> new LogCommand();
       case "url" -> new UrlCommand();
       case "sql" -> new SqlCommand();

@@ -50,6 +50,7 @@ final class CommitCommand extends WorkCommand {
     try (Repo repo = open()) {
       CommitResult done =
           repo.commit(work, noPush ? options.withoutPush() : options.withPush(publish.options()));
+      done.push().ifPresent(push -> PublishOptions.noteRebase(push, terminal()));
       Map<String, Object> result = Json.object("version", Views.versionOrNull(done.version()));
       result.putAll(done.push().map(Views::push).orElse(Map.of("published", List.of())));
       print(result, describe(done));

@@ -56,7 +56,7 @@ final class DiffCommand extends Subcommand {
       Version after = repo.resolve(to == null ? Revision.head() : Revision.of(to));
       if (table != null) {
         try (RowDiff diff = repo.diffRows(before, after, table)) {
-          printer.print(diff.rows());
+          SqlRunner.runQuery(diff.connection(), diff.query(), printer);
         } catch (SQLException e) {
           throw new FdlException(
               "The rows cannot be read: " + Sql.reason(e), "Run verify on the repository.", e);

@@ -1,9 +1,11 @@
 package dev.fdl.cli;
 
+import dev.fdl.ConflictException;
 import dev.fdl.DamageException;
 import dev.fdl.FdlException;
 import dev.fdl.OutcomeUnknownException;
 import dev.fdl.RefusedException;
+import dev.fdl.internal.format.Json;
 import dev.fdl.internal.io.Failures;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -49,9 +51,14 @@ final class Exits {
     }
     FdlException failure = explain(thrown);
     int code = codeOf(failure);
+    Object subcommand = command.getCommand();
+    if (failure instanceof ConflictException conflict
+        && subcommand instanceof Subcommand asked
+        && asked.json) {
+      terminal.result(Json.text(Views.conflicts(conflict.conflicts())));
+    }
     terminal.note("error: " + failure.getMessage());
     terminal.note("hint: " + failure.hint());
-    Object subcommand = command.getCommand();
     Hints.commandsFor(failure, subcommand).forEach(line -> terminal.note("  " + line));
     if (Boolean.getBoolean("fdl.debug")) {
       StringWriter trace = new StringWriter();

@@ -1,5 +1,6 @@
 package dev.fdl.cli;
 
+import dev.fdl.ConflictException;
 import dev.fdl.FdlException;
 import dev.fdl.StaleBaseException;
 import dev.fdl.UnsavedWorkException;
@@ -30,7 +31,10 @@ final class Hints {
     String again =
         command instanceof PushCommand ? "fdl push " + work : "fdl commit " + work + " -m MESSAGE";
     if (failure instanceof StaleBaseException) {
-      return List.of("fdl push " + work + " --branch NEW");
+      return List.of("fdl push " + work + " --rebase", "fdl push " + work + " --branch NEW");
+    }
+    if (failure instanceof ConflictException && !(command instanceof MergeCommand)) {
+      return List.of(again + " --branch NEW");
     }
     if (failure instanceof NoBranchException) {
       return List.of(again + " --branch NEW");

@@ -15,12 +15,22 @@ final class PublishOptions {
       description = "Publish as a new branch, and go on working there.")
   @Nullable String branch;
 
+  @Option(names = "--rebase", description = "If the branch has moved, carry the work onto its tip.")
+  boolean rebase;
+
   boolean isGiven() {
-    return branch != null;
+    return branch != null || rebase;
   }
 
   PushOptions options() {
-    return branch == null ? PushOptions.defaults() : PushOptions.defaults().withNewBranch(branch);
+    PushOptions options = PushOptions.defaults().withRebase(rebase);
+    return branch == null ? options : options.withNewBranch(branch);
+  }
+
+  static void noteRebase(PushResult push, Terminal terminal) {
+    if (push.rebases() > 0) {
+      terminal.note("Rebased onto the branch's tip. " + WorkCommand.ATTACH_AGAIN);
+    }
   }
 
   /** Empty if the push did nothing. */

@@ -16,6 +16,7 @@ final class PushCommand extends WorkCommand {
   public void run() {
     try (Repo repo = open()) {
       PushResult done = repo.push(work, publish.options());
+      PublishOptions.noteRebase(done, terminal());
       String text = PublishOptions.describe(done);
       print(Views.push(done), text.isEmpty() ? "Nothing to push" : text);
     }

@@ -31,9 +31,7 @@ final class SqlRunner {
 
     for (int i = 0; i < statements.size(); i++) {
       try {
-        if (!runAsQuery(connection, statements.get(i), printer)) {
-          runAsItIs(connection, statements.get(i), printer);
-        }
+        runQuery(connection, statements.get(i), printer);
       } catch (SQLException e) {
         throw failure(e, statements.get(i), i);
       } catch (DateTimeException e) {
@@ -47,6 +45,12 @@ final class SqlRunner {
       throw new FdlException(
           "The SQL left a transaction open, so its changes were rolled back",
           "End it with COMMIT.");
+    }
+  }
+
+  static void runQuery(Connection connection, String sql, RowPrinter printer) throws SQLException {
+    if (!runAsQuery(connection, sql, printer)) {
+      runAsItIs(connection, sql, printer);
     }
   }
 

@@ -1,12 +1,16 @@
 package dev.fdl.cli;
 
+import dev.fdl.Conflict;
 import dev.fdl.LogEntry;
 import dev.fdl.PushResult;
 import dev.fdl.Ref;
 import dev.fdl.Version;
 import dev.fdl.internal.format.Json;
 import dev.fdl.internal.format.VersionRecord;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 
@@ -30,11 +34,22 @@ final class Views {
     return json;
   }
 
+  static Map<String, Object> conflicts(List<Conflict> conflicts) {
+    List<Object> all = new ArrayList<>();
+    for (Conflict conflict : conflicts) {
+      String reason = conflict.reason().name().toLowerCase(Locale.ROOT);
+      all.add(Json.object("table", conflict.name(), "reason", reason, "detail", conflict.detail()));
+    }
+    return Json.object("conflicts", all);
+  }
+
   static Map<String, Object> push(PushResult push) {
     return Json.object(
         "branch",
         Json.orNull(push.branch()),
         "published",
-        push.published().stream().map(Version::id).toList());
+        push.published().stream().map(Version::id).toList(),
+        "rebases",
+        push.rebases());
   }
 }

@@ -9,7 +9,7 @@ import picocli.CommandLine.Parameters;
 /** A command on a working catalog. */
 abstract class WorkCommand extends Subcommand {
   static final String ATTACH_AGAIN =
-      "A DuckDB that has it attached can go on, but needs a fresh ATTACH for time travel.";
+      "A DuckDB that has it attached can go on, but needs a fresh ATTACH for time travel and new options.";
 
   @Parameters(index = "0", paramLabel = "WORK", description = "The working catalog.")
   Path work;

@@ -216,6 +216,10 @@ public enum CatalogTable {
     return columns;
   }
 
+  public boolean has(String column) {
+    return columns.stream().anyMatch(candidate -> candidate.name().equals(column));
+  }
+
   /** The quoted column names, joined by commas. */
   public String columnList() {
     StringJoiner names = new StringJoiner(", ");

@@ -86,6 +86,19 @@ public final class LakeFiles {
     return below(folder, row, column);
   }
 
+  /** A table's folder below the data folder. */
+  public String folderOfTable(long id) {
+    return belowData(tableFolders.getOrDefault(id, ""));
+  }
+
+  public String folderOfSchema(long id) {
+    return belowData(schemaFolders.getOrDefault(id, ""));
+  }
+
+  private String belowData(String folder) {
+    return folder.startsWith(dataPath) ? folder.substring(dataPath.length()) : "";
+  }
+
   Map<Long, String> schemaFolders() {
     return schemaFolders;
   }

@@ -100,10 +100,12 @@ public final class Checkout {
     if (state.isEmpty() || state.get().pending().isEmpty()) {
       return;
     }
+    int waiting = state.get().pending().size();
     if (work.belongsHere()) {
-      Push.settle(work, work.versions(), state.get().branch());
+      Versions local = work.versions();
+      Optional<VersionId> tip = Push.settle(work, local, state.get().branch());
+      waiting = Rebase.waiting(work.state(), local, tip).size();
     }
-    int waiting = work.state().pending().size();
     if (waiting > 0) {
       throw unsaved("has " + Text.count(waiting, "unpushed commit"));
     }
@@ -121,7 +123,7 @@ public final class Checkout {
     boolean moved = !Thaw.dataPathOf(sqlite).equals(Optional.of(repo.dataPath()));
     if (moved
         || !now.remote().equals(work.remote())
-        || !now.base().equals(contents.state().base())) {
+        || !now.head().equals(contents.state().base())) {
       return Optional.of(contents);
     }
     work.save(contents.state().withBaseline(now.baseline(), false));
@@ -151,7 +153,8 @@ public final class Checkout {
     }
     Optional<VersionId> base = target.version().map(VersionRecord::id);
     return new WorkingCatalog.Contents(
-        catalog, new WorkState(work.remote(), target.branch(), 0, base, List.of(), "", false));
+        catalog,
+        new WorkState(work.remote(), target.branch(), 0, base, List.of(), "", false, List.of()));
   }
 
   /** The same for all who check out the empty repository, so that their work can be combined. */

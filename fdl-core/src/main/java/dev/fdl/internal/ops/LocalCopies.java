@@ -10,6 +10,7 @@ import dev.fdl.internal.repo.Versions;
 import dev.fdl.internal.work.WorkFolder;
 import dev.fdl.internal.work.WorkingCatalog;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.Optional;
@@ -22,13 +23,15 @@ final class LocalCopies {
   static Optional<Catalog> head(WorkingCatalog work, Versions versions, Catalogs catalogs)
       throws IOException, SQLException {
     Optional<VersionId> id = work.state().head();
-    if (id.isEmpty()) {
-      return Optional.empty();
+    return id.isEmpty() ? Optional.empty() : Optional.of(open(work, versions, catalogs, id.get()));
+  }
+
+  static Catalog open(WorkingCatalog work, Versions versions, Catalogs catalogs, VersionId id)
+      throws IOException, SQLException {
+    if (!versions.isLocal(id) || !Files.exists(work.folder().catalogOf(id))) {
+      fetch(work.folder(), versions, versions.get(id));
     }
-    if (work.folder().copyOf(id.get()).isEmpty()) {
-      fetch(work.folder(), versions, versions.get(id.get()));
-    }
-    return Optional.of(catalogs.read(work.folder().catalogOf(id.get())));
+    return catalogs.read(work.folder().catalogOf(id));
   }
 
   /** Returns the path of the version's catalog, which has passed its sha256. */

@@ -6,6 +6,7 @@ import dev.fdl.ExpiredException;
 import dev.fdl.PushOptions;
 import dev.fdl.PushResult;
 import dev.fdl.RefusedException;
+import dev.fdl.StaleBaseException;
 import dev.fdl.Version;
 import dev.fdl.VersionId;
 import dev.fdl.internal.format.Draft;
@@ -58,14 +59,26 @@ public final class Push {
   }
 
   static PushResult run(WorkingCatalog work, Versions versions, PushOptions options)
-      throws IOException {
+      throws IOException, SQLException {
     WorkState state = work.state();
     Optional<RefName> named = options.newBranch().map(RefName::branch);
     if (state.pending().isEmpty() && (named.isEmpty() || state.base().isEmpty())) {
-      return new PushResult(state.branch().map(RefName::name), List.of(), false);
+      return new PushResult(state.branch().map(RefName::name), List.of(), false, 0);
     }
     RefName branch = named.or(state::branch).orElseThrow(NoBranchException::new);
-    return new Push(work, versions, branch, named.isPresent()).run();
+    try {
+      return new Push(work, versions, branch, named.isPresent()).run();
+    } catch (StaleBaseException stale) {
+      // A rebase that was cut short after it had published only has to be finished.
+      boolean mayFinish =
+          !state.attempts().isEmpty()
+              && Rebase.waiting(work.state(), versions, Pull.tipOf(work, versions)).isEmpty();
+      if (!options.rebase() && !mayFinish) {
+        throw stale;
+      }
+      probeOnce(work, versions.repo());
+      return RebasePush.run(work, branch);
+    }
   }
 
   /**
@@ -102,10 +115,10 @@ public final class Push {
     boolean followed = work.state().branch().equals(Optional.of(branch));
     if (waiting == 0 && tip.isPresent() && (followed || tip.equals(work.state().base()))) {
       work.save(work.state().withBranch(branch));
-      return new PushResult(Optional.of(branch.name()), List.copyOf(published), false);
+      return new PushResult(Optional.of(branch.name()), List.copyOf(published), false, 0);
     }
     requireFresh(tip, followed);
-    probeOnce();
+    probeOnce(work, repo);
     try {
       publish(tip.isEmpty());
     } catch (ExpiredException e) {
@@ -119,7 +132,7 @@ public final class Push {
     work.pending().forEach(staged -> published.add(staged.record()));
     work.save(work.state().withHistory(work.state().head(), List.of()).withBranch(branch));
     return new PushResult(
-        Optional.of(branch.name()), List.copyOf(published), askedForNew && tip.isEmpty());
+        Optional.of(branch.name()), List.copyOf(published), askedForNew && tip.isEmpty(), 0);
   }
 
   /** Saves uploading what would be refused. Publishing checks again. */
@@ -136,7 +149,7 @@ public final class Push {
     }
   }
 
-  private void probeOnce() throws IOException {
+  static void probeOnce(WorkingCatalog work, Repository repo) throws IOException {
     WorkState.Remote remote = work.remote();
     if (!remote.probed()) {
       repo.requireWritable(List.of());

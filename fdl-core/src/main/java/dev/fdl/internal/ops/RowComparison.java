@@ -15,7 +15,7 @@ import dev.fdl.internal.state.TableNames;
 import dev.fdl.internal.state.TablePair;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.sql.ResultSet;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
@@ -39,7 +39,12 @@ public final class RowComparison {
     }
   }
 
-  private record Open(OpenLake lake, ResultSet rows) implements RowDiff {
+  private record Open(OpenLake lake, String query) implements RowDiff {
+    @Override
+    public Connection connection() {
+      return lake.connection();
+    }
+
     @Override
     public void close() {
       lake.close();
@@ -66,8 +71,7 @@ public final class RowComparison {
         lake.db()
             .execute(Attach.readOnly(file.toString(), versions.repo().dataPath(), side.database()));
       }
-      // The connection owns the statement, and the result owns the connection.
-      return new Open(lake, lake.connection().prepareStatement(query(sides)).executeQuery());
+      return new Open(lake, query(sides));
     } catch (IOException | SQLException | RuntimeException e) {
       lake.close();
       throw e;

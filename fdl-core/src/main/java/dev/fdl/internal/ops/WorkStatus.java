@@ -40,7 +40,7 @@ public final class WorkStatus {
         }
       }
       List<Version> unpushed = new ArrayList<>();
-      for (VersionId id : state.pending()) {
+      for (VersionId id : Rebase.waiting(state, versions, tip)) {
         unpushed.add(versions.get(id));
       }
       WorkingCatalog.Frozen frozen = work.freeze(catalogs);

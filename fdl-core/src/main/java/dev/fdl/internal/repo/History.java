@@ -167,7 +167,11 @@ public final class History {
 
   /** The common ancestors that are not ancestors of another, newest first. */
   public List<VersionId> mergeBases(VersionId one, VersionId other) throws IOException {
-    List<VersionId> candidates = commonAncestors(one, other);
+    return independent(commonAncestors(one, other));
+  }
+
+  /** Those of these versions that are not ancestors of another. */
+  public List<VersionId> independent(List<VersionId> candidates) throws IOException {
     List<VersionId> best = new ArrayList<>();
     for (VersionId candidate : candidates) {
       boolean covered = false;

@@ -94,6 +94,10 @@ public final class Versions {
     return find(id).orElseThrow(() -> missing(Layout.inVersion(id, Layout.RECORD)));
   }
 
+  public boolean isLocal(VersionId id) {
+    return local.containsKey(id);
+  }
+
   boolean isCached(VersionId id) {
     return records.containsKey(id);
   }

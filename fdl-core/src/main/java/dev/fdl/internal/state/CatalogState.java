@@ -56,7 +56,7 @@ public record CatalogState(
     return sizes.values().stream().reduce(Size.NONE, Size::plus);
   }
 
-  Set<String> namesOf(String table, long column) {
+  public Set<String> namesOf(String table, long column) {
     return pastNames.getOrDefault(table, Map.of()).getOrDefault(column, Set.of());
   }
 

@@ -5,13 +5,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** How a table's shape has changed. */
 final class ColumnDiff {
-  private static final Pattern INTEGER = Pattern.compile("(u?)int(\\d{1,3})");
-
   private final TablePair pair;
   private final Changes changes;
 
@@ -68,7 +64,7 @@ final class ColumnDiff {
       column.add("rename_column", old.name(), field.name(), true);
     }
     if (!old.type().equals(field.type())) {
-      column.add("change_type", old.type(), field.type(), !widens(old.type(), field.type()));
+      column.add("change_type", old.type(), field.type(), !Types.widens(old.type(), field.type()));
     }
     if (old.nullable() != field.nullable() && field.parent() == Shape.TOP) {
       column.add(field.nullable() ? "drop_not_null" : "set_not_null", "", "", !field.nullable());
@@ -85,16 +81,5 @@ final class ColumnDiff {
 
   private static String defaultOf(Shape.Field field) {
     return field.newRowDefault().value().filter(value -> !value.equals("NULL")).orElse("");
-  }
-
-  /** Whether every old value is the same number in the new type. */
-  private static boolean widens(String from, String to) {
-    Matcher old = INTEGER.matcher(from);
-    Matcher now = INTEGER.matcher(to);
-    if (old.matches() && now.matches()) {
-      boolean losesSign = old.group(1).isEmpty() && !now.group(1).isEmpty();
-      return !losesSign && Integer.parseInt(now.group(2)) > Integer.parseInt(old.group(2));
-    }
-    return from.equals("float32") && to.equals("float64");
   }
 }

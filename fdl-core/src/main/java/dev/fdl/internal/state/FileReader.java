@@ -23,7 +23,7 @@ final class FileReader {
     String differing =
         "SELECT owner, file FROM live GROUP BY owner, file, deletes HAVING count(*) <> %d"
                 .formatted(sides.size())
-            + " OR bit_or(1::BIGINT << side) <> %d".formatted((1L << sides.size()) - 1);
+            + " OR count(DISTINCT side) <> count(*)";
     sides
         .get(0)
         .catalog()

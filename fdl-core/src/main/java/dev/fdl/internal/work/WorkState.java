@@ -19,6 +19,7 @@ import java.util.Optional;
  * @param baseline the frozen catalog, below the folder, that the SQLite file equalled when fdl last
  *     wrote or committed it
  * @param carried whether the baseline itself holds work that is not committed
+ * @param attempts rebases that have been, or may yet be, published
  */
 public record WorkState(
     Remote remote,
@@ -27,7 +28,11 @@ public record WorkState(
     Optional<VersionId> base,
     List<VersionId> pending,
     String baseline,
-    boolean carried) {
+    boolean carried,
+    List<Attempt> attempts) {
+  /** A copy of the pending versions up to {@code original}, made on top of {@code onto}. */
+  public record Attempt(VersionId original, VersionId copy, VersionId onto) {}
+
   /**
    * The repository.
    *
@@ -48,7 +53,16 @@ public record WorkState(
         json.has("base") ? Optional.of(json.id("base")) : Optional.empty(),
         json.ids("pending"),
         json.text("baseline"),
-        json.flag("carried"));
+        json.flag("carried"),
+        json.items("rebased").stream().map(item -> attempt(json, item)).toList());
+  }
+
+  private static Attempt attempt(JsonObject state, Object item) {
+    if (!(item instanceof Map<?, ?> members)) {
+      throw state.malformed("rebased", "does not hold objects");
+    }
+    JsonObject json = state.wrap(members);
+    return new Attempt(json.id("original"), json.id("copy"), json.id("onto"));
   }
 
   byte[] toBytes() {
@@ -56,6 +70,11 @@ public record WorkState(
     json.putAll(Json.object("repository_id", remote.id(), "probed", remote.probed()));
     json.putAll(Json.object("branch", branch.map(RefName::name), "token", token, "base", base));
     json.putAll(Json.object("pending", pending, "baseline", baseline, "carried", carried));
+    json.put(
+        "rebased",
+        attempts.stream()
+            .map(a -> Json.object("original", a.original(), "copy", a.copy(), "onto", a.onto()))
+            .toList());
     return Json.bytes(json);
   }
 
@@ -65,23 +84,30 @@ public record WorkState(
   }
 
   public WorkState withRemote(Remote remote) {
-    return new WorkState(remote, branch, token, base, pending, baseline, carried);
+    return new WorkState(remote, branch, token, base, pending, baseline, carried, attempts);
   }
 
   public WorkState withBranch(RefName branch) {
-    return new WorkState(remote, Optional.of(branch), token, base, pending, baseline, carried);
+    return new WorkState(
+        remote, Optional.of(branch), token, base, pending, baseline, carried, attempts);
   }
 
   public WorkState withHistory(Optional<VersionId> base, List<VersionId> pending) {
-    return new WorkState(remote, branch, token, base, List.copyOf(pending), baseline, carried);
+    List<Attempt> kept = attempts.stream().filter(a -> pending.contains(a.original())).toList();
+    return new WorkState(
+        remote, branch, token, base, List.copyOf(pending), baseline, carried, kept);
   }
 
   public WorkState withBaseline(String baseline, boolean carried) {
-    return new WorkState(remote, branch, token, base, pending, baseline, carried);
+    return new WorkState(remote, branch, token, base, pending, baseline, carried, attempts);
+  }
+
+  public WorkState withAttempts(List<Attempt> attempts) {
+    return new WorkState(remote, branch, token, base, pending, baseline, carried, attempts);
   }
 
   WorkState withToken(int token) {
-    return new WorkState(remote, branch, token, base, pending, baseline, carried);
+    return new WorkState(remote, branch, token, base, pending, baseline, carried, attempts);
   }
 
   /** After the pending versions up to this one were published. */

@@ -303,6 +303,11 @@ public final class WorkingCatalog implements Closeable {
     folder.promote();
   }
 
+  /** Deletes the drafts and copies that the state does not name. None of them may be open. */
+  public void tidy() throws IOException {
+    folder.tidy(state());
+  }
+
   @Override
   public void close() throws IOException {
     try (lock) {

@@ -1,0 +1,47 @@
+package dev.fdl.cli;
+
+import dev.fdl.MergeOptions;
+import dev.fdl.Repo;
+import dev.fdl.Revision;
+import dev.fdl.Version;
+import dev.fdl.internal.format.Json;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "merge",
+    description = "Publish a version that brings another branch's changes into this one.",
+    footer = {"  fdl merge work.sqlite draft", "  fdl merge work.sqlite draft~1 -m 'Take the fix'"})
+final class MergeCommand extends WorkCommand {
+  @Parameters(index = "1", paramLabel = "REV", description = "The branch or version to bring in.")
+  String source;
+
+  @Option(
+      names = {"-m", "--message"},
+      paramLabel = "MESSAGE",
+      description = "Default: 'Merge REV into' and the branch.")
+  @Nullable String message;
+
+  @Mixin AuthorOption author;
+
+  @Override
+  public void run() {
+    MergeOptions options = MergeOptions.of(Revision.of(source)).withAuthor(author.resolve(fdl));
+    try (Repo repo = open()) {
+      Optional<Version> made =
+          repo.merge(work, message == null ? options : options.withMessage(message));
+      if (made.isPresent()) {
+        terminal().note(ATTACH_AGAIN);
+      }
+      print(
+          Json.object("version", Views.versionOrNull(made)),
+          made.map(version -> "Pushed " + version.label() + ": " + LogLines.subject(version))
+              .orElse(
+                  "Nothing to merge: the branch already has all of " + Terminal.oneLine(source)));
+    }
+  }
+}

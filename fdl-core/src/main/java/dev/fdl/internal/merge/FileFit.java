@@ -1,0 +1,113 @@
+package dev.fdl.internal.merge;
+
+import dev.fdl.Conflict;
+import dev.fdl.Conflict.Reason;
+import dev.fdl.internal.state.CatalogState;
+import dev.fdl.internal.state.LakeState;
+import dev.fdl.internal.state.Shape;
+import dev.fdl.internal.state.Types;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Checks the files that one side wrote against a shape that the other side made. */
+final class FileFit {
+  private final CatalogState side;
+  private final String table;
+  private final Shape own;
+  private final Shape merged;
+  private final List<Long> fileIds;
+
+  private FileFit(CatalogState side, String table, Shape merged, List<Long> fileIds) {
+    this.side = side;
+    this.table = table;
+    this.own = side.state().shape(table);
+    this.merged = merged;
+    this.fileIds = fileIds;
+  }
+
+  static void check(LakeState base, CatalogState side, LakeState merged, Set<Conflict> conflicts)
+      throws SQLException {
+    Map<String, List<Long>> written = new LinkedHashMap<>();
+    side.state()
+        .files()
+        .forEach(
+            (file, deletes) -> {
+              if (!deletes.equals(base.files().get(file))) {
+                written
+                    .computeIfAbsent(file.table(), t -> new ArrayList<>())
+                    .add(side.row(file).id());
+              }
+            });
+    for (Map.Entry<String, List<Long>> files : written.entrySet()) {
+      String table = files.getKey();
+      Shape shape = merged.shapes().get(table);
+      if (shape != null && !shape.equals(side.state().shape(table))) {
+        boolean adds =
+            side.state().files().keySet().stream()
+                .anyMatch(file -> file.table().equals(table) && !base.files().containsKey(file));
+        new FileFit(side, table, shape, files.getValue())
+            .check(adds, merged.nameOf(table).orElseThrow(), conflicts);
+      }
+    }
+  }
+
+  private void check(boolean adds, String name, Set<Conflict> conflicts) throws SQLException {
+    // DuckLake skips files by their bucket without asking how they were partitioned.
+    if (adds
+        && !merged.partition().equals(own.partition())
+        && merged.partition().stream().anyMatch(key -> key.transform().startsWith("bucket"))) {
+      conflicts.add(
+          new Conflict(
+              name, Reason.BUCKET, "one side partitioned it by bucket, and the other added files"));
+    }
+    for (Shape.Field field : merged.columns()) {
+      String column = merged.path(field);
+      if (adds && isUndone(field)) {
+        conflicts.add(
+            new Conflict(
+                name,
+                Reason.SHAPE,
+                "one side reverted column "
+                    + column
+                    + ", and the other wrote files after that change"));
+      } else if (field.parent() == Shape.TOP && !field.nullable() && mayHoldNull(field)) {
+        conflicts.add(
+            new Conflict(
+                name,
+                Reason.NOT_NULL,
+                "one side made "
+                    + column
+                    + " NOT NULL, and the other added rows that may be null there"));
+      }
+    }
+  }
+
+  /** Only a revert narrows a type or brings a dropped column back. */
+  private boolean isUndone(Shape.Field field) {
+    return own.field(field.id())
+        .map(was -> !was.type().equals(field.type()) && !Types.widens(was.type(), field.type()))
+        .orElse(field.id() <= own.highestColumnId());
+  }
+
+  private boolean mayHoldNull(Shape.Field field) throws SQLException {
+    Optional<Shape.Field> was = own.field(field.id());
+    if (was.isEmpty()) {
+      return field.initialDefault().filter(value -> !value.equalsIgnoreCase("NULL")).isEmpty();
+    }
+    return was.get().nullable()
+        && fileIds.size()
+            != side.catalog()
+                .number(
+                    "SELECT count(DISTINCT data_file_id) FROM ducklake_file_column_stats"
+                        + " WHERE table_id = ? AND column_id = ? AND null_count = 0"
+                        + " AND data_file_id IN (SELECT unnest(?::BIGINT[]))",
+                    side.id(table),
+                    field.id(),
+                    fileIds.toString());
+  }
+}

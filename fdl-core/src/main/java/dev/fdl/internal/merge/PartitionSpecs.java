@@ -1,0 +1,93 @@
+package dev.fdl.internal.merge;
+
+import dev.fdl.internal.catalog.CatalogTable;
+import dev.fdl.internal.state.Shape;
+import dev.fdl.store.Key;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Finds the target's partition id for an incoming file. Compaction joins the files that share one,
+ * and fails if their folders are named differently.
+ */
+final class PartitionSpecs {
+  private final Edit edit;
+  private final String table;
+  private final Shape shape;
+  private final Map<Long, List<Shape.PartitionKey>> keys = new HashMap<>();
+  private final Map<List<Object>, Long> ids = new HashMap<>();
+
+  PartitionSpecs(Edit edit, String table) throws SQLException {
+    this.edit = edit;
+    this.table = table;
+    this.shape = edit.merged.shape(table);
+    edit.incoming
+        .catalog()
+        .forEach(
+            "SELECT partition_id, column_id, transform FROM ducklake_partition_column"
+                + " WHERE table_id = ? ORDER BY partition_key_index",
+            row ->
+                keys.computeIfAbsent(row.getLong(1), id -> new ArrayList<>())
+                    .add(new Shape.PartitionKey(row.getLong(2), row.getString(3))),
+            edit.incoming.id(table));
+  }
+
+  long idFor(long spec, Key file) throws SQLException {
+    List<String> folders = folderNames(file);
+    List<Object> kind = List.of(spec, folders);
+    Long id = ids.get(kind);
+    if (id == null) {
+      boolean current = shape.partition().equals(keys.get(spec)) && usesTodaysNames(folders);
+      id = current ? liveId() : endedCopy(spec);
+      ids.put(kind, id);
+    }
+    return id;
+  }
+
+  private static List<String> folderNames(Key file) {
+    String path = file.path();
+    return Arrays.stream(path.substring(0, path.lastIndexOf('/')).split("/", -1))
+        .filter(part -> part.contains("="))
+        .map(part -> part.substring(0, part.indexOf('=')))
+        .toList();
+  }
+
+  private boolean usesTodaysNames(List<String> folders) {
+    for (int i = 0; i < shape.partition().size(); i++) {
+      Shape.PartitionKey key = shape.partition().get(i);
+      String name = shape.field(key.column()).map(Shape.Field::name).orElse("");
+      boolean neverRenamed =
+          Stream.of(edit.onto, edit.incoming)
+              .allMatch(side -> Set.of(name).containsAll(side.namesOf(table, key.column())));
+      String today =
+          key.transform().equals("identity") ? name : key.transform().replaceAll("\\(.*", "");
+      if (!neverRenamed && !(folders.size() > i && folders.get(i).equals(today))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private long liveId() throws SQLException {
+    return edit.target.number(
+        "SELECT partition_id FROM ducklake_partition_info"
+            + " WHERE table_id = ? AND end_snapshot IS NULL",
+        edit.id(table));
+  }
+
+  private long endedCopy(long spec) throws SQLException {
+    long id = edit.newCatalogId();
+    Map<String, Long> values =
+        Map.of("partition_id", id, "table_id", edit.id(table), "end_snapshot", edit.snapshotId());
+    String rows = "table_id = %d AND partition_id = %d".formatted(edit.incoming.id(table), spec);
+    edit.copy(CatalogTable.PARTITION_INFO, rows, values);
+    edit.copy(CatalogTable.PARTITION_COLUMN, rows, values);
+    return id;
+  }
+}

@@ -1,0 +1,85 @@
+package dev.fdl.internal.merge;
+
+import dev.fdl.Conflict;
+import dev.fdl.ConflictException;
+import dev.fdl.internal.catalog.Catalog;
+import dev.fdl.internal.catalog.Catalogs;
+import dev.fdl.internal.catalog.RelativePaths;
+import dev.fdl.internal.repo.Repository;
+import dev.fdl.internal.state.CatalogState;
+import dev.fdl.internal.state.LakeState;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Applies what one catalog changed since a base to a copy of another, as one new snapshot. */
+public final class Replay {
+  /** The changes do not combine. */
+  public static final class Conflicts extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    private final List<Conflict> found;
+
+    private Conflicts(Set<Conflict> found) {
+      this.found = found.stream().sorted(Comparator.comparing(Conflict::name)).toList();
+    }
+
+    public ConflictException explain(String summary, String hint) {
+      return new ConflictException(summary, found, hint);
+    }
+  }
+
+  private Replay() {}
+
+  /** Merges two states alone, to serve as the base of crossed merges. */
+  public static LakeState combine(LakeState base, LakeState one, LakeState other) {
+    Set<Conflict> conflicts = new LinkedHashSet<>();
+    LakeState merged = ThreeWay.merge(base, one, other, conflicts);
+    requireNone(conflicts);
+    return merged;
+  }
+
+  /**
+   * Makes the combined catalog, and leaves it open. The three states must have been read together.
+   *
+   * @throws Conflicts before anything is written
+   */
+  public static Catalog run(
+      Repository repo,
+      Catalogs catalogs,
+      LakeState base,
+      CatalogState onto,
+      CatalogState incoming,
+      Path file)
+      throws IOException, SQLException {
+    Set<Conflict> conflicts = new LinkedHashSet<>();
+    LakeState merged = ThreeWay.merge(base, onto.state(), incoming.state(), conflicts);
+    if (conflicts.isEmpty()) {
+      FileFit.check(base, onto, merged, conflicts);
+      FileFit.check(base, incoming, merged, conflicts);
+    }
+    requireNone(conflicts);
+
+    Catalog target = catalogs.copy(onto.catalog().file(), file);
+    target.execute("BEGIN");
+    String dataPath = target.setting("data_path").orElse("");
+    Edit edit = new Edit(target, onto, incoming, merged);
+    DefinitionReplay.run(edit, dataPath);
+    FileReplay.run(edit, dataPath, repo.config().dataDir());
+    edit.writeSnapshot(repo.options().clock().instant());
+    RelativePaths.apply(target, dataPath);
+    target.setDataPath(repo.dataPath());
+    target.execute("COMMIT");
+    return target;
+  }
+
+  private static void requireNone(Set<Conflict> conflicts) {
+    if (!conflicts.isEmpty()) {
+      throw new Conflicts(conflicts);
+    }
+  }
+}

@@ -1,0 +1,93 @@
+package dev.fdl.internal.ops;
+
+import dev.fdl.PushResult;
+import dev.fdl.StaleBaseException;
+import dev.fdl.Version;
+import dev.fdl.VersionId;
+import dev.fdl.internal.catalog.Catalogs;
+import dev.fdl.internal.format.RefName;
+import dev.fdl.internal.format.VersionRecord;
+import dev.fdl.internal.merge.Replay;
+import dev.fdl.internal.repo.Refs;
+import dev.fdl.internal.repo.Staged;
+import dev.fdl.internal.repo.Versions;
+import dev.fdl.internal.work.WorkState;
+import dev.fdl.internal.work.WorkingCatalog;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Publishes copies of the pending versions on a branch that has moved. The working catalog changes
+ * only once they are published, so a conflict at any try leaves it as it was.
+ */
+final class RebasePush {
+  private final WorkingCatalog work;
+  private final RefName branch;
+  private int rebases;
+
+  private RebasePush(WorkingCatalog work, RefName branch) {
+    this.work = work;
+    this.branch = branch;
+  }
+
+  static PushResult run(WorkingCatalog work, RefName branch) throws IOException, SQLException {
+    RebasePush push = new RebasePush(work, branch);
+    List<Version> published = push.run();
+    return new PushResult(Optional.of(branch.name()), published, false, Math.max(1, push.rebases));
+  }
+
+  private List<Version> run() throws IOException, SQLException {
+    for (Race race = new Race(); ; ) {
+      // A new reader each time, since the copies that the last one knew are gone.
+      Versions versions = work.versions();
+      VersionRecord tip = versions.get(Pull.tipOf(work, versions).orElseThrow());
+      try (Catalogs catalogs = Catalogs.open()) {
+        return attempt(versions, catalogs, tip);
+      } catch (StaleBaseException lost) {
+        work.tidy();
+        race.backOff(lost);
+      } catch (Replay.Conflicts e) {
+        throw e.explain("This work conflicts with " + tip.label(), Rebase.WAY_OUT);
+      }
+    }
+  }
+
+  private List<Version> attempt(Versions versions, Catalogs catalogs, VersionRecord tip)
+      throws IOException, SQLException {
+    WorkState state = work.state();
+    Optional<WorkState.Attempt> landed = Rebase.landed(state, versions, Optional.of(tip.id()));
+    List<VersionId> waiting = Rebase.waiting(state, versions, Optional.of(tip.id()));
+    if (waiting.isEmpty()) {
+      Pull.catchUp(work, versions, catalogs, tip);
+      return landed.isEmpty() ? List.of() : List.of(versions.get(landed.get().copy()));
+    }
+    rebases++;
+    versions.repo().progress().update("Rebasing, try", rebases, 0);
+    Rebase rebase = new Rebase(work, versions, catalogs);
+    List<Staged> copies = rebase.commits(waiting, tip);
+    VersionRecord last = copies.get(copies.size() - 1).record();
+    if (rebases == 1) {
+      WorkingCatalog.Frozen frozen = work.freeze(catalogs);
+      if (frozen.changed()) {
+        // Only to learn of a conflict while nothing is published yet.
+        rebase.uncommitted(frozen, last.id());
+      }
+    }
+    // A lost race would leave its upload behind.
+    Optional<VersionId> now = versions.repo().refs().read(branch).map(Refs.Tip::id);
+    if (now.isPresent() && !now.get().equals(tip.id())) {
+      throw Refusals.stale(branch, versions.get(now.get()));
+    }
+    // Noted first, so that after a crash the same changes are not carried over twice.
+    List<WorkState.Attempt> attempts = new ArrayList<>(landed.stream().toList());
+    state.attempts().stream().filter(a -> a.onto().equals(tip.id())).forEach(attempts::add);
+    attempts.add(new WorkState.Attempt(waiting.get(waiting.size() - 1), last.id(), tip.id()));
+    work.save(state.withAttempts(attempts));
+    Publish.move(versions, branch, last, copies);
+    Pull.catchUp(work, versions, catalogs, last);
+    return copies.stream().<Version>map(Staged::record).toList();
+  }
+}
