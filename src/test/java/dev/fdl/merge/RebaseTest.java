@@ -1,30 +1,32 @@
 package dev.fdl.merge;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.concurrent.atomic.AtomicBoolean;
-import org.junit.jupiter.api.BeforeEach;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.fdl.Change;
 import dev.fdl.CommitOptions;
 import dev.fdl.CommitResult;
 import dev.fdl.ConflictException;
-import dev.fdl.store.FaultyStore;
-import java.util.List;
 import dev.fdl.MergeOptions;
-import java.util.Optional;
-import java.nio.file.Path;
 import dev.fdl.PullResult;
 import dev.fdl.PushOptions;
 import dev.fdl.PushResult;
 import dev.fdl.Repo;
 import dev.fdl.Revision;
-import dev.fdl.stores.Stores;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import dev.fdl.testing.TestLake;
 import dev.fdl.UnsavedWorkException;
 import dev.fdl.Version;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import dev.fdl.store.FaultyStore;
+import dev.fdl.stores.Stores;
+import dev.fdl.testing.TestLake;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 class RebaseTest {
   private static final PushOptions REBASE = PushOptions.defaults().withRebase(true);
   private static final String IDS = "SELECT list(id ORDER BY id) FROM t";
