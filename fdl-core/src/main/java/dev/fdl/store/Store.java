@@ -1,5 +1,6 @@
 package dev.fdl.store;
 
+import dev.fdl.internal.io.Slice;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -29,6 +30,18 @@ public interface Store extends Closeable {
 
   /** Streams an object. A transfer that is cut short throws; it never looks like the end. */
   Optional<InputStream> open(Key key) throws IOException;
+
+  /**
+   * Like {@link #open}, for up to {@code length} bytes from {@code offset}: fewer, or none, if the
+   * object ends first. Unless a store overrides it, this reads the bytes before the range too.
+   *
+   * @throws IllegalArgumentException if the offset is negative or the length is not positive
+   */
+  default Optional<InputStream> openRange(Key key, long offset, long length) throws IOException {
+    Slice.check(offset, length);
+    Optional<InputStream> whole = open(key);
+    return whole.isEmpty() ? whole : Optional.of(Slice.of(whole.get(), offset, length));
+  }
 
   Optional<Entry> stat(Key key) throws IOException;
 

@@ -89,6 +89,26 @@ public abstract class StoreContract {
   }
 
   @Test
+  protected void aRangeStopsAtItsLengthOrAtTheEnd() throws IOException {
+    assertThat(store.openRange(KEY, 0, 1)).isEmpty();
+    put(KEY, "0123456789");
+    assertThat(range(0, 1)).isEqualTo("0");
+    assertThat(range(3, 4)).isEqualTo("3456");
+    assertThat(range(8, 5)).isEqualTo("89");
+    assertThat(range(2, Long.MAX_VALUE)).isEqualTo("23456789");
+    assertThat(range(10, 1)).isEmpty();
+    assertThat(range(1L << 33, 1)).isEmpty();
+    assertThatThrownBy(() -> range(-1, 1)).isInstanceOf(IllegalArgumentException.class);
+    assertThatThrownBy(() -> range(0, 0)).isInstanceOf(IllegalArgumentException.class);
+  }
+
+  private String range(long offset, long length) throws IOException {
+    try (InputStream in = store.openRange(KEY, offset, length).orElseThrow()) {
+      return new String(in.readAllBytes(), UTF_8);
+    }
+  }
+
+  @Test
   protected void absentRefusesAKeyThatExists() throws IOException {
     put(KEY, "first");
     assertThat(store.write(KEY, body("second"), ABSENT)).isEqualTo(REFUSED);

@@ -2,6 +2,7 @@ package dev.fdl.stores;
 
 import dev.fdl.internal.io.Failures;
 import dev.fdl.internal.io.LocalFiles;
+import dev.fdl.internal.io.Slice;
 import dev.fdl.store.Body;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store;
@@ -59,6 +60,18 @@ final class FolderStore implements Store {
       return FolderPaths.isPrivate(key.path())
           ? Optional.empty()
           : openFile(paths.resolve(key.path()));
+    } catch (IOException e) {
+      throw Failures.explain(e);
+    }
+  }
+
+  @Override
+  public Optional<InputStream> openRange(Key key, long offset, long length) throws IOException {
+    Slice.check(offset, length);
+    Optional<InputStream> whole = open(key);
+    try {
+      // A file's stream skips by seeking.
+      return whole.isEmpty() ? whole : Optional.of(Slice.of(whole.get(), offset, length));
     } catch (IOException e) {
       throw Failures.explain(e);
     }

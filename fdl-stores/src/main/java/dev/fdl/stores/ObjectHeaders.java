@@ -10,6 +10,7 @@ final class ObjectHeaders {
       Pattern.compile("(?s)HEAD|refs\\.json|sweep\\.json|(refs|holds)/.*");
   private static final Pattern IMMUTABLE =
       Pattern.compile("versions/[^/]+/(ducklake\\.duckdb|manifest\\.sha256)");
+  private static final Pattern PAGE = Pattern.compile("(index|site/[^/]+)\\.html");
   private static final Pattern TEXT = Pattern.compile("(?s)HEAD|(refs|holds)/.*|.*\\.sha256");
 
   private ObjectHeaders() {}
@@ -18,12 +19,18 @@ final class ObjectHeaders {
     if (MOVES.matcher(key.path()).matches()) {
       return "no-store";
     }
+    if (PAGE.matcher(key.path()).matches()) {
+      return "no-cache";
+    }
     return IMMUTABLE.matcher(key.path()).matches() ? "max-age=31536000, immutable" : null;
   }
 
   static String contentType(Key key) {
     if (TEXT.matcher(key.path()).matches()) {
       return "text/plain; charset=utf-8";
+    }
+    if (PAGE.matcher(key.path()).matches()) {
+      return "text/html; charset=utf-8";
     }
     return key.path().endsWith(".json") ? "application/json" : "application/octet-stream";
   }

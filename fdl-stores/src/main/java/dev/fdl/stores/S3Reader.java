@@ -2,6 +2,7 @@ package dev.fdl.stores;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.fdl.internal.io.Slice;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store.Entry;
 import dev.fdl.store.Store.Tagged;
@@ -44,6 +45,29 @@ final class S3Reader {
 
   Optional<InputStream> open(Key key) throws IOException {
     return find(key, s3 -> get(s3, key));
+  }
+
+  Optional<InputStream> openRange(Key key, long offset, long length) throws IOException {
+    String last = length > Long.MAX_VALUE - offset ? "" : Long.toString(offset + length - 1);
+    String range = "bytes=" + offset + "-" + last;
+    return find(
+        key,
+        s3 -> {
+          try {
+            ResponseInputStream<GetObjectResponse> in =
+                s3.getObject(
+                    request ->
+                        request.bucket(location.bucket()).key(location.object(key)).range(range));
+            // A proxy may drop the range, and the whole object then comes.
+            return Slice.of(in, in.response().contentRange() == null ? offset : 0, length);
+          } catch (SdkException e) {
+            boolean pastTheEnd = S3Failures.status(e) == 416;
+            if (pastTheEnd) {
+              return InputStream.nullInputStream();
+            }
+            throw e;
+          }
+        });
   }
 
   Optional<Entry> stat(Key key) throws IOException {

@@ -1,5 +1,6 @@
 package dev.fdl.stores;
 
+import dev.fdl.internal.io.Slice;
 import dev.fdl.store.Body;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store;
@@ -42,6 +43,12 @@ final class S3Store implements Store {
   @Override
   public Optional<InputStream> open(Key key) throws IOException {
     return session().reader().open(key);
+  }
+
+  @Override
+  public Optional<InputStream> openRange(Key key, long offset, long length) throws IOException {
+    Slice.check(offset, length);
+    return session().reader().openRange(key, offset, length);
   }
 
   @Override
