@@ -20,6 +20,7 @@
   <modules>
     <module>fdl-core</module>
     <module>fdl-stores</module>
+    <module>fdl-serve</module>
     <module>fdl-cli</module>
     <module>packaging</module>
   </modules>
@@ -65,6 +66,11 @@
         <artifactId>testcontainers</artifactId>
         <version>2.0.5</version>
         <scope>test</scope>
+      </dependency>
+      <dependency>
+        <groupId>dev.fdl</groupId>
+        <artifactId>fdl-serve</artifactId>
+        <version>${project.version}</version>
       </dependency>
       <dependency>
         <groupId>dev.fdl</groupId>

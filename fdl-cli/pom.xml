@@ -34,6 +34,10 @@
       <artifactId>slf4j-nop</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.fdl</groupId>
+      <artifactId>fdl-serve</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

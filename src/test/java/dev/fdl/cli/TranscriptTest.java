@@ -50,7 +50,11 @@ class TranscriptTest {
     expect("Committed v2 (<end>), not pushed: log\n", "commit", "~/work", "-m", "log", "--no-push");
     expect("Pushed v2 (<end>) to main: log\n", "push", "~/work");
     expect("Nothing to push\n", "push", "~/work");
-    expect("{\n  \"branch\": \"main\",\n  \"published\": [],\n  \"rebases\": 0\n}\n", "push", "~/work", "--json");
+    expect(
+        "{\n  \"branch\": \"main\",\n  \"published\": [],\n  \"rebases\": 0\n}\n",
+        "push",
+        "~/work",
+        "--json");
     expect(
         "v2  <end>  <time>  alice  (main) log\nv1  <end>  <time>  alice  @one\n", "log", "~/towns");
     expect("~/towns/versions/<id>/ducklake.duckdb\n", "url", "~/towns");

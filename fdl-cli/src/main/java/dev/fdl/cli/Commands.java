@@ -22,6 +22,7 @@ final class Commands {
           "branch",
           "tag",
           "revert",
+          "serve",
           "expire",
           "prune",
           "verify");
@@ -38,6 +39,7 @@ final class Commands {
       case "merge" -> new MergeCommand();
       case "log" -> new LogCommand();
       case "url" -> new UrlCommand();
+      case "serve" -> new ServeCommand();
       case "sql" -> new SqlCommand();
       case "expire" -> new ExpireCommand();
       case "prune" -> new PruneCommand();

@@ -84,12 +84,16 @@ final class Fdl implements Runnable {
   }
 
   Repo open(String location) {
+    return Repo.open(repositoryStore(location), options());
+  }
+
+  Store repositoryStore(String location) {
     if (isWorkingCatalog(location)) {
       throw new FdlException(
           location + " is a working catalog, not a repository",
           "Give its repository: " + Repo.locationOf(Path.of(location)));
     }
-    return Repo.open(store(location), options());
+    return store(location);
   }
 
   static boolean isWorkingCatalog(String location) {

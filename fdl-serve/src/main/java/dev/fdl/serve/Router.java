@@ -1,0 +1,92 @@
+package dev.fdl.serve;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.fdl.internal.io.Text;
+import dev.fdl.internal.repo.Repository;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.http.HttpStatus;
+import org.eclipse.jetty.server.Handler;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.util.Callback;
+
+/** Takes every request through the gate, then to what answers it. */
+final class Router extends Handler.Abstract {
+  private final Gate gate;
+  private final StoredFiles files;
+  private final Consumer<String> problems;
+
+  Router(Repository repo, Gate gate, Consumer<String> problems) {
+    this.gate = gate;
+    this.files = new StoredFiles(repo);
+    this.problems = problems;
+  }
+
+  @Override
+  public boolean handle(Request request, Response response, Callback callback) throws IOException {
+    try {
+      route(request, response);
+    } catch (Reply.ClientGone e) {
+      callback.failed(e);
+      return true;
+    } catch (IOException | RuntimeException e) {
+      problems.accept(
+          "Cannot answer %s: %s"
+              .formatted(
+                  Text.quote(path(request)), requireNonNullElse(e.getMessage(), e.toString())));
+      if (response.isCommitted()) {
+        // This drops the connection, so that half a file never passes for the whole.
+        callback.failed(e);
+        return true;
+      }
+      response.reset();
+      // The cause names paths and buckets, which are not the reader's business.
+      reply(request, response)
+          .text(
+              HttpStatus.INTERNAL_SERVER_ERROR_500,
+              "The repository cannot be read. The server's log says why.");
+    }
+    callback.succeeded();
+    return true;
+  }
+
+  private void route(Request request, Response response) throws IOException {
+    Reply reply = reply(request, response);
+    String path = path(request);
+    if (!gate.knowsHost(request)) {
+      reply.text(
+          HttpStatus.FORBIDDEN_403,
+          "This server answers only to localhost. Behind a proxy, start it with --base.");
+    } else if (!gate.admits(request)) {
+      response.getHeaders().add(HttpHeader.WWW_AUTHENTICATE, "Basic realm=\"fdl\"");
+      response.getHeaders().add(HttpHeader.WWW_AUTHENTICATE, "Bearer realm=\"fdl\"");
+      reply.text(
+          HttpStatus.UNAUTHORIZED_401,
+          "This repository needs a token: as a bearer token, or as the password with any name.");
+    } else if (!request.getMethod().equals("GET") && !request.getMethod().equals("HEAD")) {
+      response.getHeaders().put(HttpHeader.ALLOW, "GET, HEAD");
+      reply.text(HttpStatus.METHOD_NOT_ALLOWED_405, "This repository is read-only.");
+    } else {
+      Optional<Download> found = files.find(path);
+      if (found.isPresent()) {
+        reply.send(found.get());
+      } else {
+        reply.notFound();
+      }
+    }
+  }
+
+  private Reply reply(Request request, Response response) {
+    return new Reply(request, response, gate.needsToken());
+  }
+
+  /** As it was sent, without the first slash. */
+  private static String path(Request request) {
+    String path = requireNonNullElse(request.getHttpURI().getPath(), "/");
+    return path.startsWith("/") ? path.substring(1) : path;
+  }
+}

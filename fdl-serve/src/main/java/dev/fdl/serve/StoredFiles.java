@@ -1,0 +1,91 @@
+package dev.fdl.serve;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.fdl.internal.format.Json;
+import dev.fdl.internal.format.Layout;
+import dev.fdl.internal.repo.Repository;
+import dev.fdl.store.Key;
+import dev.fdl.store.Store;
+import java.io.IOException;
+import java.net.URLDecoder;
+import java.util.LinkedHashSet;
+import java.util.Optional;
+import java.util.Set;
+
+/** Finds the file that a request's path names. */
+final class StoredFiles {
+  /** No store has a longer key, and some answer one with an error. */
+  private static final int MAX_KEY_BYTES = 1024;
+
+  private final Repository repo;
+
+  StoredFiles(Repository repo) {
+    this.repo = repo;
+  }
+
+  /** Takes the path as it was sent, without its first slash. */
+  Optional<Download> find(String rawPath) throws IOException {
+    for (String path : spellings(rawPath)) {
+      if (Key.isValid(path) && path.getBytes(UTF_8).length <= MAX_KEY_BYTES) {
+        Optional<Download> found = find(new Key(path));
+        if (found.isPresent()) {
+          return found;
+        }
+      }
+    }
+    return Optional.empty();
+  }
+
+  /**
+   * DuckDB leaves a key's {@code %} as it is, where other clients escape it. It does escape spaces
+   * and accents, which the name of an added file may have inside a partition's folder.
+   */
+  private static Set<String> spellings(String raw) {
+    int name = raw.lastIndexOf('/') + 1;
+    Set<String> paths = new LinkedHashSet<>();
+    paths.add(raw);
+    paths.add(decoded(raw));
+    paths.add(raw.substring(0, name) + decoded(raw.substring(name)));
+    return paths;
+  }
+
+  private static String decoded(String path) {
+    try {
+      return URLDecoder.decode(path.replace("+", "%2B"), UTF_8);
+    } catch (IllegalArgumentException notEscapes) {
+      return path;
+    }
+  }
+
+  private Optional<Download> find(Key key) throws IOException {
+    Store store = repo.store();
+    if (key.equals(Layout.REF_INDEX)) {
+      return Optional.of(Download.of(type(key), CurrentRefs.read(repo).toIndex()));
+    }
+    if (ReaderLayout.isMutable(key)) {
+      // In one read, so that the size and the tag are those of the bytes.
+      return store.read(key, Json.MAX_BYTES).map(file -> Download.of(type(key), file.bytes()));
+    }
+    return store
+        .stat(key)
+        .map(
+            file ->
+                new Download(
+                    type(key),
+                    file.size(),
+                    "\"%x-%x\"".formatted(file.size(), file.modified().toEpochMilli()),
+                    true,
+                    (offset, length) -> store.openRange(key, offset, length)));
+  }
+
+  /** Never one that a browser would run, whatever lies in the data folder. */
+  private static String type(Key key) {
+    if (key.equals(Layout.HEAD)
+        || key.path().startsWith(Layout.REFS)
+        || key.name().equals(Layout.MANIFEST)) {
+      return Reply.TEXT;
+    }
+    return key.name().endsWith(".json") ? "application/json" : "application/octet-stream";
+  }
+}
