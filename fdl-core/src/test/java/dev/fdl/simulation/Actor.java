@@ -11,7 +11,7 @@ import dev.fdl.VersionId;
 import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.ops.Publish;
-import dev.fdl.internal.repo.RefIndex;
+import dev.fdl.internal.ops.RefChanges;
 import dev.fdl.internal.repo.Repository;
 import dev.fdl.internal.repo.Staged;
 import dev.fdl.internal.retention.Planner;
@@ -24,7 +24,6 @@ import java.time.Duration;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeSet;
@@ -115,13 +114,7 @@ final class Actor {
   }
 
   private void deleteRef(RefName ref) {
-    run(
-        "delete",
-        repo -> {
-          if (repo.store().delete(List.of(ref.key())).isEmpty()) {
-            new RefIndex(repo).update(ref, Optional.of(RefIndex.UNKNOWN), Optional.empty());
-          }
-        });
+    run("delete", repo -> RefChanges.delete(repo, ref));
   }
 
   boolean prune(RetentionOptions retention) {
