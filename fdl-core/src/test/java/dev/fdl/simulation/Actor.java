@@ -1,6 +1,7 @@
 package dev.fdl.simulation;
 
 import dev.fdl.ExpiredException;
+import dev.fdl.FdlException;
 import dev.fdl.OutcomeUnknownException;
 import dev.fdl.RefusedException;
 import dev.fdl.RepoOptions;
@@ -114,7 +115,18 @@ final class Actor {
   }
 
   private void deleteRef(RefName ref) {
-    run("delete", repo -> RefChanges.delete(repo, ref));
+    run(
+        "delete",
+        repo -> {
+          try {
+            RefChanges.delete(repo, ref);
+          } catch (FdlException e) {
+            // The ref may not have been made yet, or another actor may have deleted it.
+            if (!e.getMessage().equals("There is no " + ref)) {
+              throw e;
+            }
+          }
+        });
   }
 
   boolean prune(RetentionOptions retention) {
