@@ -13,6 +13,7 @@ import dev.fdl.internal.repo.Refs;
 import dev.fdl.internal.repo.Repository;
 import dev.fdl.internal.repo.Resolver;
 import dev.fdl.internal.repo.Versions;
+import dev.fdl.store.StoreException;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -52,8 +53,8 @@ public final class RefChanges {
     repo.requireWritable(repo.versions().find(main.orElse(tip.get()).id()).stream().toList());
     String failure = repo.store().delete(List.of(ref.key())).get(ref.key());
     if (failure != null) {
-      throw new FdlException(
-          "The " + ref + " may not have been deleted: " + failure, Failures.hintFor(failure));
+      throw new StoreException(
+          "The " + ref + " may not have been deleted: " + failure, Failures.hintFor(failure), null);
     }
     new RefIndex(repo).update(ref, Optional.of(tip.get().id()), Optional.empty());
     return ref.at(tip.get().id());
