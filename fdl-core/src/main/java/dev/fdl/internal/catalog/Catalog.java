@@ -63,10 +63,9 @@ public final class Catalog extends Db {
   private boolean sameRows(CatalogTable table, Catalog other) throws SQLException {
     String ours = versionedRows(table);
     String theirs = other.versionedRows(table);
-    return !exists(
-            "SELECT 1 WHERE (SELECT count(*) FROM (%s)) <> (SELECT count(*) FROM (%s))"
-                .formatted(ours, theirs))
-        && !exists(ours + " EXCEPT ALL " + theirs);
+    long count = number("SELECT count(*) FROM (" + ours + ")");
+    return count == number("SELECT count(*) FROM (" + theirs + ")")
+        && (count == 0 || !exists(ours + " EXCEPT ALL " + theirs));
   }
 
   /** A query for the rows of a table that are part of a version's contents. */
