@@ -46,7 +46,9 @@ final class FileFit {
     for (Map.Entry<String, List<Long>> files : written.entrySet()) {
       String table = files.getKey();
       Shape shape = merged.shapes().get(table);
-      if (shape != null && !shape.equals(side.state().shape(table))) {
+      Shape own = side.state().shape(table);
+      // A side that changed the shape either has its way, or is in conflict already.
+      if (shape != null && !shape.equals(own) && own.equals(base.shapes().get(table))) {
         boolean adds =
             side.state().files().keySet().stream()
                 .anyMatch(file -> file.table().equals(table) && !base.files().containsKey(file));

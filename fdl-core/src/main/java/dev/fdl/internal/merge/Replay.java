@@ -46,6 +46,7 @@ public final class Replay {
   /**
    * Makes the combined catalog, and leaves it open. The three states must have been read together.
    *
+   * @param restored the tables in which reverts may have given both sides the same rows
    * @throws Conflicts before anything is written
    */
   public static Catalog run(
@@ -54,14 +55,14 @@ public final class Replay {
       LakeState base,
       CatalogState onto,
       CatalogState incoming,
+      Set<String> restored,
       Path file)
       throws IOException, SQLException {
     Set<Conflict> conflicts = new LinkedHashSet<>();
     LakeState merged = ThreeWay.merge(base, onto.state(), incoming.state(), conflicts);
-    if (conflicts.isEmpty()) {
-      FileFit.check(base, onto, merged, conflicts);
-      FileFit.check(base, incoming, merged, conflicts);
-    }
+    FileFit.check(base, onto, merged, conflicts);
+    FileFit.check(base, incoming, merged, conflicts);
+    ThreeWay.requireOneSource(base, onto.state(), incoming.state(), restored, conflicts);
     requireNone(conflicts);
 
     Catalog target = catalogs.copy(onto.catalog().file(), file);

@@ -52,10 +52,7 @@ final class TableStats {
     Map<String, List<Long>> byType = new TreeMap<>();
     Shape written = edit.incoming.state().shape(table);
     for (Shape.Field field : edit.merged.shape(table).columns()) {
-      // A bound written as a float is not the same number when it is read as a double.
-      boolean retyped =
-          written.field(field.id()).filter(f -> !f.type().equals(field.type())).isPresent();
-      if (!(retyped && field.type().startsWith("float"))) {
+      if (written.field(field.id()).map(f -> keepsBounds(f.type(), field.type())).orElse(true)) {
         Types.forComparing(field.type())
             .ifPresent(
                 type -> byType.computeIfAbsent(type, t -> new ArrayList<>()).add(field.id()));
@@ -68,6 +65,11 @@ final class TableStats {
     edit.target.execute("CREATE OR REPLACE TEMP TABLE widened AS " + widened);
     edit.target.execute("DELETE FROM ducklake_table_column_stats WHERE table_id = ?", id);
     edit.target.execute("INSERT INTO ducklake_table_column_stats FROM widened ORDER BY column_id");
+  }
+
+  /** A bound written as a float is not the same number when it is read as a double. */
+  private static boolean keepsBounds(String from, String to) {
+    return from.equals(to) || (Types.widens(from, to) && !to.startsWith("float"));
   }
 
   /** A column keeps its row only if it had one, and every new file has both bounds for it. */
@@ -91,13 +93,16 @@ final class TableStats {
         .formatted(tableId, type, columns, MOVED);
   }
 
-  /** A column that a revert brought back has bounds that miss the files written without it. */
+  /**
+   * A column that a revert brought back has bounds that miss the files written without it, and one
+   * that it narrowed may have bounds that no longer fit its type.
+   */
   static void dropStaleColumns(Edit edit) throws SQLException {
     for (Map.Entry<String, Shape> table : edit.onto.state().shapes().entrySet()) {
       Shape was = table.getValue();
       Shape now = edit.merged.shapes().getOrDefault(table.getKey(), was);
       for (Shape.Field field : now.equals(was) ? List.<Shape.Field>of() : now.columns()) {
-        if (was.field(field.id()).isEmpty()) {
+        if (was.field(field.id()).filter(old -> keepsBounds(old.type(), field.type())).isEmpty()) {
           edit.target.execute(
               "DELETE FROM ducklake_table_column_stats WHERE table_id = ? AND column_id = ?",
               edit.id(table.getKey()),

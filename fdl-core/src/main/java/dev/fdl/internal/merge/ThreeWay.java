@@ -11,7 +11,6 @@ import dev.fdl.internal.state.Shape;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -45,6 +44,33 @@ final class ThreeWay {
     merge.mergeFiles();
     merge.checkNames();
     return merge.merged;
+  }
+
+  /**
+   * The base has no record of a file that a revert brought in. If the other side had it too, and
+   * has since moved its rows to another file, both files would look new and the rows would double.
+   */
+  static void requireOneSource(
+      LakeState base,
+      LakeState one,
+      LakeState other,
+      Set<String> restored,
+      Set<Conflict> conflicts) {
+    for (String table : restored) {
+      if (addsAlone(one, table, base, other) && addsAlone(other, table, base, one)) {
+        new ThreeWay(base, one, other, conflicts)
+            .conflict(
+                table,
+                Reason.SAME_FILE,
+                "a revert restored rows that the other side may hold in another file");
+      }
+    }
+  }
+
+  private static boolean addsAlone(LakeState side, String table, LakeState base, LakeState other) {
+    return side.files().keySet().stream()
+        .filter(file -> file.table().equals(table))
+        .anyMatch(file -> !base.files().containsKey(file) && !other.files().containsKey(file));
   }
 
   private void findDrops() {
@@ -144,7 +170,7 @@ final class ThreeWay {
 
   private void checkNames() {
     Set<String> schemas = new HashSet<>();
-    merged.schemas().forEach((uuid, name) -> claim(schemas, name.toLowerCase(Locale.ROOT), uuid));
+    merged.schemas().forEach((uuid, name) -> claim(schemas, LakeState.fold(name), uuid));
     Map<String, Name> relations = new LinkedHashMap<>(merged.tables());
     merged.views().forEach((uuid, view) -> relations.put(uuid, view.name()));
     Set<Name> taken = new HashSet<>();
@@ -153,7 +179,7 @@ final class ThreeWay {
           if (!merged.schemas().containsKey(name.schema())) {
             droppedAndChanged(name.schema());
           }
-          claim(taken, new Name(name.schema(), name.name().toLowerCase(Locale.ROOT)), uuid);
+          claim(taken, new Name(name.schema(), LakeState.fold(name.name())), uuid);
         });
   }
 

@@ -129,9 +129,16 @@ public final class Merge {
     Instant now = repo.options().clock().instant();
     Draft draft = new Draft(List.of(tip, source), now, options.author(), message, Map.of());
     Path folder = work.folder().draft();
+    Set<String> restored = Restored.onBothSides(versions, tip.id(), source.id());
     Catalog next =
         Replay.run(
-            repo, inspection.catalogs(), common, onto, incoming, folder.resolve(Layout.CATALOG));
+            repo,
+            inspection.catalogs(),
+            common,
+            onto,
+            incoming,
+            restored,
+            folder.resolve(Layout.CATALOG));
     VersionRecord merged =
         NewVersion.build(versions, next, Optional.of(onto.catalog()), draft, draft.parents())
             .record();

@@ -65,6 +65,7 @@ final class NewVersion {
     Summary summary = summarize(versions.repo(), firstParent, catalog);
     details.put("size", ChangeJson.write(summary.size()));
     details.putAll(ChangeJson.forRecord(summary.changes()));
+    details.putAll(draft.details());
     catalog.finish();
     return write(
         versions,

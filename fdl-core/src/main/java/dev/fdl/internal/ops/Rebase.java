@@ -24,6 +24,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** Carries a working catalog's commits, and the work beyond them, onto another version. */
 final class Rebase {
@@ -110,6 +111,7 @@ final class Rebase {
         base.isEmpty() ? LakeState.empty() : states.get(2).state(),
         states.get(0),
         states.get(1),
+        Set.of(),
         work.folder().draft().resolve(Layout.CATALOG));
   }
 

@@ -42,15 +42,18 @@ public final class Revert {
     VersionRecord tip = resolver.version(Revision.of(branch.key().path()));
     VersionRecord old = resolver.liveVersion(options.target());
     String message = options.message().orElse("Revert to " + old.label());
-    Draft draft =
-        new Draft(
-            List.of(tip), repo.options().clock().instant(), options.author(), message, Map.of());
+    Draft.check(options.author(), message);
     repo.requireWritable(List.of(tip, old));
     try (Inspection inspection = Inspection.start(versions)) {
       List<CatalogState> states = inspection.states(tip, old);
       if (haveSameContents(states.get(0).state(), states.get(1).state())) {
         return Optional.empty();
       }
+      Map<String, Object> details =
+          Restored.note(old.id(), states.get(0).state(), states.get(1).state());
+      Draft draft =
+          new Draft(
+              List.of(tip), repo.options().clock().instant(), options.author(), message, details);
       Path folder = Files.createDirectory(inspection.scratch("new"));
       Catalog now = states.get(0).catalog();
       Catalog next =

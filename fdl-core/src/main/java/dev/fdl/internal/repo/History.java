@@ -29,6 +29,10 @@ import org.jspecify.annotations.Nullable;
  * clock was wrong; that only makes a walk longer, never its answer different.
  */
 public final class History {
+  private static final int FROM_ONE = 1;
+  private static final int FROM_OTHER = 2;
+  private static final int BELOW_COMMON = 4;
+
   /** How many records to read one by one before a listing and parallel reads are cheaper. */
   private static final int SERIAL_READS = 12;
 
@@ -185,21 +189,31 @@ public final class History {
     return best;
   }
 
-  /** Holds every best common ancestor, and reads little of the history below them. */
+  /** The versions that one reaches, and the other does not. */
+  public List<VersionId> onlyIn(VersionId one, VersionId other) throws IOException {
+    Map<VersionId, Integer> marks = new HashMap<>();
+    commonAncestors(one, other, marks);
+    marks.values().removeIf(mark -> mark != FROM_ONE);
+    return List.copyOf(marks.keySet());
+  }
+
   private List<VersionId> commonAncestors(VersionId one, VersionId other) throws IOException {
-    int fromOne = 1;
-    int fromOther = 2;
-    int belowCommon = 4;
-    Map<VersionId, Integer> marks = new HashMap<>(Map.of(one, fromOne));
-    marks.merge(other, fromOther, (a, b) -> a | b);
+    return commonAncestors(one, other, new HashMap<>());
+  }
+
+  /** Holds every best common ancestor, and reads little of the history below them. */
+  private List<VersionId> commonAncestors(
+      VersionId one, VersionId other, Map<VersionId, Integer> marks) throws IOException {
+    marks.put(one, FROM_ONE);
+    marks.merge(other, FROM_OTHER, (a, b) -> a | b);
     TreeSet<VersionId> next = new TreeSet<>(marks.keySet());
     List<VersionId> common = new ArrayList<>();
-    while (next.stream().anyMatch(id -> marks.getOrDefault(id, 0) < belowCommon)) {
+    while (next.stream().anyMatch(id -> marks.getOrDefault(id, 0) < BELOW_COMMON)) {
       VersionId id = requireNonNull(next.pollLast());
       int mark = marks.getOrDefault(id, 0);
-      if (mark == (fromOne | fromOther)) {
+      if (mark == (FROM_ONE | FROM_OTHER)) {
         common.add(id);
-        mark |= belowCommon;
+        mark |= BELOW_COMMON;
       }
       for (VersionId parent : get(id).parents()) {
         int before = marks.getOrDefault(parent, 0);

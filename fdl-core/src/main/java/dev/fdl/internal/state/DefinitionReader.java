@@ -12,7 +12,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -157,7 +156,7 @@ final class DefinitionReader {
         row -> {
           String name = text(row, 3);
           LakeState.MacroKey key =
-              new LakeState.MacroKey(owner(row, 2), name.toLowerCase(Locale.ROOT), text(row, 4));
+              new LakeState.MacroKey(owner(row, 2), LakeState.fold(name), text(row, 4));
           read.macroIds().put(key, row.getLong(1));
           state
               .macros()

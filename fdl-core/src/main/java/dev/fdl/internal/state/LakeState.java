@@ -65,6 +65,13 @@ public record LakeState(
         new LinkedHashMap<>());
   }
 
+  /** A name as DuckDB compares it: only ASCII letters have no case. */
+  public static String fold(String name) {
+    StringBuilder folded = new StringBuilder();
+    name.chars().forEach(c -> folded.append((char) (c < 128 ? Character.toLowerCase(c) : c)));
+    return folded.toString();
+  }
+
   public Shape shape(String table) {
     return requireNonNull(shapes.get(table));
   }
