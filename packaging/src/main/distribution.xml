@@ -36,17 +36,37 @@
     <copy todir="${stage}/lib" flatten="true">
       <resources refid="jars"/>
     </copy>
+    <basename property="picocli.jar" file="${info.picocli:picocli:jar}"/>
+    <java classname="dev.fdl.packaging.build.AddStackMaps" classpathref="maven.compile.classpath" fork="true" failonerror="true">
+      <jvmarg value="-XX:TieredStopAtLevel=1"/>
+      <arg value="${info.picocli:picocli:jar}"/>
+      <arg value="${stage}/lib/${picocli.jar}"/>
+    </java>
     <pathconvert property="class.path" refid="jars" pathsep=" ">
       <flattenmapper/>
     </pathconvert>
     <jar destfile="${stage}/lib/fdl.jar" modificationtime="${project.build.outputTimestamp}">
+      <fileset dir="${project.build.outputDirectory}" excludes="**/build/** **/Manuals*"/>
+      <fileset dir="${project.build.directory}/java8"/>
+      <fileset dir="src/main/resources"/>
       <manifest>
-        <attribute name="Main-Class" value="dev.fdl.cli.Main"/>
+        <attribute name="Main-Class" value="dev.fdl.launcher.Start"/>
         <attribute name="Class-Path" value="${class.path}"/>
         <!-- Java 24 and later otherwise warn when a driver loads its native library. -->
         <attribute name="Enable-Native-Access" value="ALL-UNNAMED"/>
       </manifest>
     </jar>
+    <!-- It names the class archive, so that no other build's classes are ever run. -->
+    <checksum algorithm="SHA-256" totalproperty="jars.hash" todir="${project.build.directory}/checksums" forceoverwrite="true">
+      <fileset dir="${stage}/lib"/>
+    </checksum>
+    <loadresource property="build.id">
+      <string value="${jars.hash}"/>
+      <filterchain>
+        <replaceregex pattern="^(.{20}).*" replace="\1"/>
+      </filterchain>
+    </loadresource>
+    <echo file="${stage}/lib/build-id" message="${build.id}&#10;"/>
   </target>
 
   <!-- Left in their jars, these would be unpacked to the temp folder at every start. -->
@@ -69,10 +89,14 @@
   <target name="distribution" depends="native-libraries">
     <copy file="src/main/bin/fdl" todir="${stage}/bin"/>
     <chmod file="${stage}/bin/fdl" perm="755"/>
+    <!-- The JVM checks the jars' dates, so an unchanged build keeps its class archive. -->
+    <touch datetime="${project.build.outputTimestamp}" pattern="yyyy-MM-dd'T'HH:mm:ssX">
+      <fileset dir="${stage}"/>
+    </touch>
     <!-- Replaced whole: no stale jar stays, and no file changes under a running fdl. -->
     <delete file="${stamp}"/>
     <delete dir="${distribution}"/>
-    <move file="${stage}" tofile="${distribution}"/>
+    <move file="${stage}" tofile="${distribution}" preservelastmodified="true"/>
     <!-- ./fdl compares sources with this. It bears the start time, so an edit during the build counts. -->
     <touch file="${stamp}" datetime="${build.started}" pattern="${maven.build.timestamp.format}"/>
   </target>

@@ -56,6 +56,7 @@ public final class Cli {
     environment.put("QUERY_FARM_TELEMETRY_OPT_OUT", "1");
     environment.put("JAVA_HOME", System.getProperty("java.home"));
     environment.put("FDL_AUTHOR", AUTHOR);
+    environment.put("FDL_CACHE_DIR", Project.root().resolve("packaging/target/cache").toString());
     Duck.extensionDir().ifPresent(path -> environment.put("FDL_EXTENSION_DIR", path.toString()));
     return new Cli(
         Project.distribution().resolve("bin/fdl"), folder, environment, Duration.ofMinutes(2));

@@ -1,0 +1,143 @@
+package dev.fdl.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.fdl.Repo;
+import dev.fdl.internal.sql.Db;
+import dev.fdl.internal.sql.Engines;
+import dev.fdl.store.Body;
+import dev.fdl.store.Key;
+import dev.fdl.store.Store;
+import dev.fdl.stores.Stores;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import javax.net.ssl.SSLContext;
+import org.duckdb.DuckDBDriver;
+
+/**
+ * Runs the everyday commands in the current folder, so that the JVM sees which classes to archive.
+ * It needs no DuckDB extension, and talks only to its own loopback server.
+ */
+final class Training {
+  private final Map<String, String> environment = new HashMap<>();
+  private final Terminal terminal =
+      new Terminal(OutputStream.nullOutputStream(), System.err, false, false);
+
+  private Training() {}
+
+  public static void main(String[] arguments) throws Exception {
+    Training training = new Training();
+    try (TrainingBucket bucket = new TrainingBucket()) {
+      training.environment.put("FDL_EXTENSION_DIR", "none");
+      training.environment.put("AWS_ENDPOINT_URL", bucket.endpoint());
+      training.environment.put("AWS_ACCESS_KEY_ID", "training");
+      training.environment.put("AWS_SECRET_ACCESS_KEY", "training");
+      training.publish("lake", "folder.sqlite");
+      training.publish("s3://bucket/lake/", "s3.sqlite");
+    }
+    training.inspect("lake", "folder.sqlite");
+    training.query("lake");
+    SSLContext.getDefault().createSSLEngine();
+    FileSystem jdk = FileSystems.getFileSystem(URI.create("jrt:/"));
+    for (String tls : List.of("sun/security/ssl", "sun/net/www/protocol/https")) {
+      load(jdk.getPath("/modules/java.base"), tls);
+    }
+    for (Class<?> member : List.of(Main.class, Repo.class, Stores.class, DuckDBDriver.class)) {
+      loadJarOf(member);
+    }
+    load(List.of("dev.fdl.launcher.Start", "dev.fdl.packaging.Startup"));
+    System.exit(0);
+  }
+
+  private void publish(String repo, String work) throws IOException, SQLException {
+    fdl(0, "init", repo);
+    fdl(0, "checkout", repo, work);
+    for (String version : List.of("1", "2")) {
+      try (Store store = Stores.open(repo, environment)) {
+        Key file = new Key("data/main/t" + version + "/ducklake-0.parquet");
+        store.write(file, Body.of(new byte[200]), new Store.Expect.Absent());
+      }
+      try (Db db = Engines.sqlite(Path.of(work), false);
+          InputStream script = requireNonNull(Training.class.getResourceAsStream("training.sql"))) {
+        String sql = new String(script.readAllBytes(), UTF_8).replace("$N", version);
+        for (String statement : SqlScript.split(sql)) {
+          db.execute(statement);
+        }
+      }
+      fdl(0, "commit", work, "-m", "Add a table");
+    }
+    fdl(0, "checkout", repo, "second-" + work);
+    fdl(0, "log", repo);
+    fdl(0, "url", repo, "--attach");
+  }
+
+  private void inspect(String repo, String work) {
+    fdl(0, "status", work);
+    fdl(0, "log", repo, "--json");
+    fdl(0, "url", repo, "--ref", "v1");
+    fdl(0, "show", repo);
+    fdl(0, "diff", repo, "v1", "v2");
+    fdl(0, "verify", repo, "--deep");
+    fdl(0, "--help");
+  }
+
+  private void query(String repo) throws SQLException {
+    // It stops at the missing extension, so a plain DuckDB stands in for the rest.
+    fdl(1, "sql", repo, "FROM t1");
+    try (Connection duckDb = Engines.duckDb(Map.of())) {
+      List<String> statements = SqlScript.split("CREATE TABLE t AS SELECT 1 AS n; FROM t");
+      SqlCommand command = new SqlCommand();
+      command.fdl = new Fdl(terminal, environment);
+      SqlRunner.run(duckDb, statements, RowPrinter.choose(command, false));
+      SqlRunner.run(duckDb, List.of("FROM t"), RowPrinter.choose(command, true));
+    }
+  }
+
+  private void fdl(int expectedCode, String... arguments) {
+    int code = Main.run(arguments, terminal, environment);
+    if (code != expectedCode) {
+      throw new IllegalStateException(List.of(arguments) + " ended with " + code);
+    }
+  }
+
+  private static void loadJarOf(Class<?> member) throws IOException, URISyntaxException {
+    Path jar = Path.of(member.getProtectionDomain().getCodeSource().getLocation().toURI());
+    try (FileSystem contents = FileSystems.newFileSystem(jar)) {
+      load(contents.getPath("/"), member.getPackageName().replace('.', '/'));
+    }
+  }
+
+  private static void load(Path root, String folder) throws IOException {
+    try (var files = Files.walk(root.resolve(folder))) {
+      load(
+          files
+              .map(file -> root.relativize(file).toString())
+              .filter(name -> name.endsWith(".class"))
+              .map(name -> name.substring(0, name.lastIndexOf('.')).replace('/', '.'))
+              .toList());
+    }
+  }
+
+  private static void load(List<String> classes) {
+    for (String name : classes) {
+      try {
+        Class.forName(name, false, Training.class.getClassLoader());
+      } catch (ClassNotFoundException | LinkageError needsAnOptionalLibrary) {
+        // Then no command loads it either.
+      }
+    }
+  }
+}
