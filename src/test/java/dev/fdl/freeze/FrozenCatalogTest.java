@@ -49,7 +49,8 @@ class FrozenCatalogTest extends LakeCase {
     try (Db db = Engines.sqlite(file, false)) {
       return db.list(
           "SELECT concat_ws(' ', t.name, cid, c.name, c.type, \"notnull\", pk) FROM sqlite_master t,"
-              + " pragma_table_info(t.name) c WHERE t.type = 'table' ORDER BY 1",
+              + " pragma_table_info(t.name) c WHERE t.type = 'table'"
+              + " AND t.name <> 'fdl_change_log' ORDER BY 1",
           row -> row.getString(1));
     }
   }

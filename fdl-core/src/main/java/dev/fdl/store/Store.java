@@ -68,8 +68,8 @@ public interface Store extends Closeable {
   /** The time by the clock that stamps {@link Entry#modified}. Needs no write access. */
   Instant now() throws IOException;
 
-  /** Makes an object that another program wrote survive a power cut. Needs no write access. */
-  default void sync(Key key) throws IOException {}
+  /** Makes objects that another program wrote survive a power cut. Needs no write access. */
+  default void sync(Collection<Key> keys) throws IOException {}
 
   /** How many calls are worth making at once. */
   default int concurrency() {

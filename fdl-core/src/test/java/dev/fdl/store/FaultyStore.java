@@ -227,9 +227,9 @@ public final class FaultyStore implements Store {
   }
 
   @Override
-  public void sync(Key key) throws IOException {
-    Call call = begin(Op.SYNC, List.of(key.path()));
-    store.sync(key);
+  public void sync(Collection<Key> keys) throws IOException {
+    Call call = begin(Op.SYNC, keys.stream().map(Key::path).toList());
+    store.sync(keys);
     after.on(call);
   }
 

@@ -68,7 +68,7 @@ public abstract class StoreContract {
     byte[] bytes = new byte[size];
     new Random(size).nextBytes(bytes);
     Outcome outcome = store.write(KEY, Body.of(Files.write(temp.resolve("body"), bytes)), ABSENT);
-    store.sync(KEY);
+    store.sync(List.of(KEY));
 
     Tagged read = store.read(KEY, Integer.MAX_VALUE).orElseThrow();
     assertThat(read.bytes()).isEqualTo(bytes);

@@ -2,6 +2,7 @@ package dev.fdl.stores;
 
 import dev.fdl.internal.io.Failures;
 import dev.fdl.internal.io.LocalFiles;
+import dev.fdl.internal.io.Parallel;
 import dev.fdl.internal.io.Slice;
 import dev.fdl.store.Body;
 import dev.fdl.store.Key;
@@ -17,13 +18,17 @@ import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Instant;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.commons.codec.digest.DigestUtils;
 
 /** A store in a local or mounted folder. A tag is the SHA-256 of the content. */
 final class FolderStore implements Store {
+  private static final int SYNCS_AT_ONCE = 64;
+
   private final FolderPaths paths;
   private final FolderListing listing;
   private final FolderWriter writer;
@@ -144,7 +149,20 @@ final class FolderStore implements Store {
   }
 
   @Override
-  public void sync(Key key) throws IOException {
+  public void sync(Collection<Key> keys) throws IOException {
+    // The file system flushes its journal once for all who are waiting.
+    Parallel.forEach(keys, SYNCS_AT_ONCE, this::syncFile);
+    Set<Path> folders = new HashSet<>();
+    for (Key key : keys) {
+      Path folder = paths.resolve(key.path()).getParent();
+      while (folder != null && folder.startsWith(paths.root()) && folders.add(folder)) {
+        folder = folder.getParent();
+      }
+    }
+    Parallel.forEach(folders, SYNCS_AT_ONCE, LocalFiles::syncFolder);
+  }
+
+  private void syncFile(Key key) throws IOException {
     if (stat(key).isEmpty()) {
       return;
     }
@@ -159,11 +177,6 @@ final class FolderStore implements Store {
       if (Files.isWritable(file)) {
         throw Failures.explain(e);
       }
-    }
-    for (Path folder = file.getParent();
-        folder != null && folder.startsWith(paths.root());
-        folder = folder.getParent()) {
-      LocalFiles.syncFolder(folder);
     }
   }
 

@@ -100,7 +100,7 @@ class FolderStoreTest extends StoreContract {
     Path file = Files.writeString(Files.createDirectories(root).resolve("HEAD"), "x");
     Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("r--r--r--"));
     assertThat(text(new Key("HEAD"))).isEqualTo("x");
-    store.sync(new Key("HEAD"));
+    store.sync(List.of(new Key("HEAD")));
     assertThat(LocalFiles.children(root)).containsExactly(file);
   }
 

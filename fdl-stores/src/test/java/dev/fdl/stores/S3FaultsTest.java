@@ -63,7 +63,7 @@ class S3FaultsTest {
     store.now();
     store.duckDbSetup();
     store.duckDbNote();
-    store.sync(KEY);
+    store.sync(List.of(KEY));
     store.list("", entry -> {});
     store.delete(List.of(KEY));
     assertThat(methods()).isEqualTo("GET HEAD PUT HEAD PUT GET DELETE");

@@ -33,7 +33,9 @@ final class CatalogCheck {
   }
 
   static void working(Db sqlite) throws SQLException {
-    check(sqlite, "The working catalog", tablesOf(sqlite), table -> true);
+    List<String> tables = tablesOf(sqlite);
+    tables.remove(ChangeLog.TABLE);
+    check(sqlite, "The working catalog", tables, table -> true);
   }
 
   static List<String> tablesOf(Db sqlite) throws SQLException {

@@ -14,21 +14,27 @@ import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import org.duckdb.DuckDBConnection;
+import org.jspecify.annotations.Nullable;
 
 /** A DuckDB that opens frozen catalogs as the plain databases they are. It needs no extension. */
 public final class Catalogs implements AutoCloseable {
   /** A draft is of no use until it is finished, so it needs no log. */
   private static final String NO_LOG = "RECOVERY_MODE no_wal_writes";
 
-  private final DuckDBConnection root;
+  /**
+   * Adding a row rewrites its row group, so small ones keep a commit quick. The setting is not
+   * stored, and does not suit a file with larger groups, so a comment marks the files that have it.
+   */
+  private static final String SMALL_GROUPS = "ROW_GROUP_SIZE 16384";
+
+  private @Nullable DuckDBConnection root;
   private final List<Catalog> attached = new ArrayList<>();
 
-  private Catalogs(DuckDBConnection root) {
-    this.root = root;
-  }
+  private Catalogs() {}
 
-  public static Catalogs open() throws SQLException {
-    return new Catalogs(Engines.duckDb(Map.of("autoload_known_extensions", "false")));
+  /** DuckDB starts with the first catalog, as a command may turn out to need none. */
+  public static Catalogs open() {
+    return new Catalogs();
   }
 
   /** Opens a catalog, or gives the open one. Refuses a format, table or column that is unknown. */
@@ -43,18 +49,25 @@ public final class Catalogs implements AutoCloseable {
 
   /** Opens a copy of a catalog for changing. */
   public Catalog copy(Path source, Path file) throws IOException, SQLException {
+    boolean small =
+        read(source)
+            .exists(
+                "SELECT 1 FROM duckdb_tables() WHERE database_name = current_database() AND comment = ?",
+                SMALL_GROUPS);
     Files.copy(source, file);
-    return CatalogCheck.frozen(attach(file, NO_LOG));
+    return attach(file, small ? NO_LOG + ", " + SMALL_GROUPS : NO_LOG);
   }
 
   /** Makes a catalog whose tables have no rows, inside a transaction that the caller commits. */
   Catalog begin(Path file) throws SQLException {
     // Small blocks keep an attach over HTTP small.
-    Catalog catalog = attach(file, NO_LOG + ", STORAGE_VERSION 'v1.5.0', BLOCK_SIZE 16384");
+    Catalog catalog =
+        attach(file, NO_LOG + ", STORAGE_VERSION 'v1.5.0', BLOCK_SIZE 16384, " + SMALL_GROUPS);
     StringJoiner script = new StringJoiner(";").add("BEGIN");
     for (CatalogTable table : CatalogTable.values()) {
       script.add(table.create(Column.Type::name));
     }
+    script.add("COMMENT ON TABLE ducklake_metadata IS " + literal(SMALL_GROUPS));
     catalog.execute(script.toString());
     return catalog;
   }
@@ -78,6 +91,9 @@ public final class Catalogs implements AutoCloseable {
 
   private Catalog attach(Path file, String options) throws SQLException {
     String alias = "c" + attached.size();
+    if (root == null) {
+      root = Engines.duckDb(Map.of("autoload_known_extensions", "false"));
+    }
     Db db = new Db(root.duplicate());
     try {
       String path = literal(file.toAbsolutePath().toString());
@@ -96,9 +112,14 @@ public final class Catalogs implements AutoCloseable {
    */
   @Override
   public void close() throws SQLException {
-    try (root) {
+    // Closing the first connection closes none of the others.
+    try {
       for (Catalog catalog : attached) {
         catalog.close();
+      }
+    } finally {
+      if (root != null) {
+        root.close();
       }
     }
   }

@@ -32,7 +32,7 @@ public final class Freeze {
   private final Progress progress;
   private long copied;
 
-  private Freeze(Db sqlite, Catalog frozen, Progress progress) {
+  Freeze(Db sqlite, Catalog frozen, Progress progress) {
     this.sqlite = sqlite;
     this.frozen = frozen;
     this.progress = progress;
@@ -46,29 +46,52 @@ public final class Freeze {
   public static Catalog run(
       Db sqlite, Catalogs catalogs, Path file, String dataPath, Progress progress)
       throws SQLException {
+    check(sqlite);
+    Catalog frozen = rows(sqlite, catalogs, file, progress);
+    settlePaths(sqlite, frozen, dataPath);
+    return frozen;
+  }
+
+  /** Refuses a working catalog that holds something which a freeze would drop. */
+  public static void check(Db sqlite) throws SQLException {
     CatalogCheck.working(sqlite);
+  }
+
+  /** Copies all the rows as they are. */
+  public static Catalog rows(Db sqlite, Catalogs catalogs, Path file, Progress progress)
+      throws SQLException {
     Catalog frozen = catalogs.begin(file);
     Freeze freeze = new Freeze(sqlite, frozen, progress);
     for (CatalogTable table : CatalogTable.values()) {
       if (table.isVersioned()) {
-        freeze.copy(table);
+        freeze.copy(table, Guards.versionedOnly(table));
       }
     }
-    frozen.execute("INSERT INTO ducklake_metadata (key, value) VALUES ('data_path', ?)", dataPath);
-    RelativePaths.follow(frozen, Thaw.dataPathOf(sqlite).orElse(dataPath), dataPath);
-    RelativePaths.apply(frozen, dataPath);
     frozen.execute("COMMIT");
     return frozen;
   }
 
-  private void copy(CatalogTable table) throws SQLException {
+  /**
+   * Gives copied rows their data path, and makes their paths relative to it.
+   *
+   * @return whether any had to change, so that they now differ from the working catalog's
+   */
+  public static boolean settlePaths(Db sqlite, Catalog frozen, String dataPath)
+      throws SQLException {
+    frozen.execute("INSERT INTO ducklake_metadata (key, value) VALUES ('data_path', ?)", dataPath);
+    RelativePaths.follow(frozen, Thaw.dataPathOf(sqlite).orElse(dataPath), dataPath);
+    return RelativePaths.apply(frozen, dataPath);
+  }
+
+  /** Appends the rows that a WHERE clause picks, or all if it is empty. */
+  void copy(CatalogTable table, String where) throws SQLException {
     List<Column> columns = table.columns();
     DuckDBConnection connection = (DuckDBConnection) frozen.connection();
     try (DuckDBAppender out = connection.createAppender(frozen.alias(), "main", table.sqlName())) {
       // Some of DuckLake's queries rely on the order in which rows were written.
       sqlite.forEach(
           "SELECT %s FROM %s%s ORDER BY rowid"
-              .formatted(table.columnList(), table.sqlName(), Guards.versionedOnly(table)),
+              .formatted(table.columnList(), table.sqlName(), where),
           row -> {
             out.beginRow();
             for (int i = 0; i < columns.size(); i++) {

@@ -22,6 +22,10 @@ final class Guards {
         : "";
   }
 
+  static boolean isTrigger(String name) {
+    return name.equals("fdl_keep_files") || name.startsWith("fdl_guard_");
+  }
+
   static void add(Db sqlite, String dataPath) throws SQLException {
     sqlite.execute(
         "INSERT INTO ducklake_metadata (key, value)"

@@ -51,14 +51,17 @@ public final class LakeFiles {
             Key key = files.key(dataDir, row.getLong(1), row, 2);
             Long earlier = sizes.put(key, row.getLong(4));
             if (earlier != null && earlier != row.getLong(4)) {
-              throw new FdlException(
-                  "The catalog gives " + key + " two sizes, so the file has been overwritten",
-                  "Versions share their files. Put the old one back, and add new data under a new"
-                      + " name.");
+              throw overwritten(key);
             }
           });
     }
     return sizes;
+  }
+
+  static FdlException overwritten(Key key) {
+    return new FdlException(
+        "The catalog gives " + key + " two sizes, so the file has been overwritten",
+        "Versions share their files. Put the old one back, and add new data under a new name.");
   }
 
   /**

@@ -46,17 +46,25 @@ public final class RelativePaths {
     this.dataPath = dataPath;
   }
 
-  /** Refuses a path outside {@code dataPath}, which must be the catalog's own. */
-  public static void apply(Catalog catalog, String dataPath) throws SQLException {
+  /**
+   * Refuses a path outside {@code dataPath}, which must be the catalog's own.
+   *
+   * @return whether any path had to change
+   */
+  public static boolean apply(Catalog catalog, String dataPath) throws SQLException {
     // DuckLake also calls a path relative that it was given as "<table's folder>/../x".
-    String irregular = "NOT path_is_relative OR regexp_matches(path, '(^|/)[.]{0,2}/')";
+    String irregular =
+        "NOT path_is_relative OR starts_with(path, '/') OR contains(path, '//')"
+            + " OR (contains(path, './') AND regexp_matches(path, '(^|/)[.]{1,2}/'))";
     String query =
         PATH_TABLES.stream()
             .map(table -> "SELECT 1 FROM " + table.sqlName() + " WHERE " + irregular)
             .collect(joining(" UNION ALL "));
-    if (catalog.exists(query)) {
+    boolean needed = catalog.exists(query);
+    if (needed) {
       new RelativePaths(catalog, dataPath).rewrite();
     }
+    return needed;
   }
 
   /** Moves the absolute paths that were written before the repository moved. */

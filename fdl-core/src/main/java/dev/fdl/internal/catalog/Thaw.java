@@ -5,14 +5,17 @@ import static java.util.stream.Collectors.joining;
 
 import dev.fdl.Progress;
 import dev.fdl.internal.sql.Db;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
+import java.util.Arrays;
 import java.util.Optional;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** Copies a frozen catalog into a working one, and guards it. */
 public final class Thaw {
-  private static final int CHARS_PER_INSERT = 30_000;
+  private static final int ROWS_PER_INSERT = 32;
 
   private Thaw() {}
 
@@ -37,6 +40,7 @@ public final class Thaw {
       progress.update("Thawing catalog tables", i + 1, tables.length);
     }
     Guards.add(sqlite, dataPath);
+    ChangeLog.add(sqlite);
   }
 
   /** Where the repository's data was when a working catalog got its contents. */
@@ -45,46 +49,48 @@ public final class Thaw {
         "SELECT value FROM ducklake_metadata WHERE key = 'data_path' AND scope IS NULL");
   }
 
-  /** DuckDB writes each row as SQL, since passing values one by one costs two native calls each. */
+  /** Many rows go into each statement, since running one costs more than binding a row. */
   private static void copy(Catalog frozen, Db sqlite, CatalogTable table) throws SQLException {
-    String values =
-        table.columns().stream()
-            .map(column -> "coalesce(" + asSqlite(column) + ", 'NULL')")
-            .collect(joining(", "));
-    String insert = "INSERT INTO " + table.sqlName() + " VALUES ";
-    StringBuilder rows = new StringBuilder();
-    try (Statement statement = sqlite.connection().createStatement()) {
-      frozen.forEach(
-          "SELECT concat_ws(',', " + values + ") FROM (" + frozen.versionedRows(table) + ")",
-          row -> {
-            rows.append(rows.isEmpty() ? insert : ",").append('(');
-            rows.append(row.getString(1)).append(')');
-            if (rows.length() > CHARS_PER_INSERT) {
-              statement.executeUpdate(rows.toString());
-              rows.setLength(0);
-            }
-          });
-      if (!rows.isEmpty()) {
-        statement.executeUpdate(rows.toString());
+    int width = table.columns().size();
+    String columns = table.columns().stream().map(Thaw::asSqlite).collect(joining(", "));
+    String query = "SELECT " + columns + " FROM (" + frozen.versionedRows(table) + ")";
+    @Nullable Object[] values = new Object[width * ROWS_PER_INSERT];
+    int held = 0;
+    try (PreparedStatement select = frozen.connection().prepareStatement(query);
+        ResultSet rows = select.executeQuery();
+        PreparedStatement insert =
+            sqlite.connection().prepareStatement(insert(table, ROWS_PER_INSERT))) {
+      while (rows.next()) {
+        for (int column = 1; column <= width; column++) {
+          values[held++] = rows.getObject(column);
+        }
+        if (held == values.length) {
+          for (int i = 0; i < held; i++) {
+            insert.setObject(i + 1, values[i]);
+          }
+          insert.executeUpdate();
+          held = 0;
+        }
       }
+    }
+    if (held > 0) {
+      sqlite.execute(insert(table, held / width), Arrays.copyOf(values, held));
     }
   }
 
-  /** Each value is cast to its proper type first, so no other text can reach SQLite unquoted. */
+  private static String insert(CatalogTable table, int rows) {
+    String row = "(?" + ",?".repeat(table.columns().size() - 1) + ")";
+    return "INSERT INTO " + table.sqlName() + " VALUES " + row + ("," + row).repeat(rows - 1);
+  }
+
+  /** A number or text, as DuckDB itself would store the value in SQLite. */
   private static String asSqlite(Column column) {
     String value = identifier(column.name()) + "::" + column.type();
     return switch (column.type()) {
-      case BIGINT -> value + "::VARCHAR";
-      case BOOLEAN -> value + "::INTEGER::VARCHAR";
-      case UUID -> quoted(value + "::VARCHAR");
-      case TIMESTAMPTZ -> quoted("make_timestamp(epoch_us(" + value + "))::VARCHAR || '+00'");
-      case VARCHAR ->
-          "CASE WHEN contains(%s, chr(0)) THEN 'CAST(x''' || hex(%1$s) || ''' AS TEXT)' ELSE %s END"
-              .formatted(value, quoted("replace(" + value + ", '''', '''''')"));
+      case BIGINT, VARCHAR -> value;
+      case BOOLEAN -> value + "::BIGINT";
+      case UUID -> value + "::VARCHAR";
+      case TIMESTAMPTZ -> "make_timestamp(epoch_us(" + value + "))::VARCHAR || '+00'";
     };
-  }
-
-  private static String quoted(String expression) {
-    return "'''' || " + expression + " || ''''";
   }
 }

@@ -1,78 +1,173 @@
 package dev.fdl.internal.format;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.fdl.internal.io.Digest;
-import dev.fdl.internal.io.Text;
 import dev.fdl.store.Key;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Iterator;
-import java.util.LinkedHashMap;
-import java.util.List;
+import java.io.ByteArrayOutputStream;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The hash of a version's catalog and of each file it names, as {@code sha256sum} writes them. */
+/**
+ * The hash of a version's catalog and of each file it names, as {@code sha256sum} writes them. It
+ * stays as its sorted text, so that a small change to a long manifest makes no object for each
+ * line.
+ */
 public final class Manifest {
   public static final int MAX_BYTES = 1 << 30;
 
-  private final Map<Key, String> hashes;
+  private final byte[] text;
 
-  /** Takes over the map. */
+  /** Where each line starts, and where the last one ends. */
+  private final int[] starts;
+
+  /** A key's UTF-8 bytes, in place unless the line escapes them. */
+  @SuppressWarnings("ArrayRecordComponent") // Compared by compareTo alone.
+  private record Name(byte[] bytes, int from, int to) implements Comparable<Name> {
+    static Name of(String path) {
+      byte[] bytes = path.getBytes(UTF_8);
+      return new Name(bytes, 0, bytes.length);
+    }
+
+    Key toKey() {
+      return new Key(new String(bytes, from, to - from, UTF_8));
+    }
+
+    @Override
+    public int compareTo(Name other) {
+      return Arrays.compareUnsigned(bytes, from, to, other.bytes, other.from, other.to);
+    }
+  }
+
   public Manifest(Map<Key, String> hashes) {
-    this.hashes = hashes;
+    this(ManifestText.write(hashes));
+  }
+
+  private Manifest(byte[] text) {
+    this(text, ManifestText.lineStarts(text));
+  }
+
+  private Manifest(byte[] text, int[] starts) {
+    this.text = text;
+    this.starts = starts;
   }
 
   public static Manifest parse(byte[] bytes, String source) {
-    Map<Key, String> hashes = new LinkedHashMap<>();
-    int number = 0;
-    for (Iterator<String> lines = Text.decode(bytes).lines().iterator(); lines.hasNext(); ) {
-      String line = lines.next();
-      number++;
-      if (line.isEmpty()) {
-        continue;
-      }
-      int start = line.charAt(0) == '\\' ? 1 : 0;
-      if (!line.startsWith("  ", start + 64) && !line.startsWith(" *", start + 64)) {
-        throw Malformed.file(source, "line " + number + " is not a hash and a path");
-      }
-      String hash = line.substring(start, start + 64);
-      String path = start == 0 ? line.substring(66) : Lines.unescape(line.substring(67));
-      if (!Digest.isSha256(hash)) {
-        throw Malformed.file(source, "line " + number + " does not start with a sha256");
-      }
-      if (!Key.isValid(path)) {
-        throw Malformed.file(source, "the path on line " + number + " leaves the repository");
-      }
-      String earlier = hashes.put(new Key(path), hash);
-      if (earlier != null && !earlier.equals(hash)) {
-        throw Malformed.file(source, "line " + number + " gives a file a second hash");
-      }
-    }
-    return new Manifest(hashes);
+    return ManifestText.plainLineStarts(bytes)
+        .map(starts -> new Manifest(bytes, starts))
+        .filter(Manifest::isSorted)
+        .orElseGet(() -> new Manifest(ManifestText.read(bytes, source)));
   }
 
+  private boolean isSorted() {
+    for (int line = 1; line < size(); line++) {
+      if (name(line - 1).compareTo(name(line)) >= 0) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  public int size() {
+    return starts.length - 1;
+  }
+
+  /** A new set of all the keys, in order. */
   public Set<Key> keys() {
-    return Collections.unmodifiableSet(hashes.keySet());
+    return keysNotIn(new Manifest(Map.of()));
+  }
+
+  public Set<Key> keysNotIn(Manifest other) {
+    Set<Key> keys = new LinkedHashSet<>();
+    int theirs = 0;
+    for (int line = 0; line < size(); line++) {
+      Name name = name(line);
+      int order = 1;
+      while (theirs < other.size() && (order = name.compareTo(other.name(theirs))) > 0) {
+        theirs++;
+      }
+      if (order == 0) {
+        theirs++;
+      } else {
+        keys.add(name.toKey());
+      }
+    }
+    return keys;
   }
 
   public @Nullable String hashOf(Key key) {
-    return hashes.get(key);
+    int line = find(key);
+    return line < 0 ? null : new String(text, hashStart(line), 64, US_ASCII);
   }
 
-  public byte[] toBytes() {
-    List<Map.Entry<Key, String>> entries = new ArrayList<>(hashes.entrySet());
-    entries.sort(Map.Entry.comparingByKey());
-    StringBuilder text = new StringBuilder(entries.size() * 150);
-    for (Map.Entry<Key, String> entry : entries) {
-      String path = Lines.escape(entry.getKey().path());
-      if (path.indexOf('\\') >= 0) {
-        text.append('\\');
+  /** A copy without the removed keys, and with the added ones. */
+  public Manifest edit(Collection<Key> removed, Map<Key, String> added) {
+    SortedSet<Key> touched = new TreeSet<>(removed);
+    touched.addAll(added.keySet());
+    ByteArrayOutputStream out = new ByteArrayOutputStream(text.length + 200 * added.size());
+    IntStream.Builder edited = IntStream.builder();
+    int next = 0;
+    for (Key key : touched) {
+      int found = find(key);
+      copyLines(next, found < 0 ? -found - 1 : found, out, edited);
+      next = found < 0 ? -found - 1 : found + 1;
+      String hash = added.get(key);
+      if (hash != null) {
+        edited.add(out.size());
+        out.writeBytes(ManifestText.line(key, hash));
       }
-      text.append(entry.getValue()).append("  ").append(path).append('\n');
     }
-    return text.toString().getBytes(UTF_8);
+    copyLines(next, size(), out, edited);
+    return new Manifest(out.toByteArray(), edited.add(out.size()).build().toArray());
+  }
+
+  private void copyLines(int from, int to, ByteArrayOutputStream out, IntStream.Builder edited) {
+    int shift = out.size() - starts[from];
+    for (int line = from; line < to; line++) {
+      edited.add(starts[line] + shift);
+    }
+    out.write(text, starts[from], starts[to] - starts[from]);
+  }
+
+  /** The text itself, which must not be changed. */
+  public byte[] toBytes() {
+    return text;
+  }
+
+  /** As {@link Arrays#binarySearch(int[], int)} answers. */
+  private int find(Key key) {
+    Name wanted = Name.of(key.path());
+    int low = 0;
+    for (int high = size(); low < high; ) {
+      int middle = (low + high) >>> 1;
+      int order = name(middle).compareTo(wanted);
+      if (order == 0) {
+        return middle;
+      } else if (order < 0) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return -low - 1;
+  }
+
+  private int hashStart(int line) {
+    return text[starts[line]] == '\\' ? starts[line] + 1 : starts[line];
+  }
+
+  private Name name(int line) {
+    int from = hashStart(line) + ManifestText.KEY_OFFSET;
+    int to = starts[line + 1] - 1;
+    return hashStart(line) == starts[line]
+        ? new Name(text, from, to)
+        : Name.of(Lines.unescape(new String(text, from, to - from, UTF_8)));
   }
 }

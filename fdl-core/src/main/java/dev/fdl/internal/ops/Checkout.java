@@ -126,7 +126,8 @@ public final class Checkout {
         || !now.head().equals(contents.state().base())) {
       return Optional.of(contents);
     }
-    work.save(contents.state().withBaseline(now.baseline(), false));
+    work.save(
+        contents.state().withBaseline(now.baseline(), false).withCheckpoint(now.checkpoint()));
     return Optional.empty();
   }
 
@@ -154,7 +155,16 @@ public final class Checkout {
     Optional<VersionId> base = target.version().map(VersionRecord::id);
     return new WorkingCatalog.Contents(
         catalog,
-        new WorkState(work.remote(), target.branch(), 0, base, List.of(), "", false, List.of()));
+        new WorkState(
+            work.remote(),
+            target.branch(),
+            0,
+            base,
+            List.of(),
+            "",
+            false,
+            List.of(),
+            Optional.empty()));
   }
 
   /** The same for all who check out the empty repository, so that their work can be combined. */

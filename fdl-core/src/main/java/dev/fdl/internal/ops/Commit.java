@@ -8,6 +8,7 @@ import dev.fdl.Version;
 import dev.fdl.VersionId;
 import dev.fdl.internal.catalog.Catalog;
 import dev.fdl.internal.catalog.Catalogs;
+import dev.fdl.internal.catalog.ChangeLog;
 import dev.fdl.internal.format.Draft;
 import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.format.VersionRecord;
@@ -15,6 +16,7 @@ import dev.fdl.internal.io.LocalFiles;
 import dev.fdl.internal.repo.Repository;
 import dev.fdl.internal.repo.Staged;
 import dev.fdl.internal.repo.Versions;
+import dev.fdl.internal.work.Frozen;
 import dev.fdl.internal.work.WorkState;
 import dev.fdl.internal.work.WorkingCatalog;
 import java.io.IOException;
@@ -60,8 +62,9 @@ public final class Commit {
     repo.requireWritable(parents);
     Path folder;
     Staged staged;
+    Optional<ChangeLog.Mark> mark;
     try (Catalogs catalogs = Catalogs.open()) {
-      WorkingCatalog.Frozen frozen = work.freeze(catalogs);
+      Frozen frozen = work.freeze(catalogs);
       if (!frozen.changed()) {
         return Optional.empty();
       }
@@ -73,19 +76,22 @@ public final class Commit {
       }
       Instant now = repo.options().clock().instant();
       Draft draft = new Draft(parents, now, options.author(), options.message(), Map.of());
+      mark = frozen.mark();
       folder = LocalFiles.parent(frozen.catalog().file());
       Optional<Catalog> parent = LocalCopies.head(work, versions, catalogs);
       staged = NewVersion.build(versions, frozen.catalog(), parent, draft, parents);
     }
     VersionId id = staged.record().id();
     versions.remember(work.folder().keep(folder, id));
+    String sha256 = staged.record().catalog().digest().sha256();
     List<VersionId> pending = new ArrayList<>(state.pending());
     pending.add(id);
     work.save(
         state
             .withRemote(work.remote())
             .withHistory(state.base(), pending)
-            .withBaseline(work.folder().nameOf(work.folder().catalogOf(id)), false));
+            .withBaseline(work.folder().nameOf(work.folder().catalogOf(id)), false)
+            .withCheckpoint(mark.map(at -> new WorkState.Checkpoint(at, sha256))));
     return Optional.of(staged.record());
   }
 }

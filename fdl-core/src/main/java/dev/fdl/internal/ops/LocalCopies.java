@@ -38,7 +38,7 @@ final class LocalCopies {
   static Path fetch(WorkFolder folder, Versions versions, VersionRecord version)
       throws IOException {
     Optional<Staged> copy = folder.copyOf(version.id());
-    if (copy.isEmpty() || !StagedFolder.hasRightHashes(copy.get())) {
+    if (copy.isEmpty() || !folder.hasRightHashes(copy.get().record())) {
       Path draft = folder.draft();
       StagedFolder.download(versions.repo().versions(), version, draft);
       copy = Optional.of(folder.keep(draft, version.id()));

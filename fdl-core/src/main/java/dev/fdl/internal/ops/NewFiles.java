@@ -84,9 +84,11 @@ final class NewFiles {
             try (InputStream in = file.get()) {
               found.put(key, Digest.of(in));
             }
-            repo.store().sync(key);
           }
         });
+    if (!found.isEmpty()) {
+      repo.store().sync(found.keySet());
+    }
     return found;
   }
 

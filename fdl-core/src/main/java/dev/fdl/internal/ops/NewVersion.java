@@ -5,6 +5,7 @@ import dev.fdl.Size;
 import dev.fdl.VersionId;
 import dev.fdl.internal.catalog.Catalog;
 import dev.fdl.internal.catalog.CatalogTable;
+import dev.fdl.internal.catalog.FileChanges;
 import dev.fdl.internal.catalog.LakeFiles;
 import dev.fdl.internal.catalog.Snapshot;
 import dev.fdl.internal.format.ChangeJson;
@@ -26,6 +27,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -60,7 +62,7 @@ final class NewVersion {
       Draft draft,
       List<VersionRecord> sources)
       throws IOException, SQLException {
-    Map<Key, Long> sizes = LakeFiles.sizes(catalog, versions.repo().config().dataDir());
+    Manifest files = files(versions, catalog, firstParent, draft.parents(), sources);
     Map<String, Object> details = Json.object("ducklake", snapshots(catalog, draft.parents()));
     Summary summary = summarize(versions.repo(), firstParent, catalog);
     details.put("size", ChangeJson.write(summary.size()));
@@ -71,16 +73,41 @@ final class NewVersion {
         versions,
         LocalFiles.parent(catalog.file()),
         new Draft(draft.parents(), draft.createdAt(), draft.author(), draft.message(), details),
-        NewFiles.hash(versions, sizes, sources));
+        files);
+  }
+
+  /** The first parent's manifest with the changes, where it has one; the whole list otherwise. */
+  private static Manifest files(
+      Versions versions,
+      Catalog catalog,
+      Optional<Catalog> firstParent,
+      List<VersionRecord> parents,
+      List<VersionRecord> sources)
+      throws IOException, SQLException {
+    String dataDir = versions.repo().config().dataDir();
+    Optional<Manifest> start =
+        firstParent.isEmpty() ? Optional.empty() : versions.manifest(parents.get(0));
+    Optional<FileChanges> changes =
+        start.isEmpty()
+            ? Optional.empty()
+            : FileChanges.between(firstParent.get(), catalog, dataDir);
+    if (changes.isEmpty()) {
+      return new Manifest(NewFiles.hash(versions, LakeFiles.sizes(catalog, dataDir), sources));
+    }
+    List<Key> removed = new ArrayList<>(changes.get().removed());
+    removed.add(parents.get(0).catalog().key());
+    return start
+        .orElseThrow()
+        .edit(removed, NewFiles.hash(versions, changes.get().added(), sources));
   }
 
   /** Gives the catalog in a folder a new id, a manifest of these files, and a record. */
-  static Staged write(Versions versions, Path folder, Draft draft, Map<Key, String> hashes)
+  static Staged write(Versions versions, Path folder, Draft draft, Manifest files)
       throws IOException {
     VersionId id = versions.repo().ids().after(draft.parents());
     Digest catalog = Digest.of(folder.resolve(Layout.CATALOG));
-    hashes.put(Layout.inVersion(id, Layout.CATALOG), catalog.sha256());
-    Manifest manifest = new Manifest(hashes);
+    Manifest manifest =
+        files.edit(List.of(), Map.of(Layout.inVersion(id, Layout.CATALOG), catalog.sha256()));
     byte[] text = manifest.toBytes();
     Files.write(folder.resolve(Layout.MANIFEST), text);
     VersionRecord record = draft.toRecord(id, catalog, Digest.of(text));

@@ -191,6 +191,19 @@ public final class Publish {
     return files;
   }
 
+  private Set<Key> filesBeyond(List<VersionRecord> covered, VersionRecord kept) throws IOException {
+    repo.requireWritable(List.of(kept));
+    try {
+      Set<Key> files = new LinkedHashSet<>();
+      for (VersionRecord version : covered) {
+        files.addAll(versions.filesBeyond(version, kept));
+      }
+      return files;
+    } catch (DamageException | ExpiredException vouchesForNothing) {
+      return filesOf(covered);
+    }
+  }
+
   /** Returns what the ref named before. */
   private Optional<VersionId> swap(List<VersionRecord> covered) throws IOException {
     try {
@@ -263,18 +276,10 @@ public final class Publish {
   /** A ref keeps its version's files, so only the others can have been pruned. */
   private void requireFiles(List<VersionRecord> covered, Optional<Refs.Tip> tip)
       throws IOException {
-    Set<Key> files = filesOf(covered);
+    Set<Key> files =
+        tip.isEmpty() ? filesOf(covered) : filesBeyond(covered, versions.get(tip.get().id()));
     if (uploads.isEmpty()) {
       files.add(target.catalog().key());
-    }
-    if (tip.isPresent()) {
-      VersionRecord kept = versions.get(tip.get().id());
-      repo.requireWritable(List.of(kept));
-      try {
-        versions.files(kept).forEach(files::remove);
-      } catch (DamageException | ExpiredException vouchesForNothing) {
-        // Then every file is checked.
-      }
     }
     Set<Key> missing = ConcurrentHashMap.newKeySet();
     Parallel.forEach(

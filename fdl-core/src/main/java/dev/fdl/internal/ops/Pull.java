@@ -9,6 +9,7 @@ import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.merge.Replay;
 import dev.fdl.internal.repo.Repository;
 import dev.fdl.internal.repo.Versions;
+import dev.fdl.internal.work.Frozen;
 import dev.fdl.internal.work.WorkState;
 import dev.fdl.internal.work.WorkingCatalog;
 import java.io.IOException;
@@ -95,7 +96,7 @@ public final class Pull {
     work.rewrite(
         catalogs,
         sqlite -> {
-          WorkingCatalog.Frozen frozen = work.freeze(sqlite, catalogs);
+          Frozen frozen = work.freeze(sqlite, catalogs);
           Path contents =
               frozen.changed() ? rebase.uncommitted(frozen, head) : work.folder().catalogOf(head);
           return Optional.of(

@@ -1,7 +1,5 @@
 package dev.fdl.internal.ops;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.fdl.ExpiredException;
 import dev.fdl.PushOptions;
 import dev.fdl.PushResult;
@@ -20,11 +18,9 @@ import dev.fdl.internal.repo.RefIndex;
 import dev.fdl.internal.repo.Refs;
 import dev.fdl.internal.repo.Repository;
 import dev.fdl.internal.repo.Staged;
-import dev.fdl.internal.repo.StagedFolder;
 import dev.fdl.internal.repo.Versions;
 import dev.fdl.internal.work.WorkState;
 import dev.fdl.internal.work.WorkingCatalog;
-import dev.fdl.store.Key;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -162,7 +158,7 @@ public final class Push {
   private void publish(boolean isNew) throws IOException {
     List<Staged> uploads = work.pending();
     for (Staged staged : uploads) {
-      if (!StagedFolder.hasRightHashes(staged)) {
+      if (!work.folder().hasRightHashes(staged.record())) {
         throw work.damagedCopy(staged.record().id());
       }
     }
@@ -192,13 +188,12 @@ public final class Push {
       for (VersionId parent : record.parents()) {
         parents.add(reissued.getOrDefault(parent, versions.get(parent)));
       }
-      Manifest manifest = versions.manifest(record).orElseThrow();
-      Map<Key, String> hashes = new LinkedHashMap<>();
-      versions.files(record).forEach(key -> hashes.put(key, requireNonNull(manifest.hashOf(key))));
+      Manifest files =
+          versions.manifest(record).orElseThrow().edit(List.of(record.catalog().key()), Map.of());
       Path draft = work.folder().draft();
       Files.copy(work.folder().catalogOf(record.id()), draft.resolve(Layout.CATALOG));
       VersionRecord copy =
-          NewVersion.write(versions, draft, Draft.copyOf(record, parents), hashes).record();
+          NewVersion.write(versions, draft, Draft.copyOf(record, parents), files).record();
       versions.remember(work.folder().keep(draft, copy.id()));
       reissued.put(record.id(), copy);
     }

@@ -14,6 +14,7 @@ import dev.fdl.internal.repo.Staged;
 import dev.fdl.internal.repo.Versions;
 import dev.fdl.internal.state.CatalogState;
 import dev.fdl.internal.state.LakeState;
+import dev.fdl.internal.work.Frozen;
 import dev.fdl.internal.work.WorkState;
 import dev.fdl.internal.work.WorkingCatalog;
 import java.io.IOException;
@@ -92,7 +93,7 @@ final class Rebase {
   }
 
   /** Applies what the working catalog has not committed to a version, and returns that file. */
-  Path uncommitted(WorkingCatalog.Frozen frozen, VersionId onto) throws IOException, SQLException {
+  Path uncommitted(Frozen frozen, VersionId onto) throws IOException, SQLException {
     Catalog next = replay(work.state().head(), catalogOf(onto), frozen.catalog());
     next.finish();
     return next.file();

@@ -11,6 +11,7 @@ import dev.fdl.internal.merge.Replay;
 import dev.fdl.internal.repo.Refs;
 import dev.fdl.internal.repo.Staged;
 import dev.fdl.internal.repo.Versions;
+import dev.fdl.internal.work.Frozen;
 import dev.fdl.internal.work.WorkState;
 import dev.fdl.internal.work.WorkingCatalog;
 import java.io.IOException;
@@ -70,7 +71,7 @@ final class RebasePush {
     List<Staged> copies = rebase.commits(waiting, tip);
     VersionRecord last = copies.get(copies.size() - 1).record();
     if (rebases == 1) {
-      WorkingCatalog.Frozen frozen = work.freeze(catalogs);
+      Frozen frozen = work.freeze(catalogs);
       if (frozen.changed()) {
         // Only to learn of a conflict while nothing is published yet.
         rebase.uncommitted(frozen, last.id());

@@ -11,6 +11,7 @@ import dev.fdl.internal.repo.History;
 import dev.fdl.internal.repo.Refs;
 import dev.fdl.internal.repo.Repository;
 import dev.fdl.internal.repo.Versions;
+import dev.fdl.internal.work.Frozen;
 import dev.fdl.internal.work.WorkState;
 import dev.fdl.internal.work.WorkingCatalog;
 import java.io.IOException;
@@ -43,7 +44,7 @@ public final class WorkStatus {
       for (VersionId id : Rebase.waiting(state, versions, tip)) {
         unpushed.add(versions.get(id));
       }
-      WorkingCatalog.Frozen frozen = work.freeze(catalogs);
+      Frozen frozen = work.freeze(catalogs);
       List<Change> changes = List.of();
       if (frozen.changed()) {
         Optional<Catalog> head = LocalCopies.head(work, versions, catalogs);

@@ -3,10 +3,8 @@ package dev.fdl.internal.repo;
 import dev.fdl.VersionId;
 import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.VersionRecord;
-import dev.fdl.internal.io.Digest;
 import dev.fdl.store.Body;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -40,17 +38,6 @@ public final class StagedFolder {
     for (Map.Entry<VersionRecord.Part, Body> part : staged.parts().entrySet()) {
       if (part.getValue().size() != part.getKey().digest().bytes()) {
         return false;
-      }
-    }
-    return true;
-  }
-
-  public static boolean hasRightHashes(Staged staged) throws IOException {
-    for (Map.Entry<VersionRecord.Part, Body> part : staged.parts().entrySet()) {
-      try (InputStream in = part.getValue().open()) {
-        if (!Digest.of(in).equals(part.getKey().digest())) {
-          return false;
-        }
       }
     }
     return true;

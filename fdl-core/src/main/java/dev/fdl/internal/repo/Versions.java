@@ -159,7 +159,9 @@ public final class Versions {
     if (part.digest().bytes() > Manifest.MAX_BYTES) {
       throw Malformed.file(repo.locate(part.key()), "it is larger than the limit of 1 GB");
     }
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    // The record's size is not trusted with more memory than a large lake needs.
+    ByteArrayOutputStream bytes =
+        new ByteArrayOutputStream((int) Math.min(part.digest().bytes(), 1 << 25));
     copy(record, part, bytes);
     Manifest manifest = Manifest.parse(bytes.toByteArray(), repo.locate(part.key()));
     remember(record.id(), manifest);
@@ -172,7 +174,21 @@ public final class Versions {
     if (manifest.isEmpty()) {
       return sizes(record).keySet();
     }
-    Set<Key> files = new LinkedHashSet<>(manifest.get().keys());
+    Set<Key> files = manifest.get().keys();
+    files.remove(record.catalog().key());
+    return files;
+  }
+
+  /** Those of a version's files that another does not name. */
+  public Set<Key> filesBeyond(VersionRecord record, VersionRecord other) throws IOException {
+    Optional<Manifest> ours = manifest(record);
+    Optional<Manifest> theirs = manifest(other);
+    if (ours.isEmpty() || theirs.isEmpty()) {
+      Set<Key> files = new LinkedHashSet<>(files(record));
+      files(other).forEach(files::remove);
+      return files;
+    }
+    Set<Key> files = ours.get().keysNotIn(theirs.get());
     files.remove(record.catalog().key());
     return files;
   }

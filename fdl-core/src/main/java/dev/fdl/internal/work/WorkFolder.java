@@ -5,6 +5,8 @@ import dev.fdl.VersionId;
 import dev.fdl.internal.format.Json;
 import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.Malformed;
+import dev.fdl.internal.format.VersionRecord;
+import dev.fdl.internal.io.Digest;
 import dev.fdl.internal.io.ExclusiveLock;
 import dev.fdl.internal.io.LocalFiles;
 import dev.fdl.internal.repo.Staged;
@@ -16,8 +18,10 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
@@ -33,6 +37,9 @@ public final class WorkFolder {
 
   private final Path file;
   private final Path folder;
+
+  /** Of the finished files that this command has written or hashed. It holds the lock. */
+  private final Map<Path, Digest> digests = new HashMap<>();
 
   private WorkFolder(Path file) {
     this.file = file;
@@ -147,7 +154,7 @@ public final class WorkFolder {
     return resolve(VERSIONS).resolve(id.text());
   }
 
-  /** Keeps a draft that holds a whole version, durably. */
+  /** Keeps a draft that holds a whole version, just hashed, durably. */
   public Staged keep(Path draft, VersionId id) throws IOException {
     for (Path part : LocalFiles.children(draft)) {
       LocalFiles.sync(part);
@@ -156,7 +163,37 @@ public final class WorkFolder {
     Files.createDirectories(resolve(VERSIONS));
     LocalFiles.deleteTree(folderOf(id));
     LocalFiles.move(draft, folderOf(id));
-    return StagedFolder.read(folderOf(id), id);
+    Staged kept = StagedFolder.read(folderOf(id), id);
+    digests.putAll(partsOf(kept.record()));
+    return kept;
+  }
+
+  Digest digest(Path finished) throws IOException {
+    Digest digest = digests.get(finished);
+    if (digest == null) {
+      digest = Digest.of(finished);
+      digests.put(finished, digest);
+    }
+    return digest;
+  }
+
+  /** Whether the local copy of a version matches its record. */
+  public boolean hasRightHashes(VersionRecord record) throws IOException {
+    for (Map.Entry<Path, Digest> part : partsOf(record).entrySet()) {
+      if (!digest(part.getKey()).equals(part.getValue())) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private Map<Path, Digest> partsOf(VersionRecord record) {
+    Map<Path, Digest> parts = new HashMap<>();
+    parts.put(catalogOf(record.id()), record.catalog().digest());
+    record
+        .manifest()
+        .ifPresent(p -> parts.put(folderOf(record.id()).resolve(Layout.MANIFEST), p.digest()));
+    return parts;
   }
 
   /** The local copy of a version, if its files are all there at their sizes. */

@@ -1,6 +1,7 @@
 package dev.fdl.internal.work;
 
 import dev.fdl.VersionId;
+import dev.fdl.internal.catalog.ChangeLog;
 import dev.fdl.internal.format.Json;
 import dev.fdl.internal.format.JsonObject;
 import dev.fdl.internal.format.Layout;
@@ -29,7 +30,11 @@ public record WorkState(
     List<VersionId> pending,
     String baseline,
     boolean carried,
-    List<Attempt> attempts) {
+    List<Attempt> attempts,
+    Optional<Checkpoint> checkpoint) {
+  /** Where the change log stood when the SQLite file equalled the baseline, which has this hash. */
+  public record Checkpoint(ChangeLog.Mark mark, String sha256) {}
+
   /** A copy of the pending versions up to {@code original}, made on top of {@code onto}. */
   public record Attempt(VersionId original, VersionId copy, VersionId onto) {}
 
@@ -54,7 +59,15 @@ public record WorkState(
         json.ids("pending"),
         json.text("baseline"),
         json.flag("carried"),
-        json.items("rebased").stream().map(item -> attempt(json, item)).toList());
+        json.items("rebased").stream().map(item -> attempt(json, item)).toList(),
+        json.has("log") ? Optional.of(checkpoint(json.object("log"))) : Optional.empty());
+  }
+
+  private static Checkpoint checkpoint(JsonObject log) {
+    return new Checkpoint(
+        new ChangeLog.Mark(
+            log.number("entry"), log.number("nonce"), log.number("schema"), log.number("rows")),
+        log.text("sha256"));
   }
 
   private static Attempt attempt(JsonObject state, Object item) {
@@ -75,6 +88,13 @@ public record WorkState(
         attempts.stream()
             .map(a -> Json.object("original", a.original(), "copy", a.copy(), "onto", a.onto()))
             .toList());
+    if (checkpoint.isPresent()) {
+      ChangeLog.Mark mark = checkpoint.get().mark();
+      Map<String, Object> log = Json.object("entry", mark.entry(), "nonce", mark.nonce());
+      log.putAll(Json.object("schema", mark.schema(), "rows", mark.rows()));
+      log.put("sha256", checkpoint.get().sha256());
+      json.put("log", log);
+    }
     return Json.bytes(json);
   }
 
@@ -84,30 +104,39 @@ public record WorkState(
   }
 
   public WorkState withRemote(Remote remote) {
-    return new WorkState(remote, branch, token, base, pending, baseline, carried, attempts);
+    return new WorkState(
+        remote, branch, token, base, pending, baseline, carried, attempts, checkpoint);
   }
 
   public WorkState withBranch(RefName branch) {
     return new WorkState(
-        remote, Optional.of(branch), token, base, pending, baseline, carried, attempts);
+        remote, Optional.of(branch), token, base, pending, baseline, carried, attempts, checkpoint);
   }
 
   public WorkState withHistory(Optional<VersionId> base, List<VersionId> pending) {
     List<Attempt> kept = attempts.stream().filter(a -> pending.contains(a.original())).toList();
     return new WorkState(
-        remote, branch, token, base, List.copyOf(pending), baseline, carried, kept);
+        remote, branch, token, base, List.copyOf(pending), baseline, carried, kept, checkpoint);
   }
 
   public WorkState withBaseline(String baseline, boolean carried) {
-    return new WorkState(remote, branch, token, base, pending, baseline, carried, attempts);
+    return new WorkState(
+        remote, branch, token, base, pending, baseline, carried, attempts, Optional.empty());
+  }
+
+  public WorkState withCheckpoint(Optional<Checkpoint> checkpoint) {
+    return new WorkState(
+        remote, branch, token, base, pending, baseline, carried, attempts, checkpoint);
   }
 
   public WorkState withAttempts(List<Attempt> attempts) {
-    return new WorkState(remote, branch, token, base, pending, baseline, carried, attempts);
+    return new WorkState(
+        remote, branch, token, base, pending, baseline, carried, attempts, checkpoint);
   }
 
   WorkState withToken(int token) {
-    return new WorkState(remote, branch, token, base, pending, baseline, carried, attempts);
+    return new WorkState(
+        remote, branch, token, base, pending, baseline, carried, attempts, checkpoint);
   }
 
   /** After the pending versions up to this one were published. */

@@ -6,7 +6,7 @@ import dev.fdl.FdlException;
 import dev.fdl.VersionId;
 import dev.fdl.internal.catalog.Catalog;
 import dev.fdl.internal.catalog.Catalogs;
-import dev.fdl.internal.catalog.Freeze;
+import dev.fdl.internal.catalog.ChangeLog;
 import dev.fdl.internal.catalog.Handover;
 import dev.fdl.internal.catalog.Snapshot;
 import dev.fdl.internal.catalog.Thaw;
@@ -16,7 +16,6 @@ import dev.fdl.internal.io.ExclusiveLock;
 import dev.fdl.internal.io.LocalFiles;
 import dev.fdl.internal.repo.Repository;
 import dev.fdl.internal.repo.Staged;
-import dev.fdl.internal.repo.StagedFolder;
 import dev.fdl.internal.repo.Versions;
 import dev.fdl.internal.sql.Db;
 import dev.fdl.internal.sql.Engines;
@@ -34,9 +33,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A working catalog, locked against other fdl commands. DuckDB may still read and write it. */
 public final class WorkingCatalog implements Closeable {
-  /** The working catalog as it is now, frozen into a draft folder of its own. */
-  public record Frozen(Catalog catalog, boolean changed) {}
-
   /** What a working catalog is to hold next: a frozen file in a draft or version folder. */
   public record Contents(Path catalog, WorkState state) {}
 
@@ -184,7 +180,7 @@ public final class WorkingCatalog implements Closeable {
     if (state().base().isPresent()) {
       Optional<Staged> copy = folder.copyOf(state().base().get());
       // The store has the base too, so a damaged copy need not stop anything.
-      if (copy.isPresent() && StagedFolder.hasRightHashes(copy.get())) {
+      if (copy.isPresent() && folder.hasRightHashes(copy.get().record())) {
         versions.remember(copy.get());
       }
     }
@@ -222,27 +218,20 @@ public final class WorkingCatalog implements Closeable {
   }
 
   public Frozen freeze(Db sqlite, Catalogs catalogs) throws IOException, SQLException {
-    Path file = folder.draft().resolve(Layout.CATALOG);
-    Catalog frozen = Freeze.run(sqlite, catalogs, file, repo.dataPath(), repo.progress());
-    return new Frozen(frozen, state().carried() || !equalsBaseline(frozen, catalogs));
-  }
-
-  /** Without a baseline that reads, the only safe answer is no. */
-  private boolean equalsBaseline(Catalog frozen, Catalogs catalogs) {
-    try {
-      return frozen.sameAs(catalogs.read(folder.resolve(state().baseline())));
-    } catch (SQLException missingOrDamaged) {
-      return false;
-    }
+    return new Freezer(repo, folder, state(), sqlite, catalogs).run();
   }
 
   /** Makes the SQLite file anew, over whatever is there. */
   public void create(Catalogs catalogs, Contents contents) throws IOException, SQLException {
-    WorkState next = tie(contents.state(), contents.catalog());
+    int token = newToken();
     Path draft = folder.draft().resolve("work.sqlite");
     Catalog catalog = catalogs.read(contents.catalog());
     SqliteFile.build(
-        draft, next.token(), sqlite -> Thaw.run(catalog, sqlite, repo.dataPath(), repo.progress()));
+        draft, token, sqlite -> Thaw.run(catalog, sqlite, repo.dataPath(), repo.progress()));
+    WorkState next;
+    try (Db sqlite = Engines.sqlite(draft, false)) {
+      next = tie(contents.state(), contents.catalog(), sqlite).withToken(token);
+    }
     folder.prepare(next);
     SqliteFile.install(draft, folder.file());
     promote(next);
@@ -265,7 +254,7 @@ public final class WorkingCatalog implements Closeable {
       handover(sqlite).applyTo(catalog, repo.options().clock().instant());
       Thaw.run(catalog, sqlite, repo.dataPath(), repo.progress());
       catalog.finish();
-      WorkState next = tie(contents.get().state(), baseline);
+      WorkState next = tie(contents.get().state(), baseline, sqlite).withToken(newToken());
       SqliteFile.mark(sqlite, next.token());
       folder.prepare(next);
       sqlite.execute("COMMIT");
@@ -291,11 +280,17 @@ public final class WorkingCatalog implements Closeable {
     return SqliteFile.isDamage(failure);
   }
 
-  private WorkState tie(WorkState next, Path baseline) throws IOException {
+  /** Makes a frozen file the baseline of the database that was just thawed from it. */
+  private WorkState tie(WorkState next, Path baseline, Db sqlite) throws IOException, SQLException {
     LocalFiles.sync(baseline);
     LocalFiles.syncFolder(LocalFiles.parent(baseline));
+    String sha256 = folder.digest(baseline).sha256();
     return next.withBaseline(folder.nameOf(baseline), next.carried())
-        .withToken(ThreadLocalRandom.current().nextInt(1, Integer.MAX_VALUE));
+        .withCheckpoint(ChangeLog.mark(sqlite).map(mark -> new WorkState.Checkpoint(mark, sha256)));
+  }
+
+  private static int newToken() {
+    return ThreadLocalRandom.current().nextInt(1, Integer.MAX_VALUE);
   }
 
   private void promote(WorkState next) throws IOException {
