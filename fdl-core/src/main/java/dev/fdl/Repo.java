@@ -3,6 +3,7 @@ package dev.fdl;
 import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.ops.Attach;
+import dev.fdl.internal.ops.Attachments;
 import dev.fdl.internal.ops.Checkout;
 import dev.fdl.internal.ops.Commit;
 import dev.fdl.internal.ops.Connect;
@@ -99,7 +100,7 @@ public final class Repo implements AutoCloseable {
    * @throws UnsavedWorkException if that would discard work
    */
   public CheckoutResult checkout(Path work, CheckoutOptions options) {
-    return Errors.call(() -> Checkout.run(repo, work, options));
+    return Errors.call(() -> Checkout.run(repo.inWritableStore(), work, options));
   }
 
   /** Commits and pushes. */
@@ -118,7 +119,7 @@ public final class Repo implements AutoCloseable {
    * @throws OutcomeUnknownException if the store stopped answering at the last step
    */
   public CommitResult commit(Path work, CommitOptions options) {
-    return Errors.call(() -> Commit.run(repo, work, options));
+    return Errors.call(() -> Commit.run(repo.inWritableStore(), work, options));
   }
 
   public PushResult push(Path work) {
@@ -127,7 +128,7 @@ public final class Repo implements AutoCloseable {
 
   /** Publishes the versions that wait beside a working catalog. It fails as a commit does. */
   public PushResult push(Path work, PushOptions options) {
-    return Errors.call(() -> Push.run(repo, work, options));
+    return Errors.call(() -> Push.run(repo.inWritableStore(), work, options));
   }
 
   /**
@@ -136,7 +137,7 @@ public final class Repo implements AutoCloseable {
    * @throws ConflictException if that work does not combine with the tip; nothing has changed then
    */
   public PullResult pull(Path work) {
-    return Errors.call(() -> Pull.run(repo, work));
+    return Errors.call(() -> Pull.run(repo.inWritableStore(), work));
   }
 
   /**
@@ -147,7 +148,7 @@ public final class Repo implements AutoCloseable {
    * @throws ConflictException if they do not combine; nothing has changed then
    */
   public Optional<Version> merge(Path work, MergeOptions options) {
-    return Errors.call(() -> Merge.run(repo, work, options));
+    return Errors.call(() -> Merge.run(repo.inWritableStore(), work, options));
   }
 
   /** The history of the default branch, newest first, expired versions included. */
@@ -181,17 +182,18 @@ public final class Repo implements AutoCloseable {
    * @throws RefusedException if it exists and names another version
    */
   public Ref createRef(Ref.Kind kind, String name, Revision revision) {
-    return Errors.call(() -> RefChanges.create(repo, new RefName(kind, name), revision));
+    return Errors.call(
+        () -> RefChanges.create(repo.inWritableStore(), new RefName(kind, name), revision));
   }
 
   /** Deletes a tag, or a branch other than the default one, and returns it as it was. */
   public Ref deleteRef(Ref.Kind kind, String name) {
-    return Errors.call(() -> RefChanges.delete(repo, new RefName(kind, name)));
+    return Errors.call(() -> RefChanges.delete(repo.inWritableStore(), new RefName(kind, name)));
   }
 
   /** Publishes an old version's contents as a new one; nothing if the branch already has them. */
   public Optional<Version> revert(RevertOptions options) {
-    return Errors.call(() -> Revert.run(repo, options));
+    return Errors.call(() -> Revert.run(repo.inWritableStore(), options));
   }
 
   /** A version's tables, sorted by name, from its catalog alone. */
@@ -237,6 +239,11 @@ public final class Repo implements AutoCloseable {
     return Attach.readOnly(url(version), repo.dataPath(), name);
   }
 
+  /** Like {@link #attach}, also for readers at another address, or who follow a branch. */
+  public Attachment attachment(AttachOptions options) {
+    return Errors.call(() -> Attachments.of(repo, options));
+  }
+
   /** SQL that a user's own DuckDB needs before an {@code ATTACH}, if any. It holds no secret. */
   public Optional<String> accessNote() {
     return repo.store().duckDbNote();
@@ -249,12 +256,12 @@ public final class Repo implements AutoCloseable {
 
   /** Opens a working catalog for writing. This needs DuckDB's {@code ducklake} extension. */
   public Lake connect(Path work) {
-    return Errors.call(() -> Connect.working(repo, work));
+    return Errors.call(() -> Connect.working(repo.inWritableStore(), work));
   }
 
   /** Works out which versions fall outside the options. It changes nothing. */
   public SweepPlan planExpire(RetentionOptions options) {
-    return Errors.call(() -> Planner.expire(repo, options));
+    return Errors.call(() -> Planner.expire(repo.inWritableStore(), options));
   }
 
   /**
@@ -263,12 +270,12 @@ public final class Repo implements AutoCloseable {
    * @throws RefusedException if a ref names one, or it is the merge base of two branches
    */
   public SweepPlan planExpire(List<Revision> versions) {
-    return Errors.call(() -> Planner.expire(repo, versions));
+    return Errors.call(() -> Planner.expire(repo.inWritableStore(), versions));
   }
 
   /** Expires a plan's versions for good, and deletes their catalogs. It leaves their data files. */
   public SweepResult expire(SweepPlan plan) {
-    return Errors.call(() -> Sweep.expire(repo, plan));
+    return Errors.call(() -> Sweep.expire(repo.inWritableStore(), plan));
   }
 
   /**
@@ -276,7 +283,7 @@ public final class Repo implements AutoCloseable {
    * It changes nothing, and fails if a ref or a kept version cannot be read.
    */
   public SweepPlan planPrune(RetentionOptions options) {
-    return Errors.call(() -> Planner.prune(repo, options));
+    return Errors.call(() -> Planner.prune(repo.inWritableStore(), options));
   }
 
   /**
@@ -284,7 +291,7 @@ public final class Repo implements AutoCloseable {
    * file that cannot be deleted is no exception: see {@link SweepResult#failures}.
    */
   public SweepResult prune(SweepPlan plan) {
-    return Errors.call(() -> Sweep.prune(repo, plan));
+    return Errors.call(() -> Sweep.prune(repo.inWritableStore(), plan));
   }
 
   /** Checks refs, records, catalogs and data files. Damage is a result, not an exception. */

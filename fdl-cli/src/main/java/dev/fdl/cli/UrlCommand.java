@@ -1,9 +1,9 @@
 package dev.fdl.cli;
 
+import dev.fdl.AttachOptions;
+import dev.fdl.Attachment;
 import dev.fdl.Repo;
-import dev.fdl.Version;
 import dev.fdl.internal.format.Json;
-import dev.fdl.internal.ops.Attach;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -14,7 +14,11 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "url",
     description = "Print where a version's catalog is, or a read-only ATTACH of it.",
-    footer = {"  fdl url towns --attach", "  fdl url s3://my-bucket/towns/ --ref v3"})
+    footer = {
+      "  fdl url towns --attach",
+      "  fdl url s3://my-bucket/towns/ --ref v3",
+      "  fdl url towns --follow --base https://example.org/towns/"
+    })
 final class UrlCommand extends Subcommand {
   @Parameters(paramLabel = "REPO", description = "The repository.")
   String location;
@@ -30,25 +34,35 @@ final class UrlCommand extends Subcommand {
       description = "The database's name in the ATTACH. Default: the repository's.")
   @Nullable String name;
 
+  @Option(
+      names = "--base",
+      paramLabel = "URL",
+      description = "Where readers find the repository, if not where you do.")
+  @Nullable String base;
+
+  @Option(
+      names = "--follow",
+      description = "Print SQL that attaches the branch's tip whenever it runs.")
+  boolean follow;
+
   @Override
   public void run() {
     if (name != null && name.isEmpty()) {
       throw misuse("--as needs a name.");
     }
+    AttachOptions options = AttachOptions.of(revision.revision()).withFollow(follow);
+    options = name == null ? options : options.withName(name);
+    options = base == null ? options : options.withBase(base);
     try (Repo repo = fdl.open(location)) {
-      Version version = repo.resolve(revision.revision());
-      String alias = name == null ? Attach.nameOf(repo.location()) : name;
-      if (attach) {
+      Attachment found = repo.attachment(options);
+      if ((attach || follow) && base == null) {
         fdl.noteAccess(repo);
       }
-      if (json) {
-        Map<String, Object> result = Json.object("url", repo.url(version));
-        result.put("attach", repo.attach(version, alias));
-        result.put("version", Views.version(version));
-        terminal().result(Json.text(result));
-      } else {
-        terminal().result(attach ? repo.attach(version, alias) : repo.url(version));
-      }
+      found.warning().ifPresent(warning -> terminal().note("warning: " + warning));
+      Map<String, Object> result = Json.object("url", found.url(), "attach", found.sql());
+      result.put("version", Views.version(found.version()));
+      found.warning().ifPresent(warning -> result.put("warning", warning));
+      print(result, attach || follow ? found.sql() : found.url());
     }
   }
 }

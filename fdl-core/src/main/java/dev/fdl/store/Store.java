@@ -71,6 +71,11 @@ public interface Store extends Closeable {
   /** Makes objects that another program wrote survive a power cut. Needs no write access. */
   default void sync(Collection<Key> keys) throws IOException {}
 
+  /** Whether every write would fail, so that a command can say so before it does any work. */
+  default boolean isReadOnly() {
+    return false;
+  }
+
   /** How many calls are worth making at once. */
   default int concurrency() {
     return 1;

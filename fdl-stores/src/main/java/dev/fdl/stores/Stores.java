@@ -15,17 +15,19 @@ import java.util.regex.Pattern;
 
 /** Opens the store that a repository's address names. */
 public final class Stores {
-  private static final Pattern SCHEME = Pattern.compile("(?i)([a-z][a-z0-9+.-]+(?=://)|s3|file):");
+  private static final Pattern SCHEME =
+      Pattern.compile("(?i)([a-z][a-z0-9+.-]+(?=://)|s3|file|https?):");
   private static final Pattern LOCAL_FILE_URL =
       Pattern.compile("(?is)file:(?://(?:localhost)?(?=/)|(?!//))(.+)");
-  private static final String FORMS = "Give a folder, or s3://bucket/prefix/.";
+  private static final String FORMS = "Give a folder, s3://bucket/prefix/ or https://host/path/.";
 
   private Stores() {}
 
   /**
    * Opens a store without contacting or creating it.
    *
-   * @param url a folder's path or {@code file:} URL, or {@code s3://bucket/prefix/}
+   * @param url a folder's path or {@code file:} URL, {@code s3://bucket/prefix/} or, to read, an
+   *     {@code http(s)://} URL
    * @throws FdlException if that is none of them
    */
   public static Store open(String url) {
@@ -37,7 +39,8 @@ public final class Stores {
    *
    * @param environment values for {@code AWS_ENDPOINT_URL_S3}, {@code AWS_ENDPOINT_URL}, {@code
    *     AWS_REGION}, {@code AWS_DEFAULT_REGION}, {@code AWS_PROFILE}, {@code AWS_ACCESS_KEY_ID},
-   *     {@code AWS_SECRET_ACCESS_KEY} and {@code AWS_SESSION_TOKEN}; other names are ignored
+   *     {@code AWS_SECRET_ACCESS_KEY}, {@code AWS_SESSION_TOKEN} and {@code FDL_TOKEN}; other names
+   *     are ignored
    */
   public static Store open(String url, Map<String, String> environment) {
     if (url.isBlank()) {
@@ -51,6 +54,7 @@ public final class Stores {
     String name = scheme.group(1).toLowerCase(Locale.ROOT);
     return switch (name) {
       case "s3" -> new S3Store(S3Location.parse(url), environment, S3Limits.DEFAULT);
+      case "http", "https" -> new HttpStore(url, environment, HttpLimits.DEFAULT);
       case "file" -> folder(pathOf(url));
       default -> throw new FdlException("fdl cannot open " + name + ":// addresses", FORMS);
     };

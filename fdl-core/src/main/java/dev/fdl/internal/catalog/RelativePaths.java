@@ -28,7 +28,7 @@ public final class RelativePaths {
   private static final List<CatalogTable> FILE_TABLES =
       List.of(CatalogTable.DATA_FILE, CatalogTable.DELETE_FILE);
 
-  private static final List<CatalogTable> PATH_TABLES =
+  static final List<CatalogTable> PATH_TABLES =
       List.of(
           CatalogTable.SCHEMA,
           CatalogTable.TABLE,

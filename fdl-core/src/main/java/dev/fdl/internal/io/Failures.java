@@ -33,6 +33,13 @@ public final class Failures {
     return new StoreException(text, hintFor(text), failure);
   }
 
+  public static StoreException readOnly(String location) {
+    return new StoreException(
+        location + " is a read-only store",
+        "Use the folder or bucket behind it, or mirror it and work on the copy.",
+        null);
+  }
+
   /** A next step for an operating system's or a database's complaint about a file. */
   public static String hintFor(String complaint) {
     String text = complaint.toLowerCase(Locale.ROOT);

@@ -3,8 +3,12 @@ package dev.fdl.internal.ops;
 import static dev.fdl.internal.sql.Sql.identifier;
 import static dev.fdl.internal.sql.Sql.literal;
 
+import dev.fdl.internal.format.Layout;
+import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.format.VersionRecord;
+import dev.fdl.internal.io.WebAddress;
 import dev.fdl.internal.repo.Repository;
+import java.net.URI;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Optional;
@@ -45,9 +49,37 @@ public final class Attach {
         .formatted(literal("ducklake:" + catalog), quoteIfNeeded(name), literal(dataPath));
   }
 
+  /**
+   * Reads a branch, then attaches its tip. {@code ATTACH} takes no expression, but a secret does.
+   *
+   * @param catalog the catalog's name in a version's folder
+   */
+  static String following(
+      String root, RefName branch, String catalog, String dataPath, String name) {
+    String secret = "fdl_" + nameOf(name + "/");
+    String ref = root + branch.key();
+    return String.join(
+        "\n",
+        ("SET VARIABLE %s = (SELECT %s || coalesce(nullif(max(regexp_extract(content,"
+                + " '[0-9a-f-]{36}')), ''), error(%s)) || %s FROM read_text(%s));")
+            .formatted(
+                secret,
+                literal(root + Layout.VERSIONS),
+                literal("There is no " + branch),
+                literal("/" + catalog),
+                literal(ref)),
+        "CREATE OR REPLACE SECRET %s (TYPE ducklake, METADATA_PATH getvariable('%1$s'));"
+            .formatted(secret),
+        "ATTACH OR REPLACE" + readOnly(secret, dataPath, name).substring("ATTACH".length()));
+  }
+
   /** A name for a repository's lake that needs no quotes: the last part of its location. */
   public static String nameOf(String location) {
     String path = location.substring(0, location.length() - 1);
+    if (WebAddress.isWeb(location)) {
+      // A host's name or number makes a poor name for a database.
+      path = String.valueOf(URI.create(location).getPath()).replaceFirst("/$", "");
+    }
     String name =
         java.text.Normalizer.normalize(
                 path.substring(path.lastIndexOf('/') + 1), java.text.Normalizer.Form.NFD)

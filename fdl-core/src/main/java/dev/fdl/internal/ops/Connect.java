@@ -5,7 +5,9 @@ import static dev.fdl.internal.sql.Sql.literal;
 import dev.fdl.FdlException;
 import dev.fdl.Lake;
 import dev.fdl.VersionId;
+import dev.fdl.internal.catalog.WebPaths;
 import dev.fdl.internal.format.VersionRecord;
+import dev.fdl.internal.io.WebAddress;
 import dev.fdl.internal.repo.Repository;
 import dev.fdl.internal.repo.Staged;
 import dev.fdl.internal.repo.Versions;
@@ -60,7 +62,16 @@ public final class Connect {
       throws IOException, SQLException {
     versions.requireLive(version);
     Path copy = versions.download(version, version.catalog(), lake.newFile());
-    lake.db().execute(Attach.readOnly(copy.toString(), versions.repo().dataPath(), name));
+    attachCopy(lake, versions.repo(), copy, name);
+  }
+
+  /** Attaches a private copy of a catalog, read-only. It may change the copy first. */
+  static void attachCopy(OpenLake lake, Repository repo, Path copy, String name)
+      throws SQLException {
+    if (WebAddress.isWeb(repo.dataPath())) {
+      WebPaths.escape(lake.db(), copy);
+    }
+    lake.db().execute(Attach.readOnly(copy.toString(), repo.dataPath(), name));
   }
 
   /** A DuckDB that can reach the repository's files, with nothing attached yet. */

@@ -7,6 +7,7 @@ import dev.fdl.internal.format.Config;
 import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.RefFile;
 import dev.fdl.internal.format.RefName;
+import dev.fdl.internal.io.Failures;
 import dev.fdl.internal.repo.Ids;
 import dev.fdl.internal.repo.Probe;
 import dev.fdl.internal.repo.RefIndex;
@@ -29,6 +30,9 @@ public final class Init {
 
   public static Repository run(Store store, Optional<String> typedDataDir, RepoOptions options)
       throws IOException {
+    if (store.isReadOnly()) {
+      throw Failures.readOnly(store.location());
+    }
     Optional<String> dataDir = typedDataDir.map(Config::dataDir);
     Optional<Repository> found = Repository.find(store, options);
     Repository repo =

@@ -68,8 +68,7 @@ public final class RowComparison {
           reshape(copy, new TablePair(side.state(), side.table(), after.state(), after.table()));
         }
         copy.finish();
-        lake.db()
-            .execute(Attach.readOnly(file.toString(), versions.repo().dataPath(), side.database()));
+        Connect.attachCopy(lake, versions.repo(), file, side.database());
       }
       return new Open(lake, query(sides));
     } catch (IOException | SQLException | RuntimeException e) {

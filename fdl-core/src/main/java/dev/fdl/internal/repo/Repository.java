@@ -7,9 +7,11 @@ import dev.fdl.internal.format.Config;
 import dev.fdl.internal.format.Json;
 import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.VersionRecord;
+import dev.fdl.internal.io.Failures;
 import dev.fdl.store.Body;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store;
+import dev.fdl.store.StoreException;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.Optional;
@@ -87,6 +89,14 @@ public final class Repository {
   /** The data folder as DuckLake's {@code data_path}. */
   public String dataPath() {
     return store.location() + config.dataDir();
+  }
+
+  /** Returns this, unless its store takes no writes. */
+  public Repository inWritableStore() throws StoreException {
+    if (store.isReadOnly()) {
+      throw Failures.readOnly(store.location());
+    }
+    return this;
   }
 
   /** Refuses a repository that fdl only reads, judging by its settings and the given versions. */

@@ -71,7 +71,8 @@ public final class Resolver {
     return detached(version);
   }
 
-  private VersionRecord require(Target target) {
+  /** The version of a target, which a branch that is yet to be made lacks. */
+  public VersionRecord require(Target target) {
     return target
         .version()
         .orElseThrow(

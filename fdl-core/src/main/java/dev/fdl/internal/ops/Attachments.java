@@ -1,0 +1,83 @@
+package dev.fdl.internal.ops;
+
+import dev.fdl.AttachOptions;
+import dev.fdl.Attachment;
+import dev.fdl.FdlException;
+import dev.fdl.internal.format.RefName;
+import dev.fdl.internal.format.VersionRecord;
+import dev.fdl.internal.io.Text;
+import dev.fdl.internal.io.WebAddress;
+import dev.fdl.internal.repo.Repository;
+import dev.fdl.internal.repo.Resolver;
+import dev.fdl.internal.repo.Versions;
+import dev.fdl.store.Key;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** Writes what an analyst pastes, for the address at which they read the repository. */
+public final class Attachments {
+  /** DuckDB puts a path in a URL as it is, and a server reads these characters as syntax. */
+  private static final Pattern BREAKS_URLS = Pattern.compile("[%?#]");
+
+  private Attachments() {}
+
+  public static Attachment of(Repository repo, AttachOptions options) throws IOException {
+    String root = options.base().map(Attachments::root).orElse(repo.store().location());
+    String name = options.name().orElseGet(() -> Attach.nameOf(root));
+    Versions versions = repo.versions();
+    Resolver resolver = new Resolver(versions);
+    Resolver.Target target = resolver.resolve(options.revision());
+    VersionRecord version = versions.requireLive(resolver.require(target));
+    String url = root + version.catalog().key();
+    String dataPath = root + repo.config().dataDir();
+    String sql =
+        options.follow()
+            ? Attach.following(
+                root, branchOf(target), version.catalog().key().name(), dataPath, name)
+            : Attach.readOnly(url, dataPath, name);
+    return new Attachment(
+        version, url, sql, WebAddress.isWeb(root) ? warning(versions, version) : Optional.empty());
+  }
+
+  private static RefName branchOf(Resolver.Target target) {
+    return target
+        .branch()
+        .orElseThrow(
+            () ->
+                new FdlException(
+                    "Only a branch can be followed, and this revision names one fixed version",
+                    "Give just a branch's name, or attach that version without following."));
+  }
+
+  private static String root(String base) {
+    if (WebAddress.isWeb(base)) {
+      return WebAddress.root(base);
+    }
+    if (base.contains("://")) {
+      WebAddress.refuseSecrets(base);
+    } else if (!base.matches("(?s)([/\\\\~]|[A-Za-z]:[/\\\\]).*")) {
+      throw new FdlException(
+          "The base is neither a URL nor an absolute path", "Write it as https://host/path/.");
+    }
+    return base.endsWith("/") ? base : base + "/";
+  }
+
+  private static Optional<String> warning(Versions versions, VersionRecord version)
+      throws IOException {
+    List<Key> files =
+        versions.files(version).stream()
+            .filter(key -> BREAKS_URLS.matcher(key.path()).find())
+            .toList();
+    if (files.isEmpty()) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        ("On a static host DuckDB will not find %s, such as %s: it does not escape a \"%%\", \"?\""
+                + " or \"#\" in a partition's or file's name. Read the lake through fdl serve or"
+                + " s3://, or set the option hive_file_pattern to false and write those tables"
+                + " again.")
+            .formatted(Text.count(files.size(), "data file"), Text.oneLine(files.get(0).path())));
+  }
+}

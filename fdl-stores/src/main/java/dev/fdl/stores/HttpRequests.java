@@ -1,0 +1,196 @@
+package dev.fdl.stores;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.fdl.internal.io.Text;
+import dev.fdl.internal.io.WebAddress;
+import dev.fdl.store.Key;
+import dev.fdl.store.StoreException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InterruptedIOException;
+import java.net.HttpURLConnection;
+import java.net.MalformedURLException;
+import java.net.URI;
+import java.net.URL;
+import java.net.UnknownHostException;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.regex.Pattern;
+import javax.net.ssl.SSLHandshakeException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends requests to one site, following redirects and trying again. It uses the JDK's older client,
+ * which starts in a fraction of the newer one's time.
+ */
+final class HttpRequests {
+  private static final int MAX_REDIRECTS = 10;
+  private static final Pattern LOOPBACK = Pattern.compile("localhost|127(\\.\\d{1,3}){3}|\\[::1]");
+
+  /** Makes something of a reply. If it fails on the network, the request is sent again. */
+  interface Reader<T> {
+    T read(HttpURLConnection reply) throws IOException;
+  }
+
+  private final String root;
+  private final HttpLimits limits;
+  private final Optional<String> token;
+  private final boolean withholdsToken;
+
+  HttpRequests(String root, Optional<String> token, HttpLimits limits) {
+    this.root = root;
+    this.limits = limits;
+    String host = String.valueOf(URI.create(root).getHost());
+    boolean isPrivate = root.startsWith("https:") || LOOPBACK.matcher(host).matches();
+    this.token = token.filter(unused -> isPrivate);
+    this.withholdsToken = token.isPresent() && !isPrivate;
+  }
+
+  /** The bearer token, if there is one and it is safe to send. */
+  Optional<String> token() {
+    return token;
+  }
+
+  /** The reader gets a 2xx or 4xx reply, or a redirect to a folder. */
+  <T> T send(String method, Key key, Map<String, String> headers, Reader<T> reader)
+      throws IOException {
+    for (int attempt = 1; ; attempt++) {
+      long pause = limits.firstPause().toMillis() << (attempt - 1);
+      pause += ThreadLocalRandom.current().nextLong(pause / 2 + 1);
+      String problem;
+      try {
+        HttpURLConnection reply = follow(method, key, headers);
+        int status = reply.getResponseCode();
+        if (status != 408 && status != 429 && (status < 500 || status == 501)) {
+          return reader.read(reply);
+        }
+        problem = "the server answered " + status;
+        pause = Math.max(pause, retryAfter(reply));
+        discard(reply);
+      } catch (StoreException e) {
+        throw e;
+      } catch (UnknownHostException e) {
+        throw failure(key, "its host was not found", "Check the URL and the network.");
+      } catch (SSLHandshakeException e) {
+        if (e.getCause() instanceof java.security.cert.CertificateException) {
+          throw failure(
+              key,
+              "the server's certificate is not trusted for that name",
+              "Check the URL. For a private authority, give Java -Djavax.net.ssl.trustStore=FILE.");
+        }
+        problem = describe(e);
+      } catch (IOException e) {
+        problem = describe(e);
+      }
+      if (attempt == limits.attempts()) {
+        throw failure(
+            key,
+            problem + " (tried " + Text.count(attempt, "time") + ")",
+            "Check the URL and the network, then run it again.");
+      }
+      sleep(Math.min(pause, limits.longestPause().toMillis()));
+    }
+  }
+
+  /** A URL that we were redirected to may be signed. */
+  private static String describe(IOException failure) {
+    return requireNonNullElse(failure.getMessage(), failure.toString())
+        .replaceAll("https?://\\S+", "another URL");
+  }
+
+  private static long retryAfter(HttpURLConnection reply) {
+    long seconds = reply.getHeaderFieldInt("Retry-After", -1);
+    return seconds >= 0
+        ? seconds * 1000
+        : reply.getHeaderFieldDate("Retry-After", 0) - System.currentTimeMillis();
+  }
+
+  private static void sleep(long millis) throws InterruptedIOException {
+    try {
+      Thread.sleep(millis);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException("Interrupted");
+    }
+  }
+
+  private HttpURLConnection follow(String method, Key key, Map<String, String> headers)
+      throws IOException {
+    URL first = new URL(root + WebAddress.pathOf(key));
+    URL url = first;
+    boolean atHome = true;
+    for (int hop = 0; hop <= MAX_REDIRECTS; hop++) {
+      HttpURLConnection request = (HttpURLConnection) url.openConnection();
+      request.setRequestMethod(method);
+      request.setInstanceFollowRedirects(false);
+      request.setConnectTimeout((int) limits.silence().toMillis());
+      request.setReadTimeout((int) limits.silence().toMillis());
+      request.setRequestProperty("User-Agent", "fdl");
+      request.setRequestProperty("Accept", "*/*");
+      request.setRequestProperty("Accept-Encoding", "identity");
+      headers.forEach(request::setRequestProperty);
+      atHome &= originOf(url).equals(originOf(first));
+      if (atHome && token.isPresent()) {
+        request.setRequestProperty("Authorization", "Bearer " + token.get());
+      }
+      if (request.getResponseCode() / 100 != 3) {
+        return request;
+      }
+      URL next = target(key, url, request.getHeaderField("Location"));
+      if (next.getPath().endsWith("/")) {
+        return request;
+      }
+      discard(request);
+      url = next;
+    }
+    throw failure(key, "it redirects in a loop", "Tell the site's owner.");
+  }
+
+  @SuppressWarnings("UnusedException") // Its message quotes a URL that may be signed.
+  private URL target(Key key, URL from, @Nullable String location) throws StoreException {
+    try {
+      URL next = new URL(from, requireNonNullElse(location, "none:").replace(" ", "%20"));
+      if (next.getProtocol().equals("https")
+          || (next.getProtocol().equals("http") && from.getProtocol().equals("http"))) {
+        return next;
+      }
+      throw failure(key, "it redirects to an address that is not https", "Tell the site's owner.");
+    } catch (MalformedURLException e) {
+      throw failure(key, "it redirects to no usable address", "Tell the site's owner.");
+    }
+  }
+
+  private static String originOf(URL url) {
+    int port = url.getPort() < 0 ? url.getDefaultPort() : url.getPort();
+    return url.getProtocol() + "://" + url.getHost().toLowerCase(Locale.ROOT) + ":" + port;
+  }
+
+  /** Frees a reply's connection for the next request. */
+  static void discard(HttpURLConnection reply) {
+    try (InputStream body =
+        reply.getResponseCode() < 400 ? reply.getInputStream() : reply.getErrorStream()) {
+      if (body != null) {
+        body.readNBytes(1 << 16);
+      }
+    } catch (IOException e) {
+      reply.disconnect();
+    }
+  }
+
+  StoreException failure(Key key, String problem, String hint) {
+    return new StoreException("Cannot read " + root + key + ": " + problem, hint, null);
+  }
+
+  /** What to do about a 401 or a 403. */
+  String accessHint() {
+    if (withholdsToken) {
+      return "Use an https address: FDL_TOKEN goes over plain http only to this machine.";
+    }
+    return token.isPresent()
+        ? "Check the URL and FDL_TOKEN."
+        : "Check the URL. If the server takes a bearer token, put it in FDL_TOKEN.";
+  }
+}

@@ -1,0 +1,220 @@
+package dev.fdl.stores;
+
+import static dev.fdl.internal.sql.Sql.literal;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.fdl.FdlException;
+import dev.fdl.internal.format.Layout;
+import dev.fdl.internal.io.Failures;
+import dev.fdl.internal.io.WebAddress;
+import dev.fdl.store.Body;
+import dev.fdl.store.Key;
+import dev.fdl.store.Store;
+import dev.fdl.store.StoreException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.HttpURLConnection;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.apache.commons.codec.digest.DigestUtils;
+
+/**
+ * Reads a repository from any static web host. It cannot list or write.
+ *
+ * <p>Hosts answer a missing key with 404, 403 or a page, so all of them mean absent. That is safe
+ * only because no write or delete is ever decided by what this store says.
+ */
+final class HttpStore implements Store {
+  private static final int CONCURRENCY = 16;
+
+  private final String root;
+  private final HttpRequests requests;
+
+  HttpStore(String url, Map<String, String> environment, HttpLimits limits) {
+    this.root = WebAddress.root(url);
+    this.requests = new HttpRequests(root, token(environment), limits);
+  }
+
+  private static Optional<String> token(Map<String, String> environment) {
+    Optional<String> token =
+        Optional.ofNullable(environment.getOrDefault("FDL_TOKEN", System.getenv("FDL_TOKEN")))
+            .map(String::strip)
+            .filter(text -> !text.isEmpty());
+    if (token.isPresent() && !token.get().matches("\\p{Print}+")) {
+      throw new FdlException(
+          "FDL_TOKEN has a character that an HTTP header cannot carry", "Use printable ASCII.");
+    }
+    return token;
+  }
+
+  @Override
+  public String location() {
+    return root;
+  }
+
+  @Override
+  public Optional<Tagged> read(Key key, int limit) throws IOException {
+    Optional<HttpBody> found = get(key);
+    if (found.isEmpty()) {
+      return Optional.empty();
+    }
+    try (HttpBody body = found.get()) {
+      byte[] bytes = body.readNBytes((int) Math.min(limit + 1L, Integer.MAX_VALUE));
+      return Optional.of(new Tagged(bytes, body.etag()));
+    }
+  }
+
+  @Override
+  public Optional<InputStream> open(Key key) throws IOException {
+    return get(key).map(InputStream.class::cast);
+  }
+
+  private Optional<HttpBody> get(Key key) throws IOException {
+    return requests.send("GET", key, headers(key), reply -> body(key, reply));
+  }
+
+  private Optional<HttpBody> body(Key key, HttpURLConnection reply) throws IOException {
+    return isThere(key, reply) ? HttpBody.of(requests, key, reply) : Optional.empty();
+  }
+
+  @Override
+  public Optional<Entry> stat(Key key) throws IOException {
+    Optional<HttpURLConnection> head =
+        requests.send(
+            "HEAD",
+            key,
+            headers(key),
+            reply -> {
+              HttpRequests.discard(reply);
+              boolean unsupported =
+                  reply.getResponseCode() == 405 || reply.getResponseCode() == 501;
+              return Optional.of(reply).filter(unused -> !unsupported);
+            });
+    if (head.isPresent() && !isThere(key, head.get())) {
+      return Optional.empty();
+    }
+    if (head.isPresent()
+        && !HttpBody.claimsHtml(head.get())
+        && head.get().getContentLengthLong() > 0) {
+      return Optional.of(entry(key, head.get().getContentLengthLong(), head.get()));
+    }
+    return requests.send("GET", key, headers(key), reply -> measure(key, reply));
+  }
+
+  private Optional<Entry> measure(Key key, HttpURLConnection reply) throws IOException {
+    Optional<HttpBody> found = body(key, reply);
+    if (found.isEmpty()) {
+      return Optional.empty();
+    }
+    try (HttpBody body = found.get()) {
+      long size = reply.getContentLengthLong();
+      return Optional.of(
+          entry(key, size >= 0 ? size : body.transferTo(OutputStream.nullOutputStream()), reply));
+    }
+  }
+
+  private static Entry entry(Key key, long size, HttpURLConnection reply) {
+    return new Entry(key, size, Instant.ofEpochMilli(reply.getLastModified()));
+  }
+
+  /** Asks caches on the way to check what can change. */
+  private static Map<String, String> headers(Key key) {
+    return "no-store".equals(ObjectHeaders.cacheControl(key))
+        ? Map.of("Cache-Control", "no-cache")
+        : Map.of();
+  }
+
+  private boolean isThere(Key key, HttpURLConnection reply) throws IOException {
+    int status = reply.getResponseCode();
+    if (status == 200 || status == 203) {
+      if (!requireNonNullElse(reply.getContentEncoding(), "identity").equals("identity")) {
+        reply.disconnect();
+        throw requests.failure(
+            key, "the server sends it compressed", "Upload it with no Content-Encoding.");
+      }
+      return true;
+    }
+    if (!reply.getRequestMethod().equals("HEAD")) {
+      HttpRequests.discard(reply);
+    }
+    if (status == 401) {
+      throw new StoreException.Denied(
+          "The server wants credentials for " + root + key + " (401)", requests.accessHint(), null);
+    }
+    if (status == 403 && key.equals(Layout.CONFIG)) {
+      throw new StoreException.Denied(
+          root + " is not an fdl repository, or is private: the server answers 403 for fdl.json",
+          requests.accessHint(),
+          null);
+    }
+    // The only redirect that gets here leads to a folder.
+    if (status == 403 || status == 404 || status == 410 || status / 100 == 3) {
+      return false;
+    }
+    throw requests.failure(key, "the server answered " + status, "Check the URL.");
+  }
+
+  @Override
+  public void list(String folder, Consumer<Entry> each) throws IOException {
+    throw cannotList();
+  }
+
+  @Override
+  public boolean isEmpty() throws IOException {
+    throw cannotList();
+  }
+
+  private StoreException cannotList() {
+    return new StoreException.Denied(
+        root + " cannot be listed over HTTP", "Use the folder or bucket behind it.", null);
+  }
+
+  @Override
+  public boolean isReadOnly() {
+    return true;
+  }
+
+  @Override
+  public Outcome write(Key key, Body body, Expect expect) throws IOException {
+    throw Failures.readOnly(root);
+  }
+
+  @Override
+  public Map<Key, String> delete(Collection<Key> keys) throws IOException {
+    throw Failures.readOnly(root);
+  }
+
+  /** Only sweeps compare this with a file's age, and they cannot run here. */
+  @Override
+  public Instant now() {
+    return Instant.now();
+  }
+
+  @Override
+  public int concurrency() {
+    return CONCURRENCY;
+  }
+
+  @Override
+  public List<String> duckDbSetup() {
+    return requests.token().map(this::secret).stream().toList();
+  }
+
+  @Override
+  public Optional<String> duckDbNote() {
+    return requests.token().map(unused -> secret("<token>") + ";");
+  }
+
+  private String secret(String token) {
+    return "CREATE OR REPLACE SECRET fdl_%s (TYPE http, BEARER_TOKEN %s, SCOPE %s)"
+        .formatted(DigestUtils.sha256Hex(root).substring(0, 12), literal(token), literal(root));
+  }
+
+  @Override
+  public void close() {}
+}

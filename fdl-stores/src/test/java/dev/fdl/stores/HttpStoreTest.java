@@ -1,0 +1,230 @@
+package dev.fdl.stores;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpHandler;
+import com.sun.net.httpserver.HttpServer;
+import dev.fdl.FdlException;
+import dev.fdl.Repo;
+import dev.fdl.store.Key;
+import dev.fdl.store.Store;
+import dev.fdl.store.StoreException;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Hosts that misbehave, each played by a server on loopback. */
+class HttpStoreTest {
+  private static final HttpLimits QUICK =
+      new HttpLimits(3, Duration.ofSeconds(10), Duration.ofMillis(1), Duration.ofMillis(5));
+  private static final Key REF = new Key("refs/heads/main");
+  private static final String ID = "019a3c4e-7b21-7f3a-9c55-2f0d8e1a4b6c\n";
+
+  private final List<HttpServer> servers = new ArrayList<>();
+  private final List<String> seen = new CopyOnWriteArrayList<>();
+
+  @AfterEach
+  void stop() {
+    servers.forEach(server -> server.stop(0));
+  }
+
+  private String serve(HttpHandler handler) throws IOException {
+    HttpServer server = HttpServer.create(new InetSocketAddress(java.net.InetAddress.getLoopbackAddress(), 0), 0);
+    server.createContext(
+        "/",
+        request -> {
+          seen.add(
+              request.getRequestURI()
+                  + " "
+                  + request.getRequestHeaders().getFirst("Authorization"));
+          handler.handle(request);
+        });
+    server.start();
+    servers.add(server);
+    return "http://127.0.0.1:" + server.getAddress().getPort() + "/";
+  }
+
+  private static Store store(String url) {
+    return new HttpStore(url, Map.of("FDL_TOKEN", "hunter2\n"), QUICK);
+  }
+
+  /** Sends no length for a HEAD, as some hosts do not. */
+  private static void reply(HttpExchange request, int status, String body, String... headers)
+      throws IOException {
+    for (int i = 0; i < headers.length; i += 2) {
+      request.getResponseHeaders().add(headers[i], headers[i + 1]);
+    }
+    boolean empty = body.isEmpty() || request.getRequestMethod().equals("HEAD");
+    request.sendResponseHeaders(status, empty ? -1 : body.length());
+    if (!empty) {
+      request.getResponseBody().write(body.getBytes(UTF_8));
+    }
+    request.close();
+  }
+
+  private static String text(Store store, Key key) throws IOException {
+    return new String(store.read(key, 4096).orElseThrow().bytes(), UTF_8);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "404, text/plain, no",
+    "410, text/plain, no",
+    "403, application/xml, <Error/>",
+    "200, text/html; charset=utf-8, Not here",
+    "200, application/octet-stream, ' <!DOCTYPE html><title>App</title>'"
+  })
+  void aMissingKeyIsAbsentHoweverTheHostSaysSo(int status, String type, String body)
+      throws IOException {
+    Store store = store(serve(request -> reply(request, status, body, "Content-Type", type)));
+    assertThat(store.read(REF, 100)).isEmpty();
+    assertThat(store.open(REF)).isEmpty();
+    assertThat(store.stat(REF)).isEmpty();
+    assertThatThrownBy(() -> Repo.open(store)).hasMessageContaining("is not an fdl repository");
+  }
+
+  @Test
+  void aFileThatTheHostCallsHtmlIsStillRead() throws IOException {
+    Store store = store(serve(request -> reply(request, 200, ID, "Content-Type", "text/html")));
+    assertThat(text(store, REF)).isEqualTo(ID);
+    assertThat(store.stat(REF).orElseThrow().size()).isEqualTo(37);
+    assertThat(store.read(REF, 4).orElseThrow().bytes()).hasSize(5);
+  }
+
+  @Test
+  void keysAreLiteral() throws IOException {
+    Store store = store(serve(request -> reply(request, 200, ID)) + "my lake");
+    text(store, new Key("data/r=a%20b/é ?#+.parquet"));
+    assertThat(seen)
+        .containsExactly("/my%20lake/data/r=a%2520b/%C3%A9%20%3F%23%2B.parquet Bearer hunter2");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {408, 429, 500, 503})
+  void triesAgainButNotForever(int status) throws IOException {
+    Store store =
+        store(
+            serve(
+                request ->
+                    reply(request, seen.size() == 3 ? 200 : status, ID, "Retry-After", "3600")));
+    assertThat(text(store, REF)).isEqualTo(ID);
+    assertThatThrownBy(() -> store.stat(REF))
+        .hasMessageEndingWith("the server answered " + status + " (tried 3 times)");
+    assertThat(seen).hasSize(6);
+  }
+
+  @Test
+  void givesUpOnASilentServer() throws IOException {
+    Duration brief = Duration.ofMillis(50);
+    Store store =
+        new HttpStore(serve(request -> {}), Map.of(), new HttpLimits(2, brief, brief, brief));
+    assertThatThrownBy(() -> store.read(REF, 100))
+        .hasMessageEndingWith("timed out (tried 2 times)");
+  }
+
+  @Test
+  void theTokenStaysWithItsOrigin() throws IOException {
+    String other = serve(request -> reply(request, 200, ID));
+    Store store =
+        store(
+            serve(
+                request ->
+                    reply(
+                        request, 308, "", "Location", seen.size() == 1 ? "/near" : other + "far")));
+    assertThat(text(store, REF)).isEqualTo(ID);
+    assertThat(seen)
+        .containsExactly("/refs/heads/main Bearer hunter2", "/near Bearer hunter2", "/far null");
+    assertThat(store.duckDbSetup()).singleElement().asString().contains("'hunter2'");
+    assertThat(store.duckDbNote().orElseThrow()).doesNotContain("hunter2");
+  }
+
+  /** Opening a store contacts nothing. */
+  @ParameterizedTest
+  @CsvSource({
+    "https://lake.invalid, true",
+    "http://localhost:1, true",
+    "http://[::1]:1, true",
+    "http://lake.invalid, false",
+    "http://127.0.0.1.invalid, false"
+  })
+  void theTokenNeverCrossesANetworkInTheClear(String url, boolean sent) throws IOException {
+    assertThat(store(url).duckDbSetup()).hasSize(sent ? 1 : 0);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"/again?sig=hunter2, in a loop", "odd:hunter2, no usable address"})
+  void refusesARedirectThatLeadsNowhere(String location, String cause) throws IOException {
+    Store store = store(serve(request -> reply(request, 302, "", "Location", location)));
+    assertThatThrownBy(() -> store.read(REF, 100))
+        .hasMessageContaining(cause)
+        .hasMessageNotContaining("hunter2");
+  }
+
+  @Test
+  void aRefusedTokenIsNotTakenForAMissingFile() throws IOException {
+    Store store = store(serve(request -> reply(request, 401, "")));
+    assertThatThrownBy(() -> store.read(REF, 100)).isInstanceOf(StoreException.Denied.class);
+    assertThatThrownBy(() -> store.stat(REF)).isInstanceOf(StoreException.Denied.class);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aBrokenDownloadGoesOnOnlyWithTheSameContent(boolean same) throws IOException {
+    String whole = ID.repeat(10);
+    Store store =
+        store(
+            serve(
+                request -> {
+                  if ("bytes=200-".equals(request.getRequestHeaders().getFirst("Range"))) {
+                    reply(
+                        request,
+                        206,
+                        whole.substring(200),
+                        "ETag",
+                        same ? "a" : "b",
+                        "Content-Range",
+                        "bytes 200-369/370");
+                    return;
+                  }
+                  request.getResponseHeaders().add("ETag", "a");
+                  request.sendResponseHeaders(200, whole.length());
+                  request.getResponseBody().write(whole.getBytes(UTF_8), 0, 200);
+                  request.getResponseBody().flush();
+                  throw new IOException("hang up");
+                }));
+    if (same) {
+      assertThat(text(store, REF)).isEqualTo(whole);
+    } else {
+      assertThatThrownBy(() -> text(store, REF)).hasMessageEndingWith("cut short after 200 bytes");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "https://me:hunter2@lake.invalid/",
+        "https://me:a/hunter2@lake.invalid/",
+        "https://lake.invalid/?sig=hunter2",
+        "https:/me:hunter2@lake.invalid",
+        "http://lake.invalid:hunter2/",
+        "http://"
+      })
+  void refusesABadAddressWithoutRepeatingIt(String url) {
+    assertThatThrownBy(() -> Stores.open(url))
+        .isInstanceOf(FdlException.class)
+        .hasMessageNotContaining("hunter2")
+        .hasNoCause();
+  }
+}
