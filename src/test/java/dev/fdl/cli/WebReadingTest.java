@@ -4,6 +4,10 @@ import static dev.fdl.internal.sql.Sql.literal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.fdl.serve.LakeServer;
+import dev.fdl.serve.ServeOptions;
+import dev.fdl.store.Store;
+import dev.fdl.stores.Stores;
 import dev.fdl.testing.Cli;
 import dev.fdl.testing.Duck;
 import dev.fdl.testing.Nginx;
@@ -12,6 +16,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -72,6 +77,16 @@ class WebReadingTest {
   @ValueSource(strings = {"plain", "app", "bucket"})
   void readsTheSameAsFromTheFolder(String host) {
     assertSameAsFolder(nginx.url() + host);
+  }
+
+  @Test
+  void readsTheSameFromServe() throws IOException {
+    ServeOptions options =
+        new ServeOptions("127.0.0.1", 0, Optional.empty(), Optional.empty(), problem -> {});
+    try (Store store = Stores.open(lake.root().toString());
+        LakeServer server = LakeServer.start(store, TestLake.options(), options)) {
+      assertSameAsFolder(server.url().replaceFirst("/$", ""));
+    }
   }
 
   private void assertSameAsFolder(String url) {
@@ -143,7 +158,7 @@ class WebReadingTest {
     try (Duck analyst = new Duck()) {
       analyst.run(url.stdout());
       List<String> requests = nginx.requests().stream().skip(before).toList();
-      System.out.println("BUDGET " + requests.size() + " " + requests);
+
       assertThat(requests).hasSizeBetween(1, 25);
       assertThat(requests.stream().mapToLong(line -> Long.parseLong(line.split(" ", -1)[0])).sum())
           .isLessThanOrEqualTo(1_000_000);
@@ -153,10 +168,20 @@ class WebReadingTest {
   }
 
   @Test
+  void duckDbAttachesFromAHostThatAnswersAMissingFileWithAPage() {
+    try (Duck analyst = new Duck()) {
+      for (String host : List.of("bucket", "app")) {
+        analyst.run(fdl.run("url", nginx.url() + host, "--attach", "--ref", "team/plain").stdout());
+        assertThat(analyst.one("SELECT max(r) FROM " + host + ".t WHERE id = 1")).isEqualTo("EU");
+      }
+    }
+  }
+
+  @Test
   void warnsOfTheNamesThatAStaticHostFailsOn() {
     Cli.Result url = fdl.run("url", nginx.url() + "plain", "--attach").ok();
     assertThat(url.stderr())
-        .startsWith("warning: On a static host DuckDB will not find 5 data files");
+        .startsWith("warning: On a static host DuckDB will not find 4 data files");
     assertThat(fdl.run("url", "~/repo", "--attach").stderr()).isEmpty();
     try (Duck analyst = new Duck()) {
       analyst.run(url.stdout());
@@ -171,12 +196,16 @@ class WebReadingTest {
       live.sql("CREATE TABLE n AS SELECT 1 AS i").commit("one");
       String root = live.root().toString();
       String base = nginx.url() + "it's [live]/repo";
-      String local = fdl.run("url", root, "--follow", "--as", "near").ok().stdout();
+      String local =
+          fdl.run("url", root, "--follow", "--as", "near")
+              .ok()
+              .stdout()
+              .replace("~/", folder + "/");
       String web = fdl.run("url", root, "--attach", "--follow", "--base", base).ok().stdout();
       for (int rows = 1; rows <= 3; rows++) {
-        dashboard.run(local, web, "USE repo");
+        dashboard.run(local, web);
         assertThat(dashboard.one("SELECT count(*) FROM near.n")).isEqualTo("" + rows);
-        assertThat(dashboard.one("SELECT count(*) FROM n")).isEqualTo("" + rows);
+        assertThat(dashboard.one("SELECT count(*) FROM repo.n")).isEqualTo("" + rows);
         live.sql("INSERT INTO n VALUES (2)").commit("more");
       }
       Files.delete(live.root().resolve("refs/heads/main"));

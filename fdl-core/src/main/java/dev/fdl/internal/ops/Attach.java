@@ -57,7 +57,8 @@ public final class Attach {
   static String following(
       String root, RefName branch, String catalog, String dataPath, String name) {
     String secret = "fdl_" + nameOf(name + "/");
-    String ref = root + branch.key();
+    // A new URL each time passes every cache, DuckDB's own included.
+    String ref = WebAddress.isWeb(root) ? literal(root + branch.key() + "?") + " || uuid()" : literal(root + branch.key());
     return String.join(
         "\n",
         ("SET VARIABLE %s = (SELECT %s || coalesce(nullif(max(regexp_extract(content,"
@@ -67,10 +68,12 @@ public final class Attach {
                 literal(root + Layout.VERSIONS),
                 literal("There is no " + branch),
                 literal("/" + catalog),
-                literal(ref)),
+                ref),
         "CREATE OR REPLACE SECRET %s (TYPE ducklake, METADATA_PATH getvariable('%1$s'));"
             .formatted(secret),
-        "ATTACH OR REPLACE" + readOnly(secret, dataPath, name).substring("ATTACH".length()));
+        // DuckDB 1.5.5 can crash if a remote lake is attached over another, with OR REPLACE or not.
+        "DETACH DATABASE IF EXISTS " + quoteIfNeeded(name) + ";",
+        "ATTACH IF NOT EXISTS" + readOnly(secret, dataPath, name).substring("ATTACH".length()));
   }
 
   /** A name for a repository's lake that needs no quotes: the last part of its location. */
