@@ -22,6 +22,7 @@ import dev.fdl.internal.repo.Repository;
 import dev.fdl.internal.repo.Resolver;
 import dev.fdl.internal.retention.Planner;
 import dev.fdl.internal.retention.Sweep;
+import dev.fdl.internal.transfer.Mirror;
 import dev.fdl.internal.verify.Verify;
 import dev.fdl.internal.work.WorkFolder;
 import dev.fdl.store.Store;
@@ -297,6 +298,16 @@ public final class Repo implements AutoCloseable {
   /** Checks refs, records, catalogs and data files. Damage is a result, not an exception. */
   public VerifyResult verify(VerifyOptions options) {
     return Errors.call(() -> Verify.run(repo, options));
+  }
+
+  /**
+   * Copies all that the refs reach to an empty store or an earlier mirror, which the caller closes.
+   * It sends only what is missing, checks each hash, and moves refs last.
+   *
+   * @throws RefusedException if the target is unrelated or has diverged
+   */
+  public MirrorResult mirror(Store target) {
+    return Errors.call(() -> Mirror.run(repo, target));
   }
 
   private VersionRecord record(Version version) throws IOException {

@@ -17,6 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -102,6 +103,9 @@ class WebReadingTest {
       assertThat(run(command, url).ok().stdout()).isEqualTo(run(command, "~/repo").ok().stdout());
     }
     assertThat(fdl.run("sql", url, "FROM added", "--csv").stdout()).contains("9,x é y%41");
+    String copy = "~/copy-" + UUID.randomUUID();
+    fdl.run("mirror", url, copy).ok();
+    assertThat(fdl.transcript("mirror", "~/repo", copy)).endsWith(" is up to date\n");
     assertThat(fdl.run("url", url, "--ref", "v3").stderr()).contains("has expired");
     assertThat(fdl.transcript("url", url, "--ref", "team"))
         .isEqualTo(fdl.transcript("url", "~/repo", "--ref", "team").replace("~/repo", url));

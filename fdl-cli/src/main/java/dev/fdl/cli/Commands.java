@@ -25,7 +25,8 @@ final class Commands {
           "serve",
           "expire",
           "prune",
-          "verify");
+          "verify",
+          "mirror");
 
   private Commands() {}
 
@@ -50,6 +51,7 @@ final class Commands {
       case "branch" -> new RefCommand.Branch();
       case "tag" -> new RefCommand.Tag();
       case "revert" -> new RevertCommand();
+      case "mirror" -> new MirrorCommand();
       default -> throw new IllegalArgumentException(name);
     };
   }

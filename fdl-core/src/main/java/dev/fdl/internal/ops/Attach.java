@@ -58,7 +58,10 @@ public final class Attach {
       String root, RefName branch, String catalog, String dataPath, String name) {
     String secret = "fdl_" + nameOf(name + "/");
     // A new URL each time passes every cache, DuckDB's own included.
-    String ref = WebAddress.isWeb(root) ? literal(root + branch.key() + "?") + " || uuid()" : literal(root + branch.key());
+    String ref =
+        WebAddress.isWeb(root)
+            ? literal(root + branch.key() + "?") + " || uuid()"
+            : literal(root + branch.key());
     return String.join(
         "\n",
         ("SET VARIABLE %s = (SELECT %s || coalesce(nullif(max(regexp_extract(content,"

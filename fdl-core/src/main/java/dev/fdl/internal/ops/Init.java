@@ -38,7 +38,7 @@ public final class Init {
     Repository repo =
         found.isPresent()
             ? found.get()
-            : create(store, dataDir.orElse(Config.DEFAULT_DATA_DIR), options);
+            : create(store, newConfig(dataDir.orElse(Config.DEFAULT_DATA_DIR), options), options);
     if (dataDir.isPresent() && !dataDir.get().equals(repo.config().dataDir())) {
       throw new FdlException(
           "%s is already a repository, and keeps its data in %s"
@@ -55,6 +55,17 @@ public final class Init {
     return repo;
   }
 
+  /** The repository that is in a store or, if it is empty, a new one with another's settings. */
+  public static Repository copyOf(Repository source, Store store) throws IOException {
+    Optional<Repository> found = Repository.find(store, source.options());
+    return (found.isPresent() ? found.get() : create(store, source.configBytes(), source.options()))
+        .takingCopies();
+  }
+
+  private static byte[] newConfig(String dataDir, RepoOptions options) {
+    return new Config(Optional.of(new Ids(options).next()), dataDir, false).toBytes();
+  }
+
   /** A repository can be copied to a store that was never probed. */
   private static void probeIfAllowed(Repository repo) throws IOException {
     try {
@@ -64,7 +75,7 @@ public final class Init {
     }
   }
 
-  private static Repository create(Store store, String dataDir, RepoOptions options)
+  private static Repository create(Store store, byte[] config, RepoOptions options)
       throws IOException {
     if (!store.isEmpty() && !holdsOnlyProbes(store)) {
       // A racing init may have just filled it.
@@ -75,15 +86,15 @@ public final class Init {
                       store.location() + " is not empty, and is not an fdl repository",
                       "Use a new or empty folder."));
     }
-    Config config = new Config(Optional.of(new Ids(options).next()), dataDir, false);
-    Repository repo = new Repository(store, config.toBytes(), options);
+    Repository repo = new Repository(store, config, options);
+    String id = repo.config().id().filter(VersionId::isValid).orElseGet(repo.ids()::next);
     // A store that fails the probe must not be left looking like a repository.
-    Key probe = new Key(PROBE + "-" + config.id().orElseThrow());
-    Body body = RefFile.body(new VersionId(config.id().orElseThrow()));
+    Key probe = new Key(PROBE + "-" + id);
+    Body body = RefFile.body(new VersionId(id));
     repo.put(probe, body);
     try {
       Probe.run(store, probe, body);
-      repo.put(Layout.CONFIG, Body.of(config.toBytes()));
+      repo.put(Layout.CONFIG, Body.of(config));
     } finally {
       repo.tidy(List.of(probe));
     }

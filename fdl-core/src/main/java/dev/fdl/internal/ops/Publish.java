@@ -53,6 +53,9 @@ public final class Publish {
   /** Swaps that were sent and not answered. Each may still land. */
   private final List<IOException> unanswered = new ArrayList<>();
 
+  /** Ancestors that the caller has uploaded, and that no ref has reached yet. */
+  private List<VersionRecord> uploaded = List.of();
+
   private boolean landedUnanswered;
 
   /** Whether this makes the default branch. */
@@ -91,6 +94,19 @@ public final class Publish {
     new Publish(versions, ref, true, target, uploads).run();
   }
 
+  /** Makes or moves a ref to a version that the caller has uploaded, with its new ancestors. */
+  public static void copied(
+      Versions versions,
+      RefName ref,
+      boolean isNew,
+      VersionRecord target,
+      List<VersionRecord> uploaded)
+      throws IOException {
+    Publish publish = new Publish(versions, ref, isNew, target, List.of());
+    publish.uploaded = uploaded;
+    publish.run();
+  }
+
   /** Refuses a new name that another ref rules out. */
   public static void requireFreeName(Repository repo, RefName ref) throws IOException {
     List<RefName> taken = new ArrayList<>(repo.refs().names());
@@ -104,7 +120,7 @@ public final class Publish {
   }
 
   private void run() throws IOException {
-    List<VersionRecord> covered = new ArrayList<>();
+    List<VersionRecord> covered = new ArrayList<>(uploaded);
     uploads.forEach(staged -> covered.add(staged.record()));
     if (!covered.contains(target)) {
       covered.add(target);

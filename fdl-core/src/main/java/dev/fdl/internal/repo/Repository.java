@@ -23,8 +23,14 @@ public final class Repository {
   private final Config config;
   private final RepoOptions options;
   private final Ids ids;
+  private final boolean takesCopies;
 
   public Repository(Store store, byte[] configBytes, RepoOptions options) {
+    this(store, configBytes, options, false);
+  }
+
+  private Repository(Store store, byte[] configBytes, RepoOptions options, boolean takesCopies) {
+    this.takesCopies = takesCopies;
     this.store = store;
     this.configBytes = configBytes;
     this.config = Config.parse(configBytes, store.location() + Layout.CONFIG);
@@ -56,7 +62,7 @@ public final class Repository {
     return config;
   }
 
-  byte[] configBytes() {
+  public byte[] configBytes() {
     return configBytes;
   }
 
@@ -91,6 +97,11 @@ public final class Repository {
     return store.location() + config.dataDir();
   }
 
+  /** The same as a mirror's target, which can take any layout, since it gets the same bytes. */
+  public Repository takingCopies() {
+    return new Repository(store, configBytes, options, true);
+  }
+
   /** Returns this, unless its store takes no writes. */
   public Repository inWritableStore() throws StoreException {
     if (store.isReadOnly()) {
@@ -101,7 +112,8 @@ public final class Repository {
 
   /** Refuses a repository that fdl only reads, judging by its settings and the given versions. */
   public void requireWritable(Collection<VersionRecord> seen) {
-    if (config.readOnly() || seen.stream().anyMatch(VersionRecord::isPythonLayout)) {
+    if (!takesCopies
+        && (config.readOnly() || seen.stream().anyMatch(VersionRecord::isPythonLayout))) {
       throw new FdlException(
           store.location()
               + " is read-only here: a later release of the Python tool fdl-cli wrote it, in a"

@@ -1,0 +1,73 @@
+package dev.fdl.cli;
+
+import dev.fdl.MirrorResult;
+import dev.fdl.Ref;
+import dev.fdl.Repo;
+import dev.fdl.internal.format.Json;
+import dev.fdl.internal.format.RefName;
+import dev.fdl.internal.io.Text;
+import dev.fdl.internal.ops.Errors;
+import dev.fdl.store.Store;
+import java.util.Map;
+import java.util.StringJoiner;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "mirror",
+    description = "Copy a repository to another place, sending only what is missing.",
+    footer = {
+      "  fdl mirror towns s3://my-bucket/towns/",
+      "  fdl mirror https://example.org/towns/ towns"
+    })
+final class MirrorCommand extends Subcommand {
+  @Parameters(index = "0", paramLabel = "FROM", description = "The repository to copy.")
+  String from;
+
+  @Parameters(
+      index = "1",
+      paramLabel = "TO",
+      description = "A new or empty place, or an earlier mirror.")
+  String to;
+
+  @Override
+  public void run() {
+    Errors.run(
+        () -> {
+          try (Store target = fdl.store(to);
+              Repo source = fdl.open(from)) {
+            report(source.mirror(target), target.location());
+          }
+        });
+  }
+
+  private void report(MirrorResult done, String location) {
+    Map<String, Object> result = Json.object("location", location, "versions", done.versions());
+    result.put("files", done.files());
+    result.put("bytes", done.bytes());
+    result.put("updated", done.updated().stream().map(Ref::path).toList());
+    result.put("only_in_target", done.onlyInTarget().stream().map(Ref::path).toList());
+    StringJoiner text = new StringJoiner("\n").setEmptyValue(location + " is up to date");
+    if (done.versions() > 0 || done.bytes() > 0) {
+      text.add(
+          "Copied %s and %s (%s) to %s"
+              .formatted(
+                  Text.count(done.versions(), "version"),
+                  Text.count(done.files(), "data file"),
+                  Text.size(done.bytes()),
+                  location));
+    }
+    done.updated()
+        .forEach(ref -> text.add("The " + name(ref) + " is now at " + ref.version().abbreviated()));
+    print(result, text.toString());
+    done.onlyInTarget()
+        .forEach(
+            ref ->
+                terminal()
+                    .note("The " + name(ref) + " is not in the source, and was left as it is."));
+  }
+
+  private static RefName name(Ref ref) {
+    return new RefName(ref.kind(), ref.name());
+  }
+}

@@ -1,0 +1,94 @@
+package dev.fdl.internal.transfer;
+
+import dev.fdl.RefusedException;
+import dev.fdl.internal.io.Digest;
+import dev.fdl.internal.io.Scratch;
+import dev.fdl.internal.repo.Repository;
+import dev.fdl.store.Body;
+import dev.fdl.store.Key;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** Copies files into a repository, so that a bad one never lands under its key. Thread-safe. */
+final class FileCopier {
+  private static final long LARGE_BYTES = 64 << 20;
+
+  private final Repository target;
+  private final AtomicLong bytes = new AtomicLong();
+
+  /** Bounds the temporary space. */
+  private final Semaphore largeSpools = new Semaphore(4);
+
+  FileCopier(Repository target) {
+    this.target = target;
+  }
+
+  /** How much has been sent. */
+  long bytes() {
+    return bytes.get();
+  }
+
+  /** Returns the file's sha256. */
+  String copy(Original original, Key key) throws IOException {
+    CheckedBody checked = new CheckedBody(original);
+    if (!target.store().location().contains("://")) {
+      target.put(key, checked);
+    } else if (original.isLocal() && original.size() > LARGE_BYTES) {
+      // An upload in parts seeks to each, so no stream of it sees the whole.
+      checked.sha256();
+      target.put(key, unchecked(original));
+    } else if (original.isLocal()) {
+      checked.sha256();
+      target.put(key, checked);
+    } else {
+      spool(checked, key);
+    }
+    bytes.addAndGet(original.size());
+    return checked.sha256();
+  }
+
+  private static Body unchecked(Original original) {
+    return new Body() {
+      @Override
+      public long size() {
+        return original.size();
+      }
+
+      @Override
+      public InputStream open() throws IOException {
+        return original.open();
+      }
+    };
+  }
+
+  /** An upload reads its body more than once, which must not mean as many downloads. */
+  private void spool(CheckedBody checked, Key key) throws IOException {
+    int permits = checked.size() > LARGE_BYTES ? 1 : 0;
+    largeSpools.acquireUninterruptibly(permits);
+    try (Scratch scratch = Scratch.create()) {
+      Path file = scratch.resolve("copy");
+      try (InputStream in = checked.open()) {
+        Files.copy(in, file);
+      }
+      target.put(key, Body.of(file));
+    } finally {
+      largeSpools.release(permits);
+    }
+  }
+
+  /** Fails unless a file that is already in the target has this content. It is never replaced. */
+  void requireSame(Key key, String sha256, String originalName) throws IOException {
+    String name = target.locate(key);
+    try (InputStream in = target.store().open(key).orElseThrow(() -> Original.missing(name))) {
+      if (!Digest.of(in).sha256().equals(sha256)) {
+        throw new RefusedException(
+            name + " is already there, and differs from " + originalName,
+            "If no version there needs it as it is, delete it and run this again.");
+      }
+    }
+  }
+}

@@ -1,0 +1,215 @@
+package dev.fdl.internal.transfer;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.fdl.DamageException;
+import dev.fdl.ExpiredException;
+import dev.fdl.FdlException;
+import dev.fdl.MirrorResult;
+import dev.fdl.Ref;
+import dev.fdl.VersionId;
+import dev.fdl.internal.format.Json;
+import dev.fdl.internal.format.Layout;
+import dev.fdl.internal.format.RefFile;
+import dev.fdl.internal.format.VersionRecord;
+import dev.fdl.internal.io.Digest;
+import dev.fdl.internal.io.Failures;
+import dev.fdl.internal.io.Parallel;
+import dev.fdl.internal.ops.Init;
+import dev.fdl.internal.ops.Publish;
+import dev.fdl.internal.repo.Probe;
+import dev.fdl.internal.repo.RefIndex;
+import dev.fdl.internal.repo.Repository;
+import dev.fdl.internal.repo.Versions;
+import dev.fdl.store.Body;
+import dev.fdl.store.Key;
+import dev.fdl.store.Store;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Copies what a repository's refs reach to another store: data files, then catalogs, then records,
+ * then refs. Each step leaves the target whole, and a second run sends only what is still missing.
+ */
+public final class Mirror {
+  private static final int ATTEMPTS = 3;
+
+  private final Versions source;
+  private final Versions target;
+  private final Repository repo;
+  private final MirrorPlan plan;
+  private final Versions.Listing listing;
+  private final FileCopier copier;
+  private final int threads;
+
+  private Mirror(Versions source, MirrorPlan plan, Repository repo) throws IOException {
+    this.source = source;
+    this.plan = plan;
+    this.repo = repo;
+    this.target = repo.versions();
+    this.listing = target.list();
+    this.copier = new FileCopier(repo);
+    this.threads = Math.max(source.repo().store().concurrency(), repo.store().concurrency());
+  }
+
+  public static MirrorResult run(Repository source, Store target) throws IOException {
+    if (target.isReadOnly()) {
+      throw Failures.readOnly(target.location());
+    }
+    if (target.location().equals(source.store().location())
+        || target.location().startsWith(source.dataPath())) {
+      throw new FdlException(
+          target.location() + " is the source itself, or lies in its data folder",
+          "Mirror to another place.");
+    }
+    for (int attempt = 1; ; attempt++) {
+      Versions versions = source.versions();
+      MirrorPlan plan = new MirrorPlan(versions);
+      Repository repo = Init.copyOf(source, target);
+      try {
+        return new Mirror(versions, plan, repo).run();
+      } catch (DamageException | ExpiredException e) {
+        // A sweep of the source may have taken a version that was being copied.
+        boolean swept =
+            !new MirrorPlan(source.versions()).expired.stream().allMatch(plan.expired::contains);
+        if (!swept || attempt == ATTEMPTS) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  private MirrorResult run() throws IOException {
+    plan.compare(target, listing);
+    for (MirrorPlan.Update update : plan.updates) {
+      if (plan.expired.contains(update.version().id())) {
+        throw Versions.expired(update.version());
+      }
+    }
+    Probe.run(repo);
+    repo.put(Layout.HEAD, RefFile.headBody(plan.head));
+
+    Set<VersionId> published = new HashSet<>();
+    plan.targetRefs.forEach(ref -> published.addAll(plan.ancestry(ref.version())));
+    long files = sendFiles(published);
+    Parallel.forEach(
+        plan.history.values(), threads, repo.progress(), "Copying catalogs", this::sendParts);
+    long versions = sendRecords();
+
+    for (MirrorPlan.Update update : plan.updates) {
+      Set<VersionId> reached = plan.ancestry(update.version().id());
+      List<VersionRecord> gained =
+          plan.history.values().stream()
+              .filter(v -> reached.contains(v.id()) && !published.contains(v.id()) && isLive(v))
+              .toList();
+      Publish.copied(target, update.ref(), update.isNew(), update.version(), gained);
+      published.addAll(reached);
+    }
+    finishIndex();
+    List<Ref> updated = plan.updates.stream().map(u -> u.ref().at(u.version().id())).toList();
+    return new MirrorResult(
+        versions, files, copier.bytes(), updated, List.copyOf(plan.onlyInTarget));
+  }
+
+  private boolean isLive(VersionRecord version) {
+    return !plan.expired.contains(version.id()) && !listing.expired().contains(version.id());
+  }
+
+  /** Looks at new versions and at each ref's, so the work does not grow with the history. */
+  private long sendFiles(Set<VersionId> published) throws IOException {
+    Set<VersionId> tips = plan.sourceRefs.stream().map(Ref::version).collect(toSet());
+    MirrorFiles files = new MirrorFiles(source, target, copier);
+    for (VersionRecord version : plan.history.values()) {
+      VersionId id = version.id();
+      boolean whole = published.contains(id) && listing.recorded().contains(id);
+      if (isLive(version) && (!whole || tips.contains(id))) {
+        files.want(version);
+      }
+    }
+    Set<VersionRecord> theirTips = new LinkedHashSet<>();
+    for (Ref ref : plan.targetRefs) {
+      target.find(ref.version()).ifPresent(theirTips::add);
+    }
+    return files.send(theirTips, threads);
+  }
+
+  private void sendParts(VersionRecord version) throws IOException {
+    VersionId id = version.id();
+    if (isLive(version)) {
+      send(version.catalog());
+      if (version.manifest().isPresent()) {
+        send(version.manifest().get());
+      }
+    } else if (plan.expired.contains(id) && !listing.recorded().contains(id)) {
+      // With no record it is not a version here yet. One that is may be in use, so only a sweep of
+      // the target may expire it.
+      if (repo.store().stat(Layout.inVersion(id, Layout.RECORD)).isEmpty()) {
+        sendAsItIs(Layout.inVersion(id, Layout.EXPIRED));
+      }
+      Optional<VersionRecord.Part> manifest = version.manifest();
+      if (manifest.isPresent() && source.repo().store().stat(manifest.get().key()).isPresent()) {
+        send(manifest.get());
+      }
+    }
+  }
+
+  private void send(VersionRecord.Part part) throws IOException {
+    Key key = part.key();
+    VersionId id = Layout.versionOf(key).orElseThrow();
+    String name = source.repo().locate(key);
+    Digest digest = part.digest();
+    if (listing.folders().getOrDefault(id, List.of()).stream()
+        .noneMatch(f -> f.key().equals(key))) {
+      Store store = source.repo().store();
+      copier.copy(
+          new Original(name, () -> store.open(key), digest.bytes(), Optional.of(digest.sha256())),
+          key);
+    } else if (!listing.recorded().contains(id)) {
+      copier.requireSame(key, digest.sha256(), name);
+    }
+  }
+
+  /** Parents first, so that no record names one that is absent. */
+  private long sendRecords() throws IOException {
+    List<VersionId> absent =
+        plan.history.keySet().stream().filter(id -> !listing.recorded().contains(id)).toList();
+    Parallel.forEach(
+        absent,
+        1,
+        repo.progress(),
+        "Copying records",
+        id -> sendAsItIs(Layout.inVersion(id, Layout.RECORD)));
+    return absent.size();
+  }
+
+  private void sendAsItIs(Key json) throws IOException {
+    String name = source.repo().locate(json);
+    byte[] bytes =
+        source
+            .repo()
+            .store()
+            .read(json, Json.MAX_BYTES)
+            .orElseThrow(() -> Original.missing(name))
+            .bytes();
+    // No hash covers these, but a transfer that broke leaves no whole JSON.
+    Json.parse(bytes, name);
+    repo.put(json, Body.of(bytes));
+  }
+
+  private void finishIndex() throws IOException {
+    if (!repo.refs().head().equals(plan.head)) {
+      Store.Outcome outcome =
+          repo.store().write(Layout.HEAD, RefFile.headBody(plan.head), new Store.Expect.Any());
+      if (outcome instanceof Store.Outcome.Unknown unknown) {
+        throw unknown.cause();
+      }
+      // It names the default branch too.
+      repo.tidy(List.of(Layout.REF_INDEX));
+    }
+    new RefIndex(repo).rebuild();
+  }
+}

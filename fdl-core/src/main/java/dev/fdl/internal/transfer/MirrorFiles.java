@@ -1,0 +1,130 @@
+package dev.fdl.internal.transfer;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.fdl.DamageException;
+import dev.fdl.ExpiredException;
+import dev.fdl.internal.format.Malformed;
+import dev.fdl.internal.format.Manifest;
+import dev.fdl.internal.format.VersionRecord;
+import dev.fdl.internal.io.Parallel;
+import dev.fdl.internal.repo.Repository;
+import dev.fdl.internal.repo.Versions;
+import dev.fdl.store.Key;
+import dev.fdl.store.Store;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+
+/** Sends the data files that some versions name and the target lacks. */
+final class MirrorFiles {
+  /** What a version says of a file: its hash or, if it has no manifest, its size. */
+  private record Claim(Optional<String> sha256, OptionalLong size) {}
+
+  private final Versions source;
+  private final Versions target;
+  private final FileCopier copier;
+  private final Map<Key, Claim> wanted = new LinkedHashMap<>();
+
+  MirrorFiles(Versions source, Versions target, FileCopier copier) {
+    this.source = source;
+    this.target = target;
+    this.copier = copier;
+  }
+
+  void want(VersionRecord version) throws IOException {
+    Optional<Manifest> manifest = source.manifest(version);
+    if (manifest.isEmpty()) {
+      source
+          .sizes(version)
+          .forEach(
+              (key, size) ->
+                  wanted.putIfAbsent(key, new Claim(Optional.empty(), OptionalLong.of(size))));
+      return;
+    }
+    for (Key key : source.files(version)) {
+      // Otherwise a manifest could have us write one of the target's refs.
+      if (!key.path().startsWith(source.repo().config().dataDir())) {
+        throw Malformed.file(
+            source.repo().locate(version.manifest().orElseThrow().key()),
+            "it lists " + key + ", which is no data file");
+      }
+      Claim claim =
+          new Claim(Optional.ofNullable(manifest.get().hashOf(key)), OptionalLong.empty());
+      Claim earlier = wanted.put(key, claim);
+      if (earlier != null && earlier.sha256().isPresent() && !earlier.equals(claim)) {
+        throw new DamageException(
+            source.repo().locate(key) + " has been overwritten: two versions give it two hashes");
+      }
+    }
+  }
+
+  /**
+   * Returns how many were sent.
+   *
+   * @param published versions that the target's refs name, whose files need no second look
+   */
+  long send(Collection<VersionRecord> published, int threads) throws IOException {
+    Repository repo = target.repo();
+    Set<Key> present = new HashSet<>();
+    repo.store()
+        .list(
+            repo.config().dataDir(),
+            file -> {
+              if (wanted.containsKey(file.key())) {
+                present.add(file.key());
+              }
+            });
+    Set<Key> absent = new LinkedHashSet<>(wanted.keySet());
+    absent.removeAll(present);
+    for (VersionRecord version : published) {
+      forget(present, version);
+    }
+    Parallel.forEach(present, threads, repo.progress(), "Checking earlier copies", this::check);
+    Parallel.forEach(
+        absent, threads, repo.progress(), "Copying files", key -> copier.copy(original(key), key));
+    return absent.size();
+  }
+
+  private void forget(Set<Key> unchecked, VersionRecord published) throws IOException {
+    if (unchecked.isEmpty()) {
+      return;
+    }
+    try {
+      Optional<Manifest> manifest = target.manifest(published);
+      for (Key key : target.files(published)) {
+        Claim claim = wanted.get(key);
+        if (claim != null
+            && (claim.sha256().isEmpty()
+                || claim.sha256().equals(manifest.map(m -> m.hashOf(key))))) {
+          unchecked.remove(key);
+        }
+      }
+    } catch (DamageException | ExpiredException vouchesForNothing) {
+      // Then its files are hashed.
+    }
+  }
+
+  private void check(Key key) throws IOException {
+    Optional<String> recorded = requireNonNull(wanted.get(key)).sha256();
+    String sha256 = recorded.isPresent() ? recorded.get() : new CheckedBody(original(key)).sha256();
+    copier.requireSame(key, sha256, source.repo().locate(key));
+  }
+
+  private Original original(Key key) throws IOException {
+    Claim claim = requireNonNull(wanted.get(key));
+    Store store = source.repo().store();
+    String name = source.repo().locate(key);
+    long size =
+        claim.size().isPresent()
+            ? claim.size().getAsLong()
+            : store.stat(key).orElseThrow(() -> Original.missing(name)).size();
+    return new Original(name, () -> store.open(key), size, claim.sha256());
+  }
+}

@@ -1,0 +1,152 @@
+package dev.fdl.internal.transfer;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.fdl.Ref;
+import dev.fdl.RefusedException;
+import dev.fdl.VersionId;
+import dev.fdl.internal.format.Config;
+import dev.fdl.internal.format.RefName;
+import dev.fdl.internal.format.VersionRecord;
+import dev.fdl.internal.repo.History;
+import dev.fdl.internal.repo.RefIndex;
+import dev.fdl.internal.repo.Repository;
+import dev.fdl.internal.repo.Versions;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** What a mirror has to do, from the refs and history of both sides. It only reads. */
+final class MirrorPlan {
+  /** A ref of the target that is to be made, or moved forward. */
+  record Update(RefName ref, VersionRecord version, boolean isNew) {}
+
+  /** All that the source's refs reach, parents first. */
+  final Map<VersionId, VersionRecord> history = new LinkedHashMap<>();
+
+  /** The default branch comes first, since a publish need not check the files that it keeps. */
+  final List<Update> updates = new ArrayList<>();
+
+  final RefName head;
+  final List<Ref> sourceRefs;
+  final Set<VersionId> expired;
+  final List<Ref> onlyInTarget = new ArrayList<>();
+  final List<Ref> targetRefs = new ArrayList<>();
+  private final Repository source;
+
+  MirrorPlan(Versions versions) throws IOException {
+    source = versions.repo();
+    head = source.refs().head();
+    sourceRefs = source.refs().list();
+    Optional<RefName> lost = lostHead();
+    if (lost.isPresent()) {
+      throw Original.missing(source.locate(lost.get().key()));
+    }
+    History walker = new History(versions);
+    List<VersionRecord> records =
+        new ArrayList<>(
+            walker.walk(sourceRefs.stream().map(Ref::version).toList(), Integer.MAX_VALUE));
+    Collections.reverse(records);
+    records.forEach(record -> history.put(record.id(), record));
+    expired = walker.expired(records);
+  }
+
+  private Optional<RefName> lostHead() throws IOException {
+    return sourceRefs.stream().anyMatch(ref -> nameOf(ref).equals(head))
+        ? Optional.empty()
+        : new RefIndex(source).lostHead();
+  }
+
+  /** Works out the updates, and refuses them all if one cannot be made. */
+  void compare(Versions target, Versions.Listing listing) throws IOException {
+    targetRefs.addAll(target.repo().refs().read(target.repo().refs().names()));
+    requireRelated(target);
+    Map<RefName, Ref> theirs = new LinkedHashMap<>();
+    targetRefs.forEach(ref -> theirs.put(nameOf(ref), ref));
+    String location = target.repo().store().location();
+    for (Ref ref : sourceRefs) {
+      RefName name = nameOf(ref);
+      VersionRecord version = requireNonNull(history.get(ref.version()));
+      Ref old = theirs.remove(name);
+      if (old != null && old.version().equals(version.id())) {
+        continue;
+      }
+      if (old != null && !(name.isBranch() && ancestry(version.id()).contains(old.version()))) {
+        throw new RefusedException(
+            "%s has diverged: its %s is at %s, which does not lead to the source's %s"
+                .formatted(location, name, target.get(old.version()), version),
+            "Mirror to a new place. If the target is only ahead, mirror the other way.");
+      }
+      if (listing.expired().contains(version.id())) {
+        throw new RefusedException(
+            "The %s names %s, which has expired in %s".formatted(name, version, location),
+            "Mirror to a new place, or delete that ref at the source.");
+      }
+      updates.add(name.equals(head) ? 0 : updates.size(), new Update(name, version, old == null));
+    }
+    onlyInTarget.addAll(theirs.values());
+    for (Update update : updates) {
+      requireNoClash(update.ref(), theirs.keySet(), location);
+    }
+  }
+
+  private static void requireNoClash(RefName ref, Set<RefName> others, String location) {
+    for (RefName other : others) {
+      if (ref.clashesWith(other)) {
+        throw new RefusedException(
+            "The %s cannot stand beside the %s in %s".formatted(ref, other, location),
+            "Delete that one there, then run this again.");
+      }
+    }
+  }
+
+  /** A repository need not have an id. Then a shared version has to show that they are one. */
+  private void requireRelated(Versions target) throws IOException {
+    Config ours = source.config();
+    Config theirs = target.repo().config();
+    boolean related =
+        (ours.id().isPresent() && theirs.id().isPresent())
+            ? ours.id().equals(theirs.id())
+            : sharesHistory(target);
+    if (!related || !ours.dataDir().equals(theirs.dataDir())) {
+      throw new RefusedException(
+          "%s is a repository that is unrelated to %s"
+              .formatted(target.repo().store().location(), source.store().location()),
+          "Mirror to a new or empty place, without running init there.");
+    }
+  }
+
+  private boolean sharesHistory(Versions target) throws IOException {
+    if (targetRefs.isEmpty()) {
+      return source.config().id().equals(target.repo().config().id());
+    }
+    return new History(target)
+        .walk(targetRefs.stream().map(Ref::version).toList(), Integer.MAX_VALUE).stream()
+            .anyMatch(record -> history.containsKey(record.id()));
+  }
+
+  /** A version and its ancestors, or nothing if the source's refs do not reach it. */
+  Set<VersionId> ancestry(VersionId tip) {
+    Set<VersionId> found = new HashSet<>();
+    Deque<VersionId> next = new ArrayDeque<>(List.of(tip));
+    while (!next.isEmpty()) {
+      VersionRecord record = history.get(next.pop());
+      if (record != null && found.add(record.id())) {
+        next.addAll(record.parents());
+      }
+    }
+    return found;
+  }
+
+  private static RefName nameOf(Ref ref) {
+    return new RefName(ref.kind(), ref.name());
+  }
+}
