@@ -167,6 +167,21 @@ final class Combining {
                 "INSERT INTO $ VALUES (1, 3)")
             .then("INSERT INTO $ VALUES (1, 4); " + COMPACT)
             .gives("SELECT list(v ORDER BY v) FROM $ WHERE p = 1", "[1, 2, 3, 4]"),
+        named("partitioned_after_a_file_from_another_folder")
+            .sides(
+                added("c", "10 AS k, 10 AS v")
+                    + "; ALTER TABLE $ SET PARTITIONED BY (k); INSERT INTO $ VALUES (1, 4)",
+                APPEND)
+            .then("INSERT INTO $ VALUES (1, 5); " + COMPACT)
+            .gives("SELECT list(v ORDER BY v) FROM $ WHERE k = 1", "[1, 4, 5]"),
+        named("partition_from_another_folder")
+            .from(PARTITIONED)
+            .sides(
+                "COPY (SELECT 1 AS k, 2 AS v) TO 'DATA/$' (FORMAT parquet, PARTITION_BY k)"
+                    + "; CALL ducklake_add_data_files('lake', '$', 'DATA/$/k=1/data_0.parquet')",
+                "INSERT INTO $ VALUES (1, 3)")
+            .then("INSERT INTO $ VALUES (1, 4); " + COMPACT)
+            .gives("SELECT list(v ORDER BY v) FROM $ WHERE k = 1", "[1, 2, 3, 4]"),
         named("partitioned_otherwise")
             .from(PARTITIONED)
             .sides(

@@ -90,6 +90,11 @@ public final class RelativePaths {
     for (FileRow file : files) {
       tables.computeIfPresent(file.tableId(), (id, folder) -> widen(folder, file.path()));
     }
+    for (Map.Entry<Long, String> before : folders(lake.tableFolders()).entrySet()) {
+      if (!before.getValue().equals(tables.get(before.getKey()))) {
+        setPartitionsApart(before.getKey());
+      }
+    }
     Map<Long, String> schemas = folders(lake.schemaFolders());
     tables.forEach(
         (id, path) ->
@@ -115,6 +120,33 @@ public final class RelativePaths {
     }
     for (CatalogTable table : PATH_TABLES) {
       update(table);
+    }
+  }
+
+  /**
+   * A widened table writes its partitions elsewhere from now on, and compaction fails on files that
+   * share a partition id but not a folder. So the files so far get ended copies of their specs.
+   */
+  private void setPartitionsApart(long table) throws SQLException {
+    String abovePartitions = "regexp_replace(path, '([^/]*=[^/]*/)*[^/]*$', '')";
+    for (Map.Entry<Long, String> group :
+        catalog.list(
+            "SELECT DISTINCT partition_id, %s FROM ducklake_data_file".formatted(abovePartitions)
+                + " WHERE table_id = ? AND partition_id IS NOT NULL ORDER BY ALL",
+            row -> Map.entry(row.getLong(1), row.getString(2)),
+            table)) {
+      Snapshot last = Snapshot.last(catalog);
+      catalog.execute(
+          """
+          UPDATE ducklake_snapshot SET next_catalog_id = %3$d + 1 WHERE snapshot_id = %4$d;
+          INSERT INTO ducklake_partition_info VALUES (%3$d, %1$d, %4$d, %4$d);
+          INSERT INTO ducklake_partition_column SELECT * REPLACE (%3$d AS partition_id)
+            FROM ducklake_partition_column WHERE table_id = %1$d AND partition_id = %2$d;
+          UPDATE ducklake_data_file SET partition_id = %3$d
+            WHERE table_id = %1$d AND partition_id = %2$d AND %5$s = ?
+          """
+              .formatted(table, group.getKey(), last.nextCatalogId(), last.id(), abovePartitions),
+          group.getValue());
     }
   }
 

@@ -141,7 +141,7 @@ final class FileReplay {
       Source source = requireNonNull(sources.get(old));
       Moves.Move move = move(old, newId(file, source), file.key());
       move.rowIdStart = source.hasRowIds() ? nextRowId : null;
-      move.parent = source.spec().isEmpty() ? null : specs.idFor(source.spec().get(), file.key());
+      move.parent = source.spec().isEmpty() ? null : specs.idFor(source.spec().get(), move.path);
       move.mapping =
           source.mapping().isEmpty() ? null : copyMapping(source.mapping().get(), mappings);
       planned.add(move);

@@ -13,7 +13,7 @@ final class Moves {
   static final class Move {
     private final long oldId;
     private final long id;
-    private final String path;
+    final String path;
     private final boolean relative;
 
     @Nullable Long rowIdStart;

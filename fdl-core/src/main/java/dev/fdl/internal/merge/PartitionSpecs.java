@@ -2,10 +2,8 @@ package dev.fdl.internal.merge;
 
 import dev.fdl.internal.catalog.CatalogTable;
 import dev.fdl.internal.state.Shape;
-import dev.fdl.store.Key;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,24 +36,21 @@ final class PartitionSpecs {
             edit.incoming.id(table));
   }
 
-  long idFor(long spec, Key file) throws SQLException {
-    List<String> folders = folderNames(file);
+  /** The path is as the target will store it: below the table's folder, if it is there. */
+  long idFor(long spec, String path) throws SQLException {
+    List<String> parts = List.of(path.split("/", -1));
+    List<String> parents = parts.subList(0, parts.size() - 1);
+    List<String> folders = parents.stream().map(part -> part.replaceFirst("=.*", "")).toList();
     List<Object> kind = List.of(spec, folders);
     Long id = ids.get(kind);
     if (id == null) {
-      boolean current = shape.partition().equals(keys.get(spec)) && usesTodaysNames(folders);
+      boolean inPlace = parents.stream().allMatch(part -> part.contains("="));
+      boolean current =
+          inPlace && shape.partition().equals(keys.get(spec)) && usesTodaysNames(folders);
       id = current ? liveId() : endedCopy(spec);
       ids.put(kind, id);
     }
     return id;
-  }
-
-  private static List<String> folderNames(Key file) {
-    String path = file.path();
-    return Arrays.stream(path.substring(0, path.lastIndexOf('/')).split("/", -1))
-        .filter(part -> part.contains("="))
-        .map(part -> part.substring(0, part.indexOf('=')))
-        .toList();
   }
 
   private boolean usesTodaysNames(List<String> folders) {
