@@ -20,6 +20,7 @@
   <modules>
     <module>fdl-core</module>
     <module>fdl-stores</module>
+    <module>fdl-vgi</module>
     <module>fdl-serve</module>
     <module>fdl-cli</module>
     <module>packaging</module>
@@ -74,6 +75,11 @@
       </dependency>
       <dependency>
         <groupId>dev.fdl</groupId>
+        <artifactId>fdl-vgi</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.fdl</groupId>
         <artifactId>fdl-cli</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -87,10 +93,13 @@
         <artifactId>sqlite-jdbc</artifactId>
         <version>3.53.4.0</version>
       </dependency>
+      <!-- All its parts together: Arrow's fail beside the older ones that Testcontainers asks for. -->
       <dependency>
-        <groupId>com.fasterxml.jackson.core</groupId>
-        <artifactId>jackson-core</artifactId>
+        <groupId>com.fasterxml.jackson</groupId>
+        <artifactId>jackson-bom</artifactId>
         <version>2.21.9</version>
+        <type>pom</type>
+        <scope>import</scope>
       </dependency>
       <dependency>
         <groupId>com.fasterxml.uuid</groupId>

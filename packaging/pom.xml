@@ -174,6 +174,8 @@
               </execution>
             </executions>
             <configuration>
+              <!-- For the tests that run the VGI worker in their own process. -->
+              <argLine>--add-opens=java.base/java.nio=ALL-UNNAMED</argLine>
               <environmentVariables>
                 <!-- Tests name accented files, whatever the caller's locale. -->
                 <LC_ALL>C.UTF-8</LC_ALL>

@@ -52,6 +52,8 @@
       <manifest>
         <attribute name="Main-Class" value="dev.fdl.launcher.Start"/>
         <attribute name="Class-Path" value="${class.path}"/>
+        <!-- Arrow reads the address of a direct buffer. -->
+        <attribute name="Add-Opens" value="java.base/java.nio"/>
         <!-- Java 24 and later otherwise warn when a driver loads its native library. -->
         <attribute name="Enable-Native-Access" value="ALL-UNNAMED"/>
       </manifest>

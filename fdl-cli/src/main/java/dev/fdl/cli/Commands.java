@@ -26,7 +26,8 @@ final class Commands {
           "expire",
           "prune",
           "verify",
-          "mirror");
+          "mirror",
+          "vgi");
 
   private Commands() {}
 
@@ -52,6 +53,7 @@ final class Commands {
       case "tag" -> new RefCommand.Tag();
       case "revert" -> new RevertCommand();
       case "mirror" -> new MirrorCommand();
+      case "vgi" -> new VgiCommand();
       default -> throw new IllegalArgumentException(name);
     };
   }

@@ -1,0 +1,41 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0"
+         xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.fdl</groupId>
+    <artifactId>fdl-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>fdl-vgi</artifactId>
+  <description>Offers a repository to DuckDB's vgi extension.</description>
+
+  <properties>
+    <arrow.version>19.0.0</arrow.version>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.fdl</groupId>
+      <artifactId>fdl-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.arrow</groupId>
+      <artifactId>arrow-vector</artifactId>
+      <version>${arrow.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.arrow</groupId>
+      <artifactId>arrow-c-data</artifactId>
+      <version>${arrow.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.arrow</groupId>
+      <artifactId>arrow-memory-unsafe</artifactId>
+      <version>${arrow.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+  </dependencies>
+</project>

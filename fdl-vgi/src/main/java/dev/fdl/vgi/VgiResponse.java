@@ -1,0 +1,56 @@
+package dev.fdl.vgi;
+
+import dev.fdl.vgi.internal.wire.HttpTransport;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
+
+/** The answer to an HTTP request, for any server library to send. */
+public final class VgiResponse {
+  interface Content {
+    void writeTo(OutputStream out) throws IOException;
+  }
+
+  private final int status;
+  private final Map<String, String> headers = new HashMap<>(HttpTransport.HEADERS);
+  private final Content content;
+
+  private VgiResponse(int status, Content content) {
+    this.status = status;
+    this.content = content;
+    headers.put("Cache-Control", "no-store");
+  }
+
+  static VgiResponse empty(int status) {
+    VgiResponse response = new VgiResponse(status, out -> {});
+    if (status == 405) {
+      response.headers.put("Allow", "POST");
+    }
+    return response;
+  }
+
+  static VgiResponse arrow(Content content) {
+    VgiResponse response = new VgiResponse(200, content);
+    response.headers.put("Content-Type", HttpTransport.CONTENT_TYPE);
+    return response;
+  }
+
+  public int status() {
+    return status;
+  }
+
+  /** The client wants those that start with {@code VGI-} on a refusal too, such as a 401. */
+  public Map<String, String> headers() {
+    return Collections.unmodifiableMap(headers);
+  }
+
+  /**
+   * Carries out the call and streams its result, whose length is not known before. Call it once. It
+   * leaves the stream open; if it throws, abort the connection.
+   */
+  public void writeBody(OutputStream out) throws IOException {
+    content.writeTo(out);
+  }
+}

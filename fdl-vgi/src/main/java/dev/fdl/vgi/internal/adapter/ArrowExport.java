@@ -1,0 +1,105 @@
+package dev.fdl.vgi.internal.adapter;
+
+import dev.fdl.FdlException;
+import dev.fdl.internal.ops.Errors;
+import dev.fdl.internal.sql.Db;
+import dev.fdl.vgi.internal.protocol.Bytes;
+import dev.fdl.vgi.internal.wire.Batches;
+import dev.fdl.vgi.internal.wire.Records;
+import java.io.IOException;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.List;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.VectorUnloader;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.duckdb.DuckDBResultSet;
+import org.jspecify.annotations.Nullable;
+
+/** A query's result, as DuckDB lays it out for Arrow. Java copies no value. */
+final class ArrowExport implements Batches {
+  private final BufferAllocator allocator = new RootAllocator();
+  private final PreparedStatement statement;
+  private final ArrowReader reader;
+  private final Errors.Action afterClosing;
+
+  private ArrowExport(PreparedStatement statement, int batchRows, Errors.Action afterClosing)
+      throws SQLException {
+    this.statement = statement;
+    this.afterClosing = afterClosing;
+    DuckDBResultSet result = (DuckDBResultSet) statement.executeQuery();
+    this.reader = (ArrowReader) result.arrowExportStream(allocator, batchRows);
+  }
+
+  /** Without this, UUID, JSON, HUGEINT and TIMETZ would reach the client as other types. */
+  static void configure(Db db) throws SQLException {
+    db.execute("SET GLOBAL arrow_lossless_conversion = true");
+  }
+
+  static ArrowExport of(
+      Db db, String query, List<String> parameters, int batchRows, Errors.Action afterClosing)
+      throws SQLException {
+    PreparedStatement statement = db.connection().prepareStatement(query);
+    try {
+      for (int i = 0; i < parameters.size(); i++) {
+        statement.setString(i + 1, parameters.get(i));
+      }
+      return new ArrowExport(statement, batchRows, afterClosing);
+    } catch (SQLException | RuntimeException e) {
+      statement.close();
+      throw e;
+    }
+  }
+
+  static ArrowExport oneRow(Db db, String query, List<String> parameters) throws SQLException {
+    return of(db, query, parameters, 1, () -> {});
+  }
+
+  /** The next batch, as a whole IPC stream. */
+  Bytes encodeNext() {
+    return Errors.call(
+        () -> {
+          reader.loadNextBatch();
+          return Records.encode(reader.getVectorSchemaRoot(), reader);
+        });
+  }
+
+  @Override
+  public Schema schema() {
+    return Errors.call(() -> reader.getVectorSchemaRoot().getSchema());
+  }
+
+  @Override
+  public @Nullable ArrowRecordBatch next() {
+    try {
+      return reader.loadNextBatch()
+          ? new VectorUnloader(reader.getVectorSchemaRoot()).getRecordBatch()
+          : null;
+    } catch (IOException e) {
+      // Arrow wraps DuckDB's words.
+      String reason =
+          String.valueOf(e.getMessage())
+              .replaceFirst("(?s).*?CDataJniException\\{.*?message=(.*)}", "$1");
+      throw new FdlException(
+          "The scan failed: " + reason,
+          "If a file is missing or damaged, verify the repository.",
+          e);
+    }
+  }
+
+  @Override
+  public void close() {
+    Errors.run(
+        () -> {
+          try (allocator;
+              statement) {
+            reader.close();
+          } finally {
+            afterClosing.run();
+          }
+        });
+  }
+}

@@ -1,0 +1,132 @@
+package dev.fdl.vgi.internal.adapter;
+
+import static dev.fdl.internal.sql.Sql.identifier;
+
+import dev.fdl.Author;
+import dev.fdl.CheckoutOptions;
+import dev.fdl.CommitOptions;
+import dev.fdl.FdlException;
+import dev.fdl.Lake;
+import dev.fdl.OutcomeUnknownException;
+import dev.fdl.PushOptions;
+import dev.fdl.RefusedException;
+import dev.fdl.Revision;
+import dev.fdl.internal.io.ExclusiveLock;
+import dev.fdl.internal.io.Text;
+import dev.fdl.internal.ops.Checkout;
+import dev.fdl.internal.ops.Commit;
+import dev.fdl.internal.ops.Connect;
+import dev.fdl.internal.repo.Repository;
+import dev.fdl.internal.repo.Resolver;
+import dev.fdl.internal.sql.Db;
+import dev.fdl.internal.sql.Sql;
+import dev.fdl.vgi.internal.wire.JoinedStreams;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.sql.SQLException;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
+
+/** Turns a spool into one version: checkout, a write by the ducklake extension, and commit. */
+final class CopyCommit {
+  private static final int ATTEMPTS = 3;
+
+  private final Repository repo;
+  private final Spool spool;
+  private final CopyOrder order;
+
+  private CopyCommit(Repository repo, Spool spool) throws IOException {
+    this.repo = repo;
+    this.spool = spool;
+    this.order = spool.order();
+  }
+
+  /** Refuses what would fail only after all the rows had come. */
+  static void check(Repository repo, CopyOrder order) throws IOException {
+    Resolver.Target target = new Resolver(repo.versions()).resolve(Revision.of(order.branch()));
+    if (target.branch().isEmpty()) {
+      throw new FdlException(
+          Text.quote(order.branch()) + " is not a branch",
+          "Copy to a branch, as in 'fdl://main/main.towns'.");
+    }
+    repo.requireWritable(target.version().stream().toList());
+  }
+
+  /** Safe to repeat: committing a working catalog again publishes nothing more. */
+  static void run(Repository repo, Spool spool) throws IOException, SQLException {
+    try (ExclusiveLock unused = spool.lock()) {
+      new CopyCommit(repo, spool).publish();
+    } catch (OutcomeUnknownException e) {
+      throw new FdlException(
+          "The store stopped answering, and the COPY may or may not have been published",
+          "Look for its message in fdl.versions before you run it again.",
+          e);
+    }
+  }
+
+  private void publish() throws IOException, SQLException {
+    CommitOptions options =
+        CommitOptions.of(order.message())
+            .withAuthor(Author.parse(order.author()))
+            // A replace must not undo a commit that its user has not seen.
+            .withPush(PushOptions.defaults().withRebase(!order.replaces()));
+    for (int attempt = 1; ; attempt++) {
+      if (!Files.exists(spool.loadedMark())) {
+        load();
+        Files.createFile(spool.loadedMark());
+      }
+      try {
+        Commit.run(repo, spool.work(), options);
+        return;
+      } catch (RefusedException e) {
+        if (order.replaces() || attempt == ATTEMPTS) {
+          throw new FdlException(
+              "Nothing was published: " + e.getMessage(),
+              "See what has changed in fdl.versions, and run the COPY again.",
+              e);
+        }
+        // Two that both create the table conflict, but the second can append to the first's.
+        Files.delete(spool.loadedMark());
+      }
+    }
+  }
+
+  private void load() throws IOException, SQLException {
+    Checkout.run(
+        repo, spool.work(), CheckoutOptions.of(Revision.of(order.branch())).withForce(true));
+    try (BufferAllocator allocator = new RootAllocator();
+        FileChannel file = FileChannel.open(spool.rows());
+        Lake lake = Connect.working(repo, spool.work())) {
+      Db db = new Db(lake.connection());
+      // With more, DuckLake shuffles the rows, and sorted rows are what lets readers skip most.
+      db.execute("SET threads = 1");
+      String statement = statement(db);
+      try (ArrowImport unused =
+          new ArrowImport(db, JoinedStreams.read(file, allocator), allocator)) {
+        db.execute("BEGIN");
+        db.execute("CREATE SCHEMA IF NOT EXISTS lake." + identifier(order.schema()));
+        db.execute(statement + " SELECT * FROM " + ArrowImport.VIEW);
+        db.execute("COMMIT");
+      } catch (SQLException e) {
+        throw new FdlException(
+            "Nothing was published: " + Sql.reason(e).replaceFirst("(?s)\\s+LINE 1:.*", ""),
+            "The query's columns must fit the table's by name. With mode 'replace' the table takes the query's.",
+            e);
+      }
+    }
+  }
+
+  private String statement(Db db) throws SQLException {
+    String table = "lake." + identifier(order.schema()) + "." + identifier(order.table());
+    if (order.replaces()) {
+      return "CREATE OR REPLACE TABLE " + table + " AS";
+    }
+    boolean exists =
+        db.exists(
+            "FROM duckdb_tables() WHERE database_name = 'lake' AND lower(schema_name) = lower(?) AND lower(table_name) = lower(?)",
+            order.schema(),
+            order.table());
+    return exists ? "INSERT INTO " + table + " BY NAME" : "CREATE TABLE " + table + " AS";
+  }
+}

@@ -1,0 +1,90 @@
+package dev.fdl.vgi.internal.adapter;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.fdl.Author;
+import dev.fdl.FdlException;
+import dev.fdl.internal.format.Draft;
+import dev.fdl.internal.io.Text;
+import dev.fdl.vgi.internal.protocol.Bytes;
+import dev.fdl.vgi.internal.protocol.Copying;
+import dev.fdl.vgi.internal.protocol.Struct;
+import dev.fdl.vgi.internal.wire.Records;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a {@code COPY} asks for. It is saved beside the rows, since later calls do not repeat it.
+ */
+record CopyOrder(
+    String branch, String schema, String table, String mode, String message, String author) {
+  private static final String PART = "(\"(?:[^\"]|\"\")++\"|[^\"./]++)";
+  private static final Pattern TARGET =
+      Pattern.compile("fdl://([^\"]+)/(?:" + PART + "\\.)?" + PART);
+  private static final int MAX_TARGET_CHARS = 1000;
+
+  /** The options, as they are declared. */
+  private record Options(
+      @Nullable String message, @Nullable String author, @Nullable String mode) {}
+
+  /** The same, as they come back. */
+  private record Bound(@Nullable Named args) {}
+
+  @Struct
+  private record Named(
+      @Nullable String namedMessage, @Nullable String namedAuthor, @Nullable String namedMode) {}
+
+  /** Ordered, so that the table keeps the query's order. */
+  static Copying.FormatInfo format() {
+    return new Copying.FormatInfo(
+        null,
+        Map.of(),
+        "fdl",
+        "fdl_copy",
+        Records.schemaOf(Options.class),
+        "to",
+        "Commits the rows as one version",
+        true);
+  }
+
+  static CopyOrder of(String destination, Bytes arguments, Supplier<Author> defaultAuthor) {
+    Matcher target = TARGET.matcher(destination);
+    if (destination.length() > MAX_TARGET_CHARS || !target.matches()) {
+      throw new FdlException(
+          Text.quote(destination) + " does not name a branch and a table",
+          "Write it like 'fdl://main/main.towns', with double quotes around a name that has a dot or a slash.");
+    }
+    String schema = unquote(requireNonNullElse(target.group(2), "main"));
+    String table = unquote(target.group(3));
+    Named options =
+        requireNonNullElse(
+            Records.decode(Bound.class, arguments).args(), new Named(null, null, null));
+    String mode = requireNonNullElse(options.namedMode(), "append").toLowerCase(Locale.ROOT);
+    if (!mode.equals("append") && !mode.equals("replace")) {
+      throw new FdlException(
+          Text.quote(mode) + " is not a mode", "Write mode 'append' or mode 'replace'.");
+    }
+    String message =
+        requireNonNullElse(
+            options.namedMessage(),
+            (mode.equals("append") ? "Append to " : "Replace ") + schema + "." + table);
+    Author author =
+        options.namedAuthor() == null ? defaultAuthor.get() : Author.parse(options.namedAuthor());
+    Draft.check(author, message);
+    return new CopyOrder(target.group(1), schema, table, mode, message, author.toString());
+  }
+
+  private static String unquote(String name) {
+    return name.startsWith("\"")
+        ? name.substring(1, name.length() - 1).replace("\"\"", "\"")
+        : name;
+  }
+
+  boolean replaces() {
+    return mode.equals("replace");
+  }
+}

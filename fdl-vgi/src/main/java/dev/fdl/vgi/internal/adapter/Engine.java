@@ -1,0 +1,108 @@
+package dev.fdl.vgi.internal.adapter;
+
+import dev.fdl.VersionId;
+import dev.fdl.internal.format.Layout;
+import dev.fdl.internal.format.VersionRecord;
+import dev.fdl.internal.io.Scratch;
+import dev.fdl.internal.ops.Attach;
+import dev.fdl.internal.ops.Connect;
+import dev.fdl.internal.ops.Errors;
+import dev.fdl.internal.ops.OpenLake;
+import dev.fdl.internal.repo.Repository;
+import dev.fdl.internal.repo.Versions;
+import dev.fdl.internal.sql.Db;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.duckdb.DuckDBConnection;
+
+/** The DuckDB that runs scans. It closes when its owner and its last session have let go. */
+final class Engine {
+  private static final int MAX_VERSIONS = 16;
+
+  private final Repository repo;
+  private final OpenLake lake;
+  private final List<String> signIn;
+  private final Set<VersionId> attached = new HashSet<>();
+  private final AtomicInteger users = new AtomicInteger(1);
+  private final List<Scratch> undeleted = new ArrayList<>();
+
+  /** One scan's connection. */
+  final class Session extends Db {
+    private Session() throws SQLException {
+      super(((DuckDBConnection) lake.connection()).duplicate());
+      users.incrementAndGet();
+    }
+
+    @Override
+    public void close() throws SQLException {
+      try {
+        super.close();
+      } finally {
+        release();
+      }
+    }
+  }
+
+  private Engine(Repository repo, List<String> signIn, OpenLake lake) {
+    this.repo = repo;
+    this.signIn = signIn;
+    this.lake = lake;
+  }
+
+  static Engine start(Repository repo) throws IOException, SQLException {
+    Engine engine = new Engine(repo, repo.store().duckDbSetup(), Connect.start(repo, false));
+    try {
+      ArrowExport.configure(engine.lake.db());
+      // The cache would grow with the bytes that are scanned.
+      engine.lake.db().execute("SET GLOBAL enable_external_file_cache = false");
+      return engine;
+    } catch (SQLException e) {
+      engine.release();
+      throw e;
+    }
+  }
+
+  /** Whether it has many versions open, or its credentials have been renewed since it started. */
+  boolean isWornOut() throws IOException {
+    return attached.size() > MAX_VERSIONS || !signIn.equals(repo.store().duckDbSetup());
+  }
+
+  /** For one thread at a time. */
+  Session connect(VersionId id) throws IOException, SQLException {
+    Versions versions = repo.versions();
+    VersionRecord version = versions.requireLive(versions.get(id));
+    if (!attached.contains(id)) {
+      attach(versions, version);
+      attached.add(id);
+    }
+    return new Session();
+  }
+
+  private void attach(Versions versions, VersionRecord version) throws IOException, SQLException {
+    Scratch scratch = Scratch.create();
+    try {
+      Path copy = versions.download(version, version.catalog(), scratch.resolve(Layout.CATALOG));
+      lake.db().execute(Attach.readOnly(copy.toString(), repo.dataPath(), version.id().text()));
+    } finally {
+      try {
+        // DuckDB holds the copy open. Deleted now, it is not left behind if the client kills us.
+        scratch.close();
+      } catch (IOException inUseOnWindows) {
+        undeleted.add(scratch);
+      }
+    }
+  }
+
+  void release() {
+    if (users.decrementAndGet() == 0) {
+      lake.close();
+      undeleted.forEach(scratch -> Errors.run(scratch::close));
+    }
+  }
+}

@@ -1,0 +1,283 @@
+package dev.fdl.vgi.internal.adapter;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.fdl.Author;
+import dev.fdl.FdlException;
+import dev.fdl.VersionId;
+import dev.fdl.internal.io.Failures;
+import dev.fdl.internal.io.Text;
+import dev.fdl.internal.sql.Sql;
+import dev.fdl.store.StoreException;
+import dev.fdl.vgi.internal.protocol.Attaching.AttachReply;
+import dev.fdl.vgi.internal.protocol.Attaching.AttachRequest;
+import dev.fdl.vgi.internal.protocol.Attaching.CatalogInfo;
+import dev.fdl.vgi.internal.protocol.Browsing.CatalogRequest;
+import dev.fdl.vgi.internal.protocol.Browsing.MacroInfo;
+import dev.fdl.vgi.internal.protocol.Browsing.ScanBranch;
+import dev.fdl.vgi.internal.protocol.Browsing.SchemaInfo;
+import dev.fdl.vgi.internal.protocol.Browsing.SchemaRequest;
+import dev.fdl.vgi.internal.protocol.Browsing.TableInfo;
+import dev.fdl.vgi.internal.protocol.Browsing.TableRequest;
+import dev.fdl.vgi.internal.protocol.Browsing.ViewInfo;
+import dev.fdl.vgi.internal.protocol.Bytes;
+import dev.fdl.vgi.internal.protocol.Copying.CopyTarget;
+import dev.fdl.vgi.internal.protocol.Copying.ExecutionRequest;
+import dev.fdl.vgi.internal.protocol.Copying.FormatInfo;
+import dev.fdl.vgi.internal.protocol.Copying.ProcessRequest;
+import dev.fdl.vgi.internal.protocol.FunctionInfo;
+import dev.fdl.vgi.internal.protocol.Scanning.BindRequest;
+import dev.fdl.vgi.internal.protocol.Scanning.Cardinality;
+import dev.fdl.vgi.internal.protocol.Scanning.InitRequest;
+import dev.fdl.vgi.internal.wire.Batches;
+import dev.fdl.vgi.internal.wire.Reply;
+import dev.fdl.vgi.internal.wire.Service;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Supplier;
+import org.apache.arrow.vector.types.pojo.Schema;
+
+/** A repository as a VGI catalog. */
+public final class RepoService implements Service {
+  private final Source source;
+  private final String root;
+  private final Optional<Supplier<Author>> writer;
+
+  /**
+   * Serves one kind of client.
+   *
+   * @param root where that client finds the repository's files
+   * @param writer the default author, if it may commit
+   */
+  public RepoService(Source source, String root, Optional<Supplier<Author>> writer) {
+    this.source = source;
+    this.root = root;
+    this.writer = writer;
+  }
+
+  @Override
+  public List<CatalogInfo> catalogs() throws IOException {
+    return List.of(new Attacher(source, root).describe());
+  }
+
+  @Override
+  public AttachReply attach(AttachRequest request) throws IOException {
+    return new Attacher(source, root).attach(request);
+  }
+
+  @Override
+  public List<SchemaInfo> schemas(CatalogRequest request) throws IOException {
+    return listings(request.attachOpaqueData()).schemas(request.attachOpaqueData());
+  }
+
+  @Override
+  public List<TableInfo> tables(SchemaRequest request) throws IOException {
+    return listings(request.attachOpaqueData()).tables(request.schema());
+  }
+
+  @Override
+  public List<ViewInfo> views(SchemaRequest request) throws IOException {
+    return listings(request.attachOpaqueData()).views(request.schema());
+  }
+
+  @Override
+  public List<MacroInfo> macros(SchemaRequest request) throws IOException {
+    return listings(request.attachOpaqueData())
+        .macros(request.schema(), "TABLE_MACRO".equals(request.type()));
+  }
+
+  @Override
+  public List<FunctionInfo> functions(SchemaRequest request) {
+    return "TABLE_FUNCTION".equals(request.type())
+        ? ScanTarget.functions(request.schema())
+        : List.of();
+  }
+
+  private Listings listings(Bytes opaque) throws IOException {
+    Attachment attachment = Attachment.of(opaque);
+    return new Listings(current(attachment), attachment.alias());
+  }
+
+  private Contents current(Attachment attachment) throws IOException {
+    return attachment.current().isEmpty()
+        ? Contents.NONE
+        : source.contents(attachment.current().get());
+  }
+
+  @Override
+  public Optional<TableInfo> table(TableRequest request) throws IOException {
+    Optional<HistoryTable> history = HistoryTable.find(request.schema(), request.name());
+    if (history.isPresent()) {
+      return history.map(HistoryTable::info);
+    }
+    Optional<VersionId> at = at(request);
+    if (at.isPresent()) {
+      return Optional.of(Listings.describe(tableIn(at.get(), request.schema(), request.name())));
+    }
+    Contents contents = current(Attachment.of(request.attachOpaqueData()));
+    return Contents.find(contents.tables(), request.schema(), request.name())
+        .map(Listings::describe);
+  }
+
+  @Override
+  public Optional<ViewInfo> view(TableRequest request) throws IOException {
+    Attachment attachment = Attachment.of(request.attachOpaqueData());
+    Contents contents = current(attachment);
+    return Contents.find(contents.views(), request.schema(), request.name())
+        .map(new Listings(contents, attachment.alias())::describe);
+  }
+
+  /** Every query asks this, so for a current table it reads nothing. */
+  @Override
+  public ScanBranch source(TableRequest request) throws IOException {
+    Optional<VersionId> at = at(request);
+    ScanTarget target =
+        new ScanTarget(at.map(VersionId::text).orElse(""), request.schema(), request.name());
+    return at.isPresent() || target.history().isPresent()
+        ? target.branch()
+        : ScanBranch.companion(
+            Attachment.of(request.attachOpaqueData()).alias(), request.schema(), request.name());
+  }
+
+  private Optional<VersionId> at(TableRequest request) throws IOException {
+    String unit = request.atUnit();
+    if (unit == null || unit.isEmpty()) {
+      return Optional.empty();
+    }
+    Attachment attachment = Attachment.of(request.attachOpaqueData());
+    return Optional.of(
+        Revisions.at(source.repo().versions(), attachment, unit, request.atValue()).id());
+  }
+
+  private Contents.Table tableIn(VersionId id, String schema, String name) throws IOException {
+    Contents contents = source.contents(id);
+    Optional<Contents.Table> table = Contents.find(contents.tables(), schema, name);
+    if (table.isPresent()) {
+      return table.get();
+    }
+    String quoted = Text.quote(schema + "." + name);
+    if (Contents.find(contents.views(), schema, name).isPresent()) {
+      throw new FdlException(
+          quoted + " is a view, and AT reads only tables",
+          "Query it in that version's companion: fdl.versions has the alias.");
+    }
+    throw new FdlException(
+        "Version " + source.repo().versions().get(id).label() + " has no table " + quoted,
+        "Check the name, or choose another version from fdl.versions.");
+  }
+
+  private Contents.Table tableOf(ScanTarget target) throws IOException {
+    return tableIn(new VersionId(target.version()), target.schema(), target.table());
+  }
+
+  @Override
+  public Schema bind(BindRequest request) throws IOException {
+    CopyTarget copy = request.copyTo();
+    if (copy != null) {
+      CopyCommit.check(
+          source.repo(), CopyOrder.of(copy.filePath(), request.arguments(), requireWriter()));
+      return new Schema(List.of());
+    }
+    ScanTarget target = ScanTarget.of(request);
+    return target.history().isPresent()
+        ? target.history().get().columns()
+        : tableOf(target).arrow();
+  }
+
+  @Override
+  public Cardinality cardinality(BindRequest request) throws IOException {
+    ScanTarget target = ScanTarget.of(request);
+    return new Cardinality(
+        target.history().isPresent() ? null : Long.valueOf(tableOf(target).rows()), null);
+  }
+
+  @Override
+  public Reply.Scan init(InitRequest request) throws IOException, SQLException {
+    BindRequest bind = request.bindCall();
+    CopyTarget copy = bind.copyTo();
+    if (copy != null) {
+      Supplier<Author> author = requireWriter();
+      Bytes id = request.executionId();
+      if (id == null) {
+        CopyOrder order = CopyOrder.of(copy.filePath(), bind.arguments(), author);
+        id = Spool.create(order, requireNonNull(bind.inputSchema())).id();
+      }
+      return new Reply.Scan(id, Batches.none());
+    }
+    ScanTarget target = ScanTarget.of(bind);
+    Optional<VersionId> at =
+        Optional.of(target.version()).filter(text -> !text.isEmpty()).map(VersionId::new);
+    Batches rows =
+        target.history().isPresent()
+            ? target
+                .history()
+                .get()
+                .rows(source.repo().versions(), Attachment.of(bind.attachOpaqueData()), at)
+            : TableScan.open(source, new VersionId(target.version()), tableOf(target), request);
+    return new Reply.Scan(Bytes.of(UUID.randomUUID().toString()), rows);
+  }
+
+  /** Offered even if it will be refused, since the refusal says what to do. */
+  @Override
+  public List<FormatInfo> copyFormats() {
+    return List.of(CopyOrder.format());
+  }
+
+  @Override
+  public void takeRows(ProcessRequest request) throws IOException {
+    spool(request.executionId()).append(request.inputBatch());
+  }
+
+  @Override
+  public void finishCopy(ExecutionRequest request) throws IOException, SQLException {
+    CopyCommit.run(source.repo(), spool(request.executionId()));
+  }
+
+  @Override
+  public void discardCopy(ExecutionRequest request) throws IOException {
+    spool(request.executionId()).delete();
+  }
+
+  private Spool spool(Bytes executionId) {
+    requireWriter();
+    return Spool.of(executionId);
+  }
+
+  private Supplier<Author> requireWriter() {
+    // The client keeps a format's first LOCATION, even after DETACH.
+    return writer.orElseThrow(
+        () ->
+            new FdlException(
+                "This worker is read-only",
+                "Attach with LOCATION 'fdl vgi <repo> --writable', under another name or in a new DuckDB session."));
+  }
+
+  @Override
+  public String readOnlyReason() {
+    return "This catalog is read-only. Commit with COPY … TO 'fdl://<branch>/<table>', or in a working catalog.";
+  }
+
+  @Override
+  public String explain(Throwable failure) {
+    return source.withoutSecrets(describe(failure));
+  }
+
+  private static String describe(Throwable failure) {
+    if (failure instanceof FdlException known) {
+      return known.getMessage() + "\nhint: " + known.hint();
+    }
+    if (failure instanceof IOException io) {
+      StoreException explained = Failures.explain(io);
+      return explained.getMessage() + "\nhint: " + explained.hint();
+    }
+    if (failure instanceof SQLException sql) {
+      return Sql.reason(sql);
+    }
+    return failure instanceof OutOfMemoryError
+        ? "The worker ran out of memory\nhint: Give it more, as in FDL_JAVA_OPTS=-Xmx4g."
+        : "Unexpected failure: " + failure;
+  }
+}

@@ -1,0 +1,96 @@
+package dev.fdl.vgi.internal.adapter;
+
+import dev.fdl.FdlException;
+import dev.fdl.RepoOptions;
+import dev.fdl.VersionId;
+import dev.fdl.internal.repo.Repository;
+import dev.fdl.internal.repo.Versions;
+import dev.fdl.store.Store;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The repository, and what a worker keeps between calls to go faster. All of it opens on demand.
+ */
+public final class Source implements AutoCloseable {
+  private static final int CACHED_VERSIONS = 16;
+
+  private final Store store;
+  private final RepoOptions options;
+  private final String name;
+  private final Map<VersionId, Contents> contents = new LinkedHashMap<>(16, 0.75f, true);
+  private volatile @Nullable Repository repo;
+  private @Nullable Engine engine;
+
+  public Source(Store store, RepoOptions options, String name) {
+    this.store = store;
+    this.options = options;
+    this.name = name;
+  }
+
+  String name() {
+    return name;
+  }
+
+  Repository repo() throws IOException {
+    Repository opened = repo;
+    if (opened == null) {
+      opened = Repository.open(store, options);
+      repo = opened;
+    }
+    return opened;
+  }
+
+  Contents contents(VersionId id) throws IOException {
+    synchronized (contents) {
+      Contents known = contents.get(id);
+      if (known == null) {
+        Versions versions = repo().versions();
+        known = versions.fromCatalog(versions.requireLive(versions.get(id)), ContentsReader::read);
+        contents.put(id, known);
+        if (contents.size() > CACHED_VERSIONS) {
+          contents.remove(contents.keySet().iterator().next());
+        }
+      }
+      return known;
+    }
+  }
+
+  /** A connection of its own, with the version attached under its id. */
+  synchronized Engine.Session connect(VersionId id) throws IOException, SQLException {
+    if (engine != null && engine.isWornOut()) {
+      close();
+    }
+    if (engine == null) {
+      engine = Engine.start(repo());
+    }
+    return engine.connect(id);
+  }
+
+  /** DuckDB's errors can quote a store's answer, and that can quote a key. */
+  String withoutSecrets(String message) {
+    Pattern secret = Pattern.compile("(?:KEY_ID|SECRET|SESSION_TOKEN) '((?:[^']++|'')++)'");
+    String safe = message;
+    try {
+      for (Matcher found = secret.matcher(String.join(";", store.duckDbSetup())); found.find(); ) {
+        safe = safe.replace(found.group(1).replace("''", "'"), "***");
+      }
+    } catch (IOException | FdlException noCredentials) {
+      // Then there are none to hide.
+    }
+    return safe;
+  }
+
+  @Override
+  public synchronized void close() {
+    if (engine != null) {
+      engine.release();
+      engine = null;
+    }
+  }
+}

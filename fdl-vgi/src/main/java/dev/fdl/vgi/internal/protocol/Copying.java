@@ -1,0 +1,38 @@
+package dev.fdl.vgi.internal.protocol;
+
+import java.util.List;
+import java.util.Map;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** The messages of {@code COPY TO}. */
+public final class Copying {
+  private Copying() {}
+
+  /** The client names the format {@code <its alias for the catalog>.<formatName>}. */
+  public record FormatInfo(
+      @Nullable String comment,
+      Map<String, String> tags,
+      String formatName,
+      String handler,
+      Schema options,
+      String direction,
+      String description,
+      boolean ordered) {}
+
+  /** What follows {@code TO}. */
+  @Struct
+  public record CopyTarget(String filePath) {}
+
+  /** Up to 2048 rows, as a whole IPC stream. */
+  public record ProcessRequest(Bytes executionId, Bytes inputBatch) {}
+
+  /** Names where a thread's rows went. */
+  public record ProcessReply(Bytes stateId) {}
+
+  /** Asks to finish a copy, or to clean up after it. */
+  public record ExecutionRequest(Bytes executionId) {}
+
+  /** A copy has nothing to finalize. */
+  public record CombineReply(List<Bytes> finalizeStateIds) {}
+}

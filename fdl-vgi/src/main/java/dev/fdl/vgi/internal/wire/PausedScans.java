@@ -1,0 +1,54 @@
+package dev.fdl.vgi.internal.wire;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.time.Duration;
+import java.util.Base64;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Predicate;
+
+/** Scans that wait for their client to ask for the next page. */
+final class PausedScans {
+  private static final int MAX_SCANS = 128;
+  private static final Duration PATIENCE = Duration.ofMinutes(10);
+
+  private record Paused(Batches rows, long since) {}
+
+  /** Oldest first. */
+  private final Map<String, Paused> scans = new LinkedHashMap<>();
+
+  /** Returns a token that works once, so that a repeated request cannot skip a page. */
+  synchronized String keep(Batches rows) {
+    String token = Base64.getEncoder().encodeToString(UUID.randomUUID().toString().getBytes(UTF_8));
+    scans.put(token, new Paused(rows, System.nanoTime()));
+    dropWhile(unused -> scans.size() > MAX_SCANS);
+    return token;
+  }
+
+  synchronized Optional<Batches> take(String token) {
+    return Optional.ofNullable(scans.remove(token)).map(Paused::rows);
+  }
+
+  synchronized void dropAbandoned() {
+    dropWhile(scan -> System.nanoTime() - scan.since() > PATIENCE.toNanos());
+  }
+
+  synchronized void dropAll() {
+    dropWhile(unused -> true);
+  }
+
+  private void dropWhile(Predicate<Paused> unwanted) {
+    for (Iterator<Paused> oldest = scans.values().iterator(); oldest.hasNext(); ) {
+      Paused scan = oldest.next();
+      if (!unwanted.test(scan)) {
+        return;
+      }
+      oldest.remove();
+      scan.rows().close();
+    }
+  }
+}
