@@ -34,6 +34,8 @@
     <!-- Extensions load only into the exact DuckDB they were built for: see scripts/extensions. -->
     <duckdb.version>1.5.5.1</duckdb.version>
     <fdl.root>${maven.multiModuleProjectDirectory}</fdl.root>
+    <!-- Each library sets its Java module name. -->
+    <fdl.module/>
   </properties>
 
   <dependencyManagement>
@@ -196,6 +198,11 @@
           <configuration>
             <!-- Other modules depend on the test-jars, so make them even under maven.test.skip. -->
             <skip>false</skip>
+            <archive>
+              <manifestEntries>
+                <Automatic-Module-Name>${fdl.module}</Automatic-Module-Name>
+              </manifestEntries>
+            </archive>
           </configuration>
         </plugin>
         <plugin>
@@ -247,6 +254,41 @@
         </plugin>
       </plugins>
     </pluginManagement>
+    <!-- At verify: `mvn install` has them, and `mvn package` stays quick. -->
+    <plugins>
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+        <version>3.3.1</version>
+        <executions>
+          <execution>
+            <phase>verify</phase>
+            <goals>
+              <goal>jar-no-fork</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <version>3.11.2</version>
+        <configuration>
+          <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
+          <doclint>all,-missing</doclint>
+          <legacyMode>true</legacyMode>
+          <notimestamp>true</notimestamp>
+          <quiet>true</quiet>
+          <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
+        </configuration>
+        <executions>
+          <execution>
+            <phase>verify</phase>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
   </build>
 
   <profiles>

@@ -12,6 +12,10 @@
   <artifactId>fdl-cli</artifactId>
   <description>The fdl command.</description>
 
+  <properties>
+    <fdl.module>dev.fdl.cli</fdl.module>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.fdl</groupId>

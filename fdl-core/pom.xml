@@ -12,6 +12,10 @@
   <artifactId>fdl-core</artifactId>
   <description>Repo, the Store interface and the repository format.</description>
 
+  <properties>
+    <fdl.module>dev.fdl.core</fdl.module>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.duckdb</groupId>

@@ -13,6 +13,10 @@
   <artifactId>fdl-serve</artifactId>
   <description>The HTTP server and the pages of a repository.</description>
 
+  <properties>
+    <fdl.module>dev.fdl.serve</fdl.module>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.fdl</groupId>

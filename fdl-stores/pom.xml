@@ -12,6 +12,10 @@
   <artifactId>fdl-stores</artifactId>
   <description>Folder and S3 stores.</description>
 
+  <properties>
+    <fdl.module>dev.fdl.stores</fdl.module>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.fdl</groupId>

@@ -47,6 +47,19 @@
       <version>9.9.1</version>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-compress</artifactId>
+      <version>1.28.0</version>
+      <scope>provided</scope>
+      <!-- It takes the shipped versions of these, and must not choose them. -->
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 
   <build>
@@ -109,6 +122,57 @@
   </build>
 
   <profiles>
+    <!-- scripts/package turns this on. -->
+    <profile>
+      <id>archives</id>
+      <activation>
+        <property>
+          <name>fdl.archives</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>license-maven-plugin</artifactId>
+            <version>2.7.1</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>add-third-party</goal>
+                </goals>
+                <configuration>
+                  <acceptPomPackaging>true</acceptPomPackaging>
+                  <force>true</force>
+                  <failOnMissing>true</failOnMissing>
+                  <excludedScopes>test,provided</excludedScopes>
+                  <excludedGroups>dev\.fdl</excludedGroups>
+                  <sortArtifactByName>true</sortArtifactByName>
+                  <outputDirectory>${project.build.directory}/licenses</outputDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-antrun-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>archives</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>run</goal>
+                </goals>
+                <configuration>
+                  <target>
+                    <ant antfile="${project.basedir}/src/main/archives.xml" dir="${project.basedir}" inheritRefs="true"/>
+                  </target>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- A profile, so that ./fdl builds without downloading what only these tests need. -->
     <profile>
       <id>tests</id>

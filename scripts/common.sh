@@ -30,5 +30,6 @@ lock() {
 maven() {
   has mvn || die 'Maven was not found.' 'Install JDK 17 or later and Maven, and put mvn on the PATH.'
   # In an ASCII locale Java cannot open a checkout whose path has an accent.
-  LC_ALL=C.UTF-8 mvn -B --no-transfer-progress "$@"
+  # A build is over before the optimizing compiler pays for itself.
+  LC_ALL=C.UTF-8 MAVEN_OPTS="-XX:TieredStopAtLevel=1 ${MAVEN_OPTS:-}" mvn -B --no-transfer-progress "$@"
 }

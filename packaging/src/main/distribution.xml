@@ -46,9 +46,13 @@
       <flattenmapper/>
     </pathconvert>
     <jar destfile="${stage}/lib/fdl.jar" modificationtime="${project.build.outputTimestamp}">
-      <fileset dir="${project.build.outputDirectory}" excludes="**/build/** **/Manuals*"/>
-      <fileset dir="${project.build.directory}/java8"/>
-      <fileset dir="src/main/resources"/>
+      <sort>
+        <resources>
+          <fileset dir="${project.build.outputDirectory}" excludes="**/build/** **/Manuals*"/>
+          <fileset dir="${project.build.directory}/java8"/>
+          <fileset dir="src/main/resources"/>
+        </resources>
+      </sort>
       <manifest>
         <attribute name="Main-Class" value="dev.fdl.launcher.Start"/>
         <attribute name="Class-Path" value="${class.path}"/>

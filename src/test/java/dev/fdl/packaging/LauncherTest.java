@@ -41,6 +41,8 @@ class LauncherTest {
     var probeClasses = Probe.class.getProtectionDomain().getCodeSource().getLocation();
     attributes.putValue("Main-Class", Probe.class.getName());
     attributes.putValue("Class-Path", attributes.getValue("Class-Path") + " " + probeClasses);
+    Files.move(lib.resolve("fdl.jar"), lib.resolve("start.jar"));
+    attributes.putValue("Class-Path", attributes.getValue("Class-Path") + " start.jar");
     new JarOutputStream(Files.newOutputStream(lib.resolve("fdl.jar")), manifest).close();
     cli = Cli.in(folder).withProgram(launcher);
   }
@@ -115,6 +117,32 @@ class LauncherTest {
     Cli.Result wrong = cli.withEnv("JAVA_HOME", folder.toString()).run("echo");
     assertThat(wrong.exitCode()).isEqualTo(1);
     assertThat(wrong.stderr()).contains("JAVA_HOME is " + folder, "no bin/java");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1.8", "16"})
+  void explainsOldJava(String version) {
+    Cli.Result old = cli.run("on-java", version);
+    assertThat(old.exitCode()).isEqualTo(1);
+    assertThat(old.stderr()).contains("is version " + version, "needs 17 or later");
+  }
+
+  @Test
+  void java8CanLoadTheFirstClass() throws IOException {
+    try (JarFile jar = new JarFile(BUILT_LIB.resolve("fdl.jar").toFile())) {
+      String first = builtManifest().getMainAttributes().getValue("Main-Class");
+      byte[] header =
+          jar.getInputStream(jar.getEntry(first.replace('.', '/') + ".class")).readNBytes(8);
+      assertThat(header).endsWith(0, 52);
+    }
+  }
+
+  @Test
+  void honoursTmpdirUnlessAnOptionOverridesIt() {
+    Cli moved = cli.withEnv("TMPDIR", folder.toString());
+    assertThat(moved.run("property", "java.io.tmpdir").ok().stdout()).isEqualTo(folder.toString());
+    Cli overridden = moved.withEnv("FDL_JAVA_OPTS", "-Djava.io.tmpdir=/");
+    assertThat(overridden.run("property", "java.io.tmpdir").ok().stdout()).isEqualTo("/");
   }
 
   private static List<String> builtFiles() throws IOException {

@@ -15,6 +15,12 @@ final class Probe {
       case "read" -> System.out.print(Files.readString(Path.of(arguments[1])));
       case "property" -> System.out.print(System.getProperty(arguments[1]));
       case "pid" -> System.out.print(ProcessHandle.current().pid());
+      case "on-java" -> {
+        System.setProperty("java.specification.version", arguments[1]);
+        Class.forName("dev.fdl.launcher.Start")
+            .getMethod("main", String[].class)
+            .invoke(null, (Object) new String[] {"--version"});
+      }
       case "connect" -> {
         try (var connection = DriverManager.getConnection(arguments[1])) {
           System.out.print(connection.getMetaData().getDatabaseProductName());

@@ -67,29 +67,18 @@ final class ClassArchive {
   }
 
   private static Path make(Path scratch) throws IOException, InterruptedException {
-    if (Runtime.version().feature() >= 25) {
-      run(scratch, "-XX:AOTMode=record", "-XX:AOTConfiguration=classes", TRAINING);
-      run(
-          scratch,
-          "-XX:AOTMode=create",
-          "-XX:AOTConfiguration=classes",
-          "-XX:AOTCache=archive",
-          // It would load every class at every start, the S3 client's too.
-          "-XX:-AOTClassLinking",
-          // Machine code would tie it to one processor, and home folders are shared between them.
-          "-XX:+UnlockDiagnosticVMOptions",
-          "-XX:-AOTAdapterCaching",
-          "-XX:-AOTStubCaching");
-    } else {
-      run(scratch, "-XX:TieredStopAtLevel=1", "-XX:DumpLoadedClassList=classes", TRAINING);
-      run(
-          scratch,
-          "-Xshare:dump",
-          "-XX:SharedClassListFile=classes",
-          "-XX:SharedArchiveFile=archive");
-    }
+    run(scratch, "-XX:TieredStopAtLevel=1", "-XX:DumpLoadedClassList=classes", TRAINING);
+    // Java 25's AOT cache measures slower: it loads every class at every start, or holds no lambda.
+    run(
+        scratch,
+        "-Xshare:dump",
+        "-XX:SharedClassListFile=classes",
+        "-XX:SharedArchiveFile=archive");
     run(scratch, "-Xshare:on", "-XX:SharedArchiveFile=archive", "dev.fdl.cli.Main", "--version");
-    return scratch.resolve("archive");
+    Path made = scratch.resolve("archive");
+    // The JVM makes it read-only, which stops a sync, and on Windows a delete.
+    made.toFile().setWritable(true);
+    return made;
   }
 
   private static void run(Path scratch, String... arguments)
@@ -142,8 +131,6 @@ final class ClassArchive {
     files.removeIf(file -> !file.getName().endsWith(suffix));
     files.sort(Comparator.comparingLong(File::lastModified).reversed());
     for (File old : files.subList(Math.min(count, files.size()), files.size())) {
-      // Windows deletes no read-only file, which is what the JVM makes.
-      old.setWritable(true);
       old.delete();
     }
   }

@@ -1,0 +1,81 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  test:
+    runs-on: ubuntu-latest
+    timeout-minutes: 40
+    strategy:
+      fail-fast: false
+      matrix:
+        java: [17, 25]
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-java@v4
+        with:
+          distribution: temurin
+          java-version: ${{ matrix.java }}
+          cache: maven
+      - run: scripts/test
+
+  package:
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-java@v4
+        with:
+          distribution: temurin
+          java-version: 25
+          cache: maven
+      - name: Build twice, and compare
+        run: |
+          scripts/package
+          sha256sum packaging/target/fdl-*.{tar.gz,zip} >"$RUNNER_TEMP/sums"
+          rm -rf ./*/target
+          scripts/package
+          sha256sum --check "$RUNNER_TEMP/sums"
+      - uses: actions/upload-artifact@v4
+        with:
+          name: archives
+          path: |
+            packaging/target/fdl-*.tar.gz
+            packaging/target/fdl-*.zip
+          compression-level: 0
+
+  # Loads both native libraries on the platforms that the tests do not run on.
+  start:
+    needs: package
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 10
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { os: ubuntu-24.04-arm, unpack: tar -xzf fdl-*-linux-arm64.tar.gz, launcher: fdl }
+          - { os: macos-latest, unpack: tar -xzf fdl-*-macos-arm64.tar.gz, launcher: fdl }
+          - { os: windows-latest, unpack: unzip -q fdl-*-windows-x64.zip, launcher: fdl.cmd }
+    steps:
+      - uses: actions/setup-java@v4
+        with:
+          distribution: temurin
+          java-version: 17
+      - uses: actions/download-artifact@v4
+        with:
+          name: archives
+      - shell: bash
+        run: |
+          ${{ matrix.unpack }}
+          fdl=$(echo fdl-*/bin/${{ matrix.launcher }})
+          "$fdl" init towns
+          "$fdl" checkout towns work.sqlite
+          "$fdl" sql work.sqlite 'CREATE TABLE towns AS SELECT 1 AS id'
+          "$fdl" commit work.sqlite -m Towns
+          "$fdl" verify towns --deep
