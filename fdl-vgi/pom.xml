@@ -13,6 +13,7 @@
   <description>Offers a repository to DuckDB's vgi extension.</description>
 
   <properties>
+    <fdl.module>dev.fdl.vgi</fdl.module>
     <arrow.version>19.0.0</arrow.version>
   </properties>
 

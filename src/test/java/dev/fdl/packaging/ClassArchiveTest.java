@@ -74,11 +74,14 @@ class ClassArchiveTest {
     assertThat(javaOptions(cli)).doesNotContain("SharedArchiveFile");
     Files.writeString(lib.resolve("build-id"), build);
 
-    for (byte[] damaged : List.of(new byte[0], new byte[9999], Arrays.copyOf(whole, 9_999_999))) {
-      Files.write(archive, damaged);
-      assertDropped(archive);
-    }
-    Files.write(archive, whole);
+    Files.write(archive, Arrays.copyOf(whole, whole.length / 5));
+    Files.setLastModifiedTime(archive, FileTime.from(Instant.now().plusSeconds(1)));
+    assertDropped(archive);
+
+    // These pass the launcher, and the JVM declines them.
+    Files.setLastModifiedTime(Files.write(archive, new byte[9999]), FileTime.fromMillis(0));
+    assertDropped(archive);
+    Files.setLastModifiedTime(Files.write(archive, whole), FileTime.fromMillis(0));
     Files.setLastModifiedTime(lib.resolve("fdl.jar"), FileTime.from(Instant.now()));
     assertDropped(archive);
   }

@@ -51,6 +51,8 @@ final class ClassArchive {
           LocalFiles.sync(made);
           // Earlier builds in the same place, with the same Java.
           keepNewest(folder, archive.getFileName().toString().replaceFirst("^\\p{XDigit}+", ""), 0);
+          // The launcher trusts only an archive that is no newer than this.
+          Files.writeString(archive.resolveSibling(archive.getFileName() + ".seal"), "\n");
           LocalFiles.move(made, archive);
         }
       } catch (IOException e) {
@@ -61,6 +63,7 @@ final class ClassArchive {
       } finally {
         LocalFiles.deleteTree(scratch);
         keepNewest(folder, ".jsa", KEPT);
+        keepNewest(folder, ".seal", 10 * KEPT);
         keepNewest(folder, ".retry", 10 * KEPT);
       }
     }
