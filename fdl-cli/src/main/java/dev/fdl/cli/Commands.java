@@ -23,6 +23,7 @@ final class Commands {
           "tag",
           "revert",
           "serve",
+          "site",
           "expire",
           "prune",
           "verify",
@@ -42,6 +43,7 @@ final class Commands {
       case "log" -> new LogCommand();
       case "url" -> new UrlCommand();
       case "serve" -> new ServeCommand();
+      case "site" -> new SiteCommand();
       case "sql" -> new SqlCommand();
       case "expire" -> new ExpireCommand();
       case "prune" -> new PruneCommand();

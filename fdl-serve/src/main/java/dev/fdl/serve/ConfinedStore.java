@@ -8,6 +8,7 @@ import dev.fdl.store.Body;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store;
 import dev.fdl.store.StoreException;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.AccessDeniedException;
@@ -43,8 +44,8 @@ final class ConfinedStore implements Store {
           store.location() + " is on the web already, and read-only",
           "Give a folder or a bucket. To get one, mirror the repository.");
     }
-    String dataDir = Repository.open(store, options).config().dataDir();
-    return Repository.open(new ConfinedStore(store, new ReaderLayout(dataDir)), options);
+    ReaderLayout layout = new ReaderLayout(Repository.open(store, options));
+    return Repository.open(new ConfinedStore(store, layout), options);
   }
 
   private boolean shows(Key key) throws IOException {
@@ -57,7 +58,7 @@ final class ConfinedStore implements Store {
     try {
       Path root = folder.toRealPath();
       Path file = root.resolve(key.path()).toRealPath();
-      String path = root.relativize(file).toString().replace(java.io.File.separatorChar, '/');
+      String path = root.relativize(file).toString().replace(File.separatorChar, '/');
       return file.startsWith(root) && Key.isValid(path) && layout.contains(new Key(path));
     } catch (AccessDeniedException e) {
       throw Failures.explain(e);
@@ -93,14 +94,8 @@ final class ConfinedStore implements Store {
 
   @Override
   public void list(String below, Consumer<Entry> each) throws IOException {
-    store.list(
-        below,
-        entry -> {
-          // A folder's listing follows no link out of the root by itself.
-          if (layout.contains(entry.key())) {
-            each.accept(entry);
-          }
-        });
+    // Callers list only refs and versions, and a folder's listing follows no link out of the root.
+    store.list(below, each);
   }
 
   @Override

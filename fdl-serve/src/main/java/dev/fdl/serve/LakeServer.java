@@ -48,7 +48,7 @@ public final class LakeServer implements AutoCloseable {
     connector.setPort(options.port());
     connector.setAcceptQueueSize(1024);
     jetty.addConnector(connector);
-    jetty.setHandler(new Router(repo, gate, options.problems()));
+    jetty.setHandler(new Router(repo, gate, base, options.problems()));
     try {
       jetty.start();
     } catch (Exception e) {

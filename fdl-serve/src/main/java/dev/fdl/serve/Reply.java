@@ -60,6 +60,11 @@ final class Reply {
     write(true, ByteBuffer.wrap(bytes));
   }
 
+  void page(String html) throws IOException {
+    headers.put("Content-Security-Policy", Templates.POLICY + "; frame-ancestors 'none'");
+    send(Download.of("text/html; charset=utf-8", html.getBytes(UTF_8)));
+  }
+
   void notFound() throws IOException {
     text(HttpStatus.NOT_FOUND_404, "This repository has nothing at that address.");
   }

@@ -17,12 +17,16 @@ import org.eclipse.jetty.util.Callback;
 /** Takes every request through the gate, then to what answers it. */
 final class Router extends Handler.Abstract {
   private final Gate gate;
+  private final Optional<BaseUrl> base;
   private final StoredFiles files;
+  private final Pages pages;
   private final Consumer<String> problems;
 
-  Router(Repository repo, Gate gate, Consumer<String> problems) {
+  Router(Repository repo, Gate gate, Optional<BaseUrl> base, Consumer<String> problems) {
     this.gate = gate;
     this.files = new StoredFiles(repo);
+    this.base = base;
+    this.pages = new Pages(repo, problems);
     this.problems = problems;
   }
 
@@ -70,6 +74,14 @@ final class Router extends Handler.Abstract {
     } else if (!request.getMethod().equals("GET") && !request.getMethod().equals("HEAD")) {
       response.getHeaders().put(HttpHeader.ALLOW, "GET, HEAD");
       reply.text(HttpStatus.METHOD_NOT_ALLOWED_405, "This repository is read-only.");
+    } else if (path.isEmpty() || PagePaths.isPage(path)) {
+      Optional<Pages.Html> page =
+          pages.render(pages.timeline(), path.isEmpty() ? PagePaths.INDEX : path, address(request));
+      if (page.isPresent()) {
+        reply.page(page.get().text());
+      } else {
+        reply.notFound();
+      }
     } else {
       Optional<Download> found = files.find(path);
       if (found.isPresent()) {
@@ -78,6 +90,15 @@ final class Router extends Handler.Abstract {
         reply.notFound();
       }
     }
+  }
+
+  private Address address(Request request) {
+    String requested = "http://" + request.getHttpURI().getAuthority() + "/";
+    return new Address(
+        base.map(BaseUrl::text).orElse(requested),
+        base.isEmpty(),
+        gate.needsToken(),
+        Optional.empty());
   }
 
   private Reply reply(Request request, Response response) {

@@ -1,0 +1,62 @@
+package dev.fdl.cli;
+
+import dev.fdl.internal.format.Json;
+import dev.fdl.internal.io.Text;
+import dev.fdl.internal.ops.Errors;
+import dev.fdl.serve.Site;
+import dev.fdl.store.Store;
+import java.io.IOException;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "site",
+    description = "Write a repository's pages into it, for a static host.",
+    footer = {"  fdl site towns --base https://data.example.org/towns/"})
+final class SiteCommand extends Subcommand {
+  @Parameters(paramLabel = "REPO", description = "A folder or a bucket.")
+  String location;
+
+  @Option(
+      names = "--base",
+      paramLabel = "URL",
+      description = "The address at which readers will find the repository.")
+  @Nullable String base;
+
+  @Override
+  public void run() {
+    Site.Result site = Errors.call(this::write);
+    terminal()
+        .note(
+            "Wrote %s of %s%s."
+                .formatted(
+                    Text.grouped(site.written()),
+                    Text.count(site.pages(), "page"),
+                    site.removed() == 0 ? "" : ", and removed " + Text.grouped(site.removed())));
+    if (base == null) {
+      terminal()
+          .note(
+              "The pages hold this repository's location. To publish them without it, give --base.");
+    }
+    print(
+        Json.object(
+            "index",
+            site.index(),
+            "pages",
+            site.pages(),
+            "written",
+            site.written(),
+            "removed",
+            site.removed()),
+        site.index());
+  }
+
+  private Site.Result write() throws IOException {
+    try (Store store = fdl.repositoryStore(location)) {
+      return Site.write(store, fdl.options(), Optional.ofNullable(base), terminal()::note);
+    }
+  }
+}

@@ -1,0 +1,22 @@
+package dev.fdl.serve;
+
+import dev.fdl.Change;
+import dev.fdl.TableInfo;
+import dev.fdl.Version;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * What only a version's catalog can tell.
+ *
+ * @param tables empty if the version has expired or is damaged
+ */
+record Contents(boolean expired, Optional<List<TableInfo>> tables, List<Change> changes) {
+  static Contents unread(Version version, boolean expired) {
+    return new Contents(expired, Optional.empty(), version.changes());
+  }
+
+  boolean damaged() {
+    return !expired && tables.isEmpty();
+  }
+}

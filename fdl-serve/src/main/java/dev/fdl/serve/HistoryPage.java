@@ -1,0 +1,113 @@
+package dev.fdl.serve;
+
+import dev.fdl.Ref;
+import dev.fdl.Version;
+import dev.fdl.VersionId;
+import dev.fdl.internal.format.RefName;
+import dev.fdl.internal.io.Text;
+import dev.fdl.internal.repo.History;
+import dev.fdl.internal.repo.Versions;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** One page of the history, with the refs beside it. */
+record HistoryPage(
+    List<Row> rows,
+    String range,
+    String newer,
+    String older,
+    String oldest,
+    boolean paged,
+    List<RefLink> refs,
+    List<RefLink> moreRefs,
+    int moreRefCount) {
+  static final int SIZE = 50;
+
+  private static final int SHOWN_CHANGES = 3;
+  private static final int SHOWN_REFS = 12;
+
+  /** A version in the graph. It has no card if its record is damaged. */
+  record Row(
+      GraphCell cell,
+      Optional<VersionCard> card,
+      String id,
+      boolean expired,
+      List<ChangeGroup> changes,
+      String moreChanges,
+      boolean anyBreaking) {}
+
+  /** A ref. It has no card if it, or its version's record, is damaged. */
+  record RefLink(String kind, String name, Optional<VersionCard> card) {}
+
+  static int count(Timeline timeline) {
+    return Math.max(1, (timeline.versions().size() + SIZE - 1) / SIZE);
+  }
+
+  static HistoryPage of(Timeline timeline, Versions records, int page) throws IOException {
+    int total = timeline.versions().size();
+    int from = (page - 1) * SIZE;
+    int to = Math.min(total, from + SIZE);
+    List<Version> versions = timeline.versions().subList(from, to);
+    Set<VersionId> expired =
+        new History(records)
+            .expired(versions.stream().flatMap(v -> timeline.find(v.id()).stream()).toList());
+    List<GraphCell> cells = GraphCell.of(timeline.lanes().subList(from, to));
+    List<Row> rows = new ArrayList<>();
+    for (int i = 0; i < versions.size(); i++) {
+      rows.add(row(timeline, versions.get(i), cells.get(i), expired));
+    }
+    int pages = count(timeline);
+    List<RefLink> refs = refs(timeline);
+    int shown = Math.min(SHOWN_REFS, refs.size());
+    return new HistoryPage(
+        rows,
+        pages == 1
+            ? ""
+            : Text.grouped(from + 1L) + "–" + Text.grouped(to) + " of " + Text.grouped(total),
+        page > 1 ? PagePaths.history(page - 1) : "",
+        page < pages ? PagePaths.history(page + 1) : "",
+        page + 1 < pages ? PagePaths.history(pages) : "",
+        pages > 1,
+        refs.subList(0, shown),
+        refs.subList(shown, refs.size()),
+        refs.size() - shown);
+  }
+
+  boolean hasMoreRefs() {
+    return !moreRefs.isEmpty();
+  }
+
+  private static Row row(
+      Timeline timeline, Version version, GraphCell cell, Set<VersionId> expired) {
+    List<ChangeGroup> changes = ChangeGroup.of(version.changes());
+    int shown = Math.min(SHOWN_CHANGES, changes.size());
+    return new Row(
+        cell,
+        timeline.find(version.id()).map(record -> VersionCard.of(record, timeline)),
+        version.id().text(),
+        expired.contains(version.id()),
+        changes.subList(0, shown),
+        shown < changes.size() ? "and " + Text.grouped(changes.size() - shown) + " more" : "",
+        changes.stream().anyMatch(ChangeGroup::breaking));
+  }
+
+  /** The default branch first. */
+  private static List<RefLink> refs(Timeline timeline) {
+    List<RefLink> links = new ArrayList<>();
+    for (Ref ref : timeline.refs().refs()) {
+      boolean isDefault = ref.path().equals(timeline.refs().head().key().path());
+      Optional<VersionCard> card =
+          timeline.find(ref.version()).map(v -> VersionCard.of(v, timeline));
+      links.add(
+          isDefault ? 0 : links.size(),
+          new RefLink(VersionCard.Badge.of(ref).kind(), ref.name(), card));
+    }
+    for (RefName ref : timeline.refs().damaged()) {
+      links.add(new RefLink(ref.isBranch() ? "branch" : "tag", ref.name(), Optional.empty()));
+    }
+    return links;
+  }
+}

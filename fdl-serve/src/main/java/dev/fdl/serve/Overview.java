@@ -1,0 +1,41 @@
+package dev.fdl.serve;
+
+import dev.fdl.TableInfo;
+import dev.fdl.internal.format.VersionRecord;
+import dev.fdl.internal.io.Text;
+import dev.fdl.internal.repo.Repository;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** The top of the first page: the default branch as it stands. */
+record Overview(
+    String branch,
+    VersionCard tip,
+    List<Figure> figures,
+    Optional<AttachBox> attach,
+    Optional<RowChart> chart,
+    List<TableCard> tables,
+    boolean hasTables,
+    String allTables) {
+  private static final int SHOWN_TABLES = 8;
+
+  static Overview of(
+      Repository repo, Timeline timeline, VersionRecord tip, Contents contents, Address address) {
+    String branch = timeline.refs().head().name();
+    List<Figure> figures = new ArrayList<>(Figure.of(tip, contents.tables()));
+    figures.add(Figure.count(timeline.versions().size(), "version"));
+    List<TableInfo> tables = contents.tables().orElse(List.of());
+    return new Overview(
+        branch,
+        VersionCard.of(tip, timeline),
+        figures,
+        contents
+            .tables()
+            .map(unused -> AttachBox.of("Query v" + tip.seq() + " in DuckDB", repo, tip, address)),
+        RowChart.of(timeline.lineTo(tip)),
+        TableCard.of(tables.subList(0, Math.min(SHOWN_TABLES, tables.size()))),
+        !tables.isEmpty(),
+        tables.size() > SHOWN_TABLES ? "All " + Text.count(tables.size(), "table") : "");
+  }
+}

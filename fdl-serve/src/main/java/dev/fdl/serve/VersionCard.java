@@ -1,0 +1,68 @@
+package dev.fdl.serve;
+
+import dev.fdl.Ref;
+import dev.fdl.Version;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.Locale;
+
+/**
+ * What every mention of a version shows.
+ *
+ * @param subject the first line of its message, cut short if it is long
+ * @param body the rest
+ */
+record VersionCard(
+    String page,
+    String number,
+    String shortId,
+    String subject,
+    String body,
+    String author,
+    String time,
+    String instant,
+    List<Badge> badges) {
+  private static final int MAX_SUBJECT = 160;
+  private static final DateTimeFormatter TIME =
+      DateTimeFormatter.ofPattern("d MMM uuuu, HH:mm 'UTC'", Locale.US).withZone(ZoneOffset.UTC);
+
+  /** A ref's name, with {@code branch} or {@code tag}. */
+  record Badge(String kind, String name) {
+    static Badge of(Ref ref) {
+      return new Badge(ref.kind() == Ref.Kind.BRANCH ? "branch" : "tag", ref.name());
+    }
+  }
+
+  static VersionCard of(Version version, Timeline timeline) {
+    String message = version.message().strip().replace("\r\n", "\n");
+    String firstLine = message.lines().findFirst().orElse("");
+    String subject = cut(firstLine, MAX_SUBJECT);
+    return new VersionCard(
+        PagePaths.version(version.id()),
+        "v" + version.seq(),
+        version.id().abbreviated(),
+        subject.isEmpty() ? "(no message)" : subject,
+        subject.equals(firstLine) ? message.substring(firstLine.length()).strip() : message,
+        cut(version.author().name(), MAX_SUBJECT),
+        time(version.createdAt()),
+        version.createdAt().toString(),
+        timeline.refsAt(version.id()).stream().map(Badge::of).toList());
+  }
+
+  private static String time(Instant instant) {
+    try {
+      return TIME.format(instant);
+    } catch (DateTimeException pastTheLastYear) {
+      return instant.toString();
+    }
+  }
+
+  static String cut(String text, int most) {
+    return text.codePointCount(0, text.length()) <= most
+        ? text
+        : text.substring(0, text.offsetByCodePoints(0, most)) + "…";
+  }
+}
