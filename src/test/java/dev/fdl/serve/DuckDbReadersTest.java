@@ -3,6 +3,7 @@ package dev.fdl.serve;
 import static dev.fdl.internal.sql.Sql.literal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
 import dev.fdl.Version;
 import dev.fdl.internal.format.Layout;
@@ -110,7 +111,7 @@ class DuckDbReadersTest {
           seed -> {
             Random random = new Random(seed);
             ready.countDown();
-            org.junit.jupiter.api.Assertions.assertDoesNotThrow(() -> ready.await());
+            assertDoesNotThrow(() -> ready.await());
             for (int i = 0; i < 5; i++) {
               String key = keys.get(random.nextInt(keys.size()));
               byte[] bytes = FILES.get(key);

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.fdl.store.Store;
 import dev.fdl.stores.Stores;
+import dev.fdl.testing.TestLake;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -36,7 +37,7 @@ final class Served implements AutoCloseable {
     server =
         LakeServer.start(
             store,
-            dev.fdl.testing.TestLake.options(),
+            TestLake.options(),
             new ServeOptions(
                 "127.0.0.1",
                 0,

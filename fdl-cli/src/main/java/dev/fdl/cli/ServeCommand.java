@@ -7,6 +7,7 @@ import dev.fdl.internal.ops.Errors;
 import dev.fdl.serve.LakeServer;
 import dev.fdl.serve.ServeOptions;
 import dev.fdl.store.Store;
+import java.io.IOException;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -44,23 +45,24 @@ final class ServeCommand extends Subcommand {
     if (port < 0 || port > 65535) {
       throw misuse("--port must be from 0 to 65535.");
     }
+    Errors.run(this::serve);
+  }
+
+  private void serve() throws IOException {
     Optional<String> token = fdl.variable("FDL_TOKEN");
     ServeOptions options =
         new ServeOptions(host, port, token, Optional.ofNullable(base), terminal()::note);
     RepoOptions quiet = fdl.options().withProgress(Progress.none());
-    Errors.run(
-        () -> {
-          try (Store store = fdl.repositoryStore(location);
-              LakeServer server = LakeServer.start(store, quiet, options)) {
-            if (!server.isLoopback() && token.isEmpty()) {
-              terminal()
-                  .note(
-                      "Anyone who can reach this port can read the repository. Set FDL_TOKEN to ask for a token.");
-            }
-            print(Json.object("url", server.url()), server.url());
-            terminal().finish();
-            server.join();
-          }
-        });
+    try (Store store = fdl.repositoryStore(location);
+        LakeServer server = LakeServer.start(store, quiet, options)) {
+      if (!server.isLoopback() && token.isEmpty()) {
+        terminal()
+            .note(
+                "Anyone who can reach this port can read the repository. Set FDL_TOKEN to ask for a token.");
+      }
+      print(Json.object("url", server.url()), server.url());
+      terminal().finish();
+      server.join();
+    }
   }
 }

@@ -28,7 +28,14 @@ final class SiteCommand extends Subcommand {
 
   @Override
   public void run() {
-    Site.Result site = Errors.call(this::write);
+    Errors.run(this::write);
+  }
+
+  private void write() throws IOException {
+    Site.Result site;
+    try (Store store = fdl.repositoryStore(location)) {
+      site = Site.write(store, fdl.options(), Optional.ofNullable(base), terminal()::note);
+    }
     terminal()
         .note(
             "Wrote %s of %s%s."
@@ -52,11 +59,5 @@ final class SiteCommand extends Subcommand {
             "removed",
             site.removed()),
         site.index());
-  }
-
-  private Site.Result write() throws IOException {
-    try (Store store = fdl.repositoryStore(location)) {
-      return Site.write(store, fdl.options(), Optional.ofNullable(base), terminal()::note);
-    }
   }
 }

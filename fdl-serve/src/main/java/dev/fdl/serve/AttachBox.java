@@ -16,7 +16,7 @@ record AttachBox(String heading, Sql attach, Optional<Sql> secret, Optional<Stri
   /** A statement, and the same for the script to fill in; that is empty if it must not. */
   record Sql(String text, String template) {}
 
-  static AttachBox of(String heading, Repository repo, VersionRecord version, Address address) {
+  static AttachBox of(Repository repo, VersionRecord version, Address address) {
     String name = Attach.nameOf(repo.store().location());
     Sql attach =
         sql(
@@ -32,7 +32,7 @@ record AttachBox(String heading, Sql attach, Optional<Sql> secret, Optional<Stri
                     + literal(base)
                     + ");");
     return new AttachBox(
-        heading,
+        "Query v" + version.seq() + " in DuckDB",
         attach,
         address.token() ? Optional.of(secret) : Optional.empty(),
         address.storeNote());

@@ -30,9 +30,7 @@ record Overview(
         branch,
         VersionCard.of(tip, timeline),
         figures,
-        contents
-            .tables()
-            .map(unused -> AttachBox.of("Query v" + tip.seq() + " in DuckDB", repo, tip, address)),
+        contents.tables().map(unused -> AttachBox.of(repo, tip, address)),
         RowChart.of(timeline.lineTo(tip)),
         TableCard.of(tables.subList(0, Math.min(SHOWN_TABLES, tables.size()))),
         !tables.isEmpty(),

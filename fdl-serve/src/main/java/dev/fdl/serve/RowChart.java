@@ -25,6 +25,7 @@ record RowChart(
     String line,
     String area,
     List<Dot> dots,
+    List<Label> labels,
     List<String> ticks,
     String first,
     String last,
@@ -32,7 +33,10 @@ record RowChart(
   private static final int MAX_DOTS = 40;
   private static final int BUCKETS = 200;
 
-  record Dot(String x, String y, String page, String title) {}
+  record Dot(String x, String y, String page, String title, String rows) {}
+
+  /** A number written over a dot, with its {@code text-anchor}. */
+  record Label(Dot dot, String anchor) {}
 
   /** Takes the oldest first, and leaves out those whose records give no size. */
   static Optional<RowChart> of(List<Version> versions) {
@@ -54,7 +58,8 @@ record RowChart(
               percent(x),
               percent(1 - rows(version) / top),
               PagePaths.version(version.id()),
-              title(version)));
+              title(version),
+              Text.grouped(rows(version))));
     }
     String line = dots.stream().map(dot -> dot.x() + "," + dot.y()).collect(joining(" "));
     return Optional.of(
@@ -62,6 +67,10 @@ record RowChart(
             line,
             dots.get(0).x() + ",100 " + line + " " + dots.get(dots.size() - 1).x() + ",100",
             sized.size() > MAX_DOTS ? List.of() : dots,
+            sized.size() == 1
+                ? List.of(new Label(dots.get(0), "middle"))
+                : List.of(
+                    new Label(dots.get(0), "start"), new Label(dots.get(dots.size() - 1), "end")),
             List.of(tick(top), tick(top / 2), "0"),
             "v" + first.seq(),
             sized.size() == 1 ? "" : "v" + last.seq(),
