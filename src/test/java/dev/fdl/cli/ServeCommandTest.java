@@ -71,6 +71,8 @@ class ServeCommandTest {
     for (String command : List.of("serve", "site")) {
       assertThat(shell.transcript(command, "~/absent")).contains("not an fdl repository", "exit 1");
       assertThat(shell.transcript(command, "~/work")).contains("is a working catalog", "exit 1");
+      assertThat(shell.transcript(command, "http://127.0.0.1:1/"))
+          .contains("on the web already", "exit 1");
     }
   }
 

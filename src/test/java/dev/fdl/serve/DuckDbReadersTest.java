@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
+import dev.fdl.Repo;
+import dev.fdl.RepoOptions;
+import dev.fdl.TableInfo;
 import dev.fdl.Version;
 import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.io.Parallel;
@@ -23,11 +26,13 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -81,6 +86,22 @@ class DuckDbReadersTest {
   private static Served serve(String kind) {
     return new Served(
         kind.equals("bucket") ? bucket.open() : Stores.open(root.toString()), TOKEN, null);
+  }
+
+  @Test
+  void fdlReadsTheServerAsAnyHost() throws IOException {
+    try (Served served = serve("bucket");
+        Repo remote = Repo.open(Stores.open(served.url(), Map.of("FDL_TOKEN", TOKEN)))) {
+      assertThat(remote.log()).containsExactly(version);
+      assertThat(remote.tables(version)).extracting(TableInfo::name).containsExactly("t");
+    }
+  }
+
+  @Test
+  void siteWarnsThatAStaticHostWouldMissThesePartitions() {
+    List<String> notes = new ArrayList<>();
+    Site.write(Stores.open(root.toString()), RepoOptions.defaults(), Optional.empty(), notes::add);
+    assertThat(notes).singleElement().asString().contains("On a static host");
   }
 
   @ParameterizedTest

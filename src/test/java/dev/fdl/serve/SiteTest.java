@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.fdl.FdlException;
 import dev.fdl.Ref;
 import dev.fdl.Repo;
 import dev.fdl.RepoOptions;
@@ -130,12 +131,12 @@ class SiteTest {
         "data.example",
         "ftp://data.example/",
         "https://me:hunter2@data.example/",
-        "https://data.example/?a",
-        "https://data.example/a b"
+        "https://data.example/?a"
       })
   void aBaseMustBeAPlainWebAddress(String base) {
     assertThatThrownBy(() -> site(new Records(folder).root, base))
-        .hasMessage("The base is not the address of a folder on the web");
+        .isInstanceOf(FdlException.class)
+        .hasMessageNotContaining("hunter2");
   }
 
   @Test

@@ -3,6 +3,7 @@ package dev.fdl.serve;
 import dev.fdl.FdlException;
 import dev.fdl.RepoOptions;
 import dev.fdl.internal.io.Failures;
+import dev.fdl.internal.io.WebAddress;
 import dev.fdl.internal.repo.Repository;
 import dev.fdl.store.Body;
 import dev.fdl.store.Key;
@@ -39,7 +40,7 @@ final class ConfinedStore implements Store {
   }
 
   static Repository open(Store store, RepoOptions options) throws IOException {
-    if (store.location().startsWith("http")) {
+    if (WebAddress.isWeb(store.location())) {
       throw new FdlException(
           store.location() + " is on the web already, and read-only",
           "Give a folder or a bucket. To get one, mirror the repository.");
@@ -115,6 +116,11 @@ final class ConfinedStore implements Store {
 
   private static StoreException readOnly() {
     return new StoreException("A served repository is read-only", "Write to it directly.", null);
+  }
+
+  @Override
+  public boolean isReadOnly() {
+    return true;
   }
 
   @Override

@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 import dev.fdl.FdlException;
 import dev.fdl.RepoOptions;
 import dev.fdl.internal.io.Text;
+import dev.fdl.internal.ops.Attach;
 import dev.fdl.internal.ops.Errors;
 import dev.fdl.internal.repo.Repository;
 import dev.fdl.store.Store;
+import dev.fdl.vgi.VgiWorker;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.util.Optional;
@@ -24,10 +26,12 @@ public final class LakeServer implements AutoCloseable {
   private static final int MAX_THREADS = 256;
 
   private final Server jetty;
+  private final VgiWorker vgi;
   private final String url;
   private final boolean loopback;
 
-  private LakeServer(Server jetty, String url, boolean loopback) {
+  private LakeServer(Server jetty, VgiWorker vgi, String url, boolean loopback) {
+    this.vgi = vgi;
     this.jetty = jetty;
     this.url = url;
     this.loopback = loopback;
@@ -48,7 +52,8 @@ public final class LakeServer implements AutoCloseable {
     connector.setPort(options.port());
     connector.setAcceptQueueSize(1024);
     jetty.addConnector(connector);
-    jetty.setHandler(new Router(repo, gate, base, options.problems()));
+    VgiWorker vgi = VgiWorker.readOnly(repo.store(), repoOptions, Attach.nameOf(store.location()));
+    jetty.setHandler(new Router(repo, gate, new VgiEndpoint(vgi), base, options.problems()));
     try {
       jetty.start();
     } catch (Exception e) {
@@ -63,7 +68,7 @@ public final class LakeServer implements AutoCloseable {
     String host = address.isAnyLocalAddress() ? "localhost" : options.host();
     String name = host.contains(":") && !host.startsWith("[") ? "[" + host + "]" : host;
     String url = "http://" + name + ":" + connector.getLocalPort() + "/";
-    return new LakeServer(jetty, url, address.isLoopbackAddress());
+    return new LakeServer(jetty, vgi, url, address.isLoopbackAddress());
   }
 
   private static HttpConfiguration http() {
@@ -109,7 +114,9 @@ public final class LakeServer implements AutoCloseable {
 
   @Override
   public void close() {
-    stop(jetty);
+    try (vgi) {
+      stop(jetty);
+    }
   }
 
   private static void stop(Server jetty) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.fdl.internal.io.Text;
 import dev.fdl.internal.repo.Repository;
+import dev.fdl.vgi.VgiResponse;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -17,13 +18,20 @@ import org.eclipse.jetty.util.Callback;
 /** Takes every request through the gate, then to what answers it. */
 final class Router extends Handler.Abstract {
   private final Gate gate;
+  private final VgiEndpoint vgi;
   private final Optional<BaseUrl> base;
   private final StoredFiles files;
   private final Pages pages;
   private final Consumer<String> problems;
 
-  Router(Repository repo, Gate gate, Optional<BaseUrl> base, Consumer<String> problems) {
+  Router(
+      Repository repo,
+      Gate gate,
+      VgiEndpoint vgi,
+      Optional<BaseUrl> base,
+      Consumer<String> problems) {
     this.gate = gate;
+    this.vgi = vgi;
     this.files = new StoredFiles(repo);
     this.base = base;
     this.pages = new Pages(repo, problems);
@@ -61,6 +69,9 @@ final class Router extends Handler.Abstract {
   private void route(Request request, Response response) throws IOException {
     Reply reply = reply(request, response);
     String path = path(request);
+    Address address = address(request);
+    Optional<VgiResponse> call = vgi.match(request, path, address.base());
+    call.ifPresent(answer -> VgiEndpoint.announce(answer, response));
     if (!gate.knowsHost(request)) {
       reply.text(
           HttpStatus.FORBIDDEN_403,
@@ -71,12 +82,14 @@ final class Router extends Handler.Abstract {
       reply.text(
           HttpStatus.UNAUTHORIZED_401,
           "This repository needs a token: as a bearer token, or as the password with any name.");
+    } else if (call.isPresent()) {
+      VgiEndpoint.send(call.get(), response);
     } else if (!request.getMethod().equals("GET") && !request.getMethod().equals("HEAD")) {
       response.getHeaders().put(HttpHeader.ALLOW, "GET, HEAD");
       reply.text(HttpStatus.METHOD_NOT_ALLOWED_405, "This repository is read-only.");
     } else if (path.isEmpty() || PagePaths.isPage(path)) {
       Optional<Pages.Html> page =
-          pages.render(pages.timeline(), path.isEmpty() ? PagePaths.INDEX : path, address(request));
+          pages.render(pages.timeline(), path.isEmpty() ? PagePaths.INDEX : path, address);
       if (page.isPresent()) {
         reply.page(page.get().text());
       } else {

@@ -9,6 +9,7 @@ import dev.fdl.RepoOptions;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.io.Parallel;
 import dev.fdl.internal.io.Text;
+import dev.fdl.internal.ops.Attachments;
 import dev.fdl.internal.ops.Errors;
 import dev.fdl.internal.repo.Repository;
 import dev.fdl.store.Body;
@@ -60,7 +61,8 @@ public final class Site {
    * Brings the pages up to date. Safe to repeat. The store stays the caller's to close.
    *
    * @param base the address at which readers will find the repository
-   * @param problems told of each damaged version, which the pages then mark
+   * @param problems told of damage, which the pages then mark, and of files that a static host will
+   *     miss
    */
   public static Result write(
       Store store, RepoOptions options, Optional<String> base, Consumer<String> problems) {
@@ -78,7 +80,10 @@ public final class Site {
     return Errors.call(
         () -> {
           Pages pages = new Pages(ConfinedStore.open(store, quiet), once);
-          return new Site(Repository.open(store, options), pages, address).run();
+          Site site = new Site(Repository.open(store, options), pages, address);
+          Result result = site.run();
+          site.warning().ifPresent(warning -> problems.accept("warning: " + warning));
+          return result;
         });
   }
 
@@ -110,6 +115,15 @@ public final class Site {
           "Check the right to delete, then run it again.");
     }
     return new Result(address.base() + PagePaths.INDEX, wanted.size(), written.get(), stale.size());
+  }
+
+  private Optional<String> warning() throws IOException {
+    Optional<VersionRecord> tip = timeline.refs().tip().flatMap(timeline::find);
+    try {
+      return tip.isEmpty() ? Optional.empty() : Attachments.warning(repo.versions(), tip.get());
+    } catch (FdlException forVerifyToReport) {
+      return Optional.empty();
+    }
   }
 
   private void requireRoom() throws IOException {

@@ -64,7 +64,8 @@ public final class Attachments {
     return base.endsWith("/") ? base : base + "/";
   }
 
-  private static Optional<String> warning(Versions versions, VersionRecord version)
+  /** Says so if a static host would not find some of this version's files for DuckDB. */
+  public static Optional<String> warning(Versions versions, VersionRecord version)
       throws IOException {
     List<Key> files =
         versions.files(version).stream()

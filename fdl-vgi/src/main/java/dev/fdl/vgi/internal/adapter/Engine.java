@@ -1,5 +1,6 @@
 package dev.fdl.vgi.internal.adapter;
 
+import dev.fdl.FdlException;
 import dev.fdl.VersionId;
 import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.VersionRecord;
@@ -11,7 +12,9 @@ import dev.fdl.internal.ops.OpenLake;
 import dev.fdl.internal.repo.Repository;
 import dev.fdl.internal.repo.Versions;
 import dev.fdl.internal.sql.Db;
+import dev.fdl.store.Key;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -78,10 +81,25 @@ final class Engine {
     Versions versions = repo.versions();
     VersionRecord version = versions.requireLive(versions.get(id));
     if (!attached.contains(id)) {
+      refuseWithheldFiles(versions, version);
       attach(versions, version);
       attached.add(id);
     }
     return new Session();
+  }
+
+  /** DuckDB reads a folder itself, so it would follow a link that a server's store withholds. */
+  private void refuseWithheldFiles(Versions versions, VersionRecord version) throws IOException {
+    if (!repo.store().isReadOnly() || repo.dataPath().contains("://")) {
+      return;
+    }
+    for (Key key : versions.files(version)) {
+      if (repo.store().stat(key).isEmpty() && Files.exists(Path.of(repo.locate(key)))) {
+        throw new FdlException(
+            key + " is not served: it is hidden, or a link that leads elsewhere",
+            "Ask the publisher to replace it with a plain file.");
+      }
+    }
   }
 
   private void attach(Versions versions, VersionRecord version) throws IOException, SQLException {
