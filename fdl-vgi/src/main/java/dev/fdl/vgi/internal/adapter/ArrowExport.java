@@ -24,12 +24,12 @@ final class ArrowExport implements Batches {
   private final BufferAllocator allocator = new RootAllocator();
   private final PreparedStatement statement;
   private final ArrowReader reader;
-  private final Errors.Action afterClosing;
+  private @Nullable ArrowRecordBatch peeked;
+  private @Nullable Db connection;
 
-  private ArrowExport(PreparedStatement statement, int batchRows, Errors.Action afterClosing)
-      throws SQLException {
+  private ArrowExport(PreparedStatement statement, int batchRows) throws SQLException {
     this.statement = statement;
-    this.afterClosing = afterClosing;
+
     DuckDBResultSet result = (DuckDBResultSet) statement.executeQuery();
     this.reader = (ArrowReader) result.arrowExportStream(allocator, batchRows);
   }
@@ -39,15 +39,14 @@ final class ArrowExport implements Batches {
     db.execute("SET GLOBAL arrow_lossless_conversion = true");
   }
 
-  static ArrowExport of(
-      Db db, String query, List<String> parameters, int batchRows, Errors.Action afterClosing)
+  static ArrowExport of(Db db, String query, List<String> parameters, int batchRows)
       throws SQLException {
     PreparedStatement statement = db.connection().prepareStatement(query);
     try {
       for (int i = 0; i < parameters.size(); i++) {
         statement.setString(i + 1, parameters.get(i));
       }
-      return new ArrowExport(statement, batchRows, afterClosing);
+      return new ArrowExport(statement, batchRows);
     } catch (SQLException | RuntimeException e) {
       statement.close();
       throw e;
@@ -55,7 +54,13 @@ final class ArrowExport implements Batches {
   }
 
   static ArrowExport oneRow(Db db, String query, List<String> parameters) throws SQLException {
-    return of(db, query, parameters, 1, () -> {});
+    return of(db, query, parameters, 1);
+  }
+
+  /** Takes over the connection. */
+  ArrowExport alsoClosing(Db db) {
+    connection = db;
+    return this;
   }
 
   /** The next batch, as a whole IPC stream. */
@@ -72,8 +77,22 @@ final class ArrowExport implements Batches {
     return Errors.call(() -> reader.getVectorSchemaRoot().getSchema());
   }
 
+  /** The batch that {@link #next} will give. */
+  @Nullable ArrowRecordBatch peek() {
+    if (peeked == null) {
+      peeked = fetch();
+    }
+    return peeked;
+  }
+
   @Override
   public @Nullable ArrowRecordBatch next() {
+    ArrowRecordBatch batch = peek();
+    peeked = null;
+    return batch;
+  }
+
+  private @Nullable ArrowRecordBatch fetch() {
     try {
       return reader.loadNextBatch()
           ? new VectorUnloader(reader.getVectorSchemaRoot()).getRecordBatch()
@@ -94,11 +113,13 @@ final class ArrowExport implements Batches {
   public void close() {
     Errors.run(
         () -> {
-          try (allocator;
-              statement) {
-            reader.close();
-          } finally {
-            afterClosing.run();
+          try (Db unused = connection;
+              allocator;
+              statement;
+              reader) {
+            if (peeked != null) {
+              peeked.close();
+            }
           }
         });
   }

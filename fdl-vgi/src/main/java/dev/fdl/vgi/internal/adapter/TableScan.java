@@ -2,24 +2,26 @@ package dev.fdl.vgi.internal.adapter;
 
 import static dev.fdl.internal.sql.Sql.identifier;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import dev.fdl.VersionId;
+import dev.fdl.internal.sql.Db;
 import dev.fdl.vgi.internal.protocol.Scanning;
 import dev.fdl.vgi.internal.wire.Batches;
 import dev.fdl.vgi.internal.wire.ProtocolException;
 import java.io.IOException;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
-import java.util.StringJoiner;
 import java.util.stream.LongStream;
-import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
 
 /** Runs a table's scan in the worker's DuckDB, with the client's projection and filters. */
 final class TableScan {
-  /** A batch is held whole, and a value that has no fixed size may be large. */
-  private static final int FIXED_SIZE_ROWS = 16384;
-
-  private static final int ANY_SIZE_ROWS = 2048;
+  private static final int FEWEST_BATCH_ROWS = 2048;
+  private static final int BATCH_BYTES = 2 << 20;
+  private static final int LONG_TABLE_ROWS = 200_000;
+  private static final Duration CHEAP_TO_REPEAT = Duration.ofSeconds(1);
 
   private TableScan() {}
 
@@ -29,33 +31,53 @@ final class TableScan {
     List<Long> projection =
         requireNonNullElse(
             request.projectionIds(), LongStream.range(0, table.columns().size()).boxed().toList());
-    StringJoiner select = new StringJoiner(", ");
-    boolean fixedSize = true;
-    for (long index : projection) {
-      Contents.Column column = columnAt(table.columns(), index);
-      select.add(column.expression() + " AS " + identifier(column.name()));
-      ArrowType type = table.arrow().getFields().get((int) index).getType();
-      fixedSize &=
-          !type.isComplex()
-              && !(type instanceof ArrowType.Utf8 || type instanceof ArrowType.Binary);
-    }
+    String columns =
+        projection.stream()
+            .map(index -> columnAt(table.columns(), index))
+            .map(column -> column.expression() + " AS " + identifier(column.name()))
+            .collect(joining(", "));
     Engine.Session session = source.connect(version);
     try {
       Filter filter = Filter.of(session, table.columns(), request.pushdownFilters());
       String query =
-          "SELECT " + select + " FROM " + table.in(version.text()) + " AS t WHERE " + filter.sql();
+          "SELECT " + columns + " FROM " + table.in(version.text()) + " AS t WHERE " + filter.sql();
       // Unlike the driver's own result set, its Arrow stream reports an error in mid-result.
-      session.execute("SET SESSION jdbc_stream_results = true");
-      return ArrowExport.of(
-          session,
-          query,
-          filter.parameters(),
-          fixedSize ? FIXED_SIZE_ROWS : ANY_SIZE_ROWS,
-          session::close);
+      session.execute("SET SESSION jdbc_stream_results = true; SET streaming_buffer_size = '8MB'");
+      return start(session, query, filter.parameters(), table.rows()).alsoClosing(session);
     } catch (IOException | SQLException | RuntimeException e) {
       session.close();
       throw e;
     }
+  }
+
+  /**
+   * Small batches make a long scan slow, and large ones of wide rows fill the memory. DuckDB fixes
+   * their rows at the start, so a scan whose first rows prove narrow starts again.
+   */
+  private static ArrowExport start(Db db, String query, List<String> parameters, long tableRows)
+      throws SQLException {
+    long started = System.nanoTime();
+    ArrowExport scan = ArrowExport.of(db, query, parameters, FEWEST_BATCH_ROWS);
+    if (tableRows < LONG_TABLE_ROWS) {
+      return scan;
+    }
+    long fitting = 0;
+    try {
+      ArrowRecordBatch first = scan.peek();
+      if (first != null && first.getLength() == FEWEST_BATCH_ROWS) {
+        fitting = BATCH_BYTES / (1 + first.computeBodyLength() / FEWEST_BATCH_ROWS);
+      }
+    } catch (RuntimeException e) {
+      scan.close();
+      throw e;
+    }
+    if (fitting < 4 * FEWEST_BATCH_ROWS
+        || System.nanoTime() - started > CHEAP_TO_REPEAT.toNanos()) {
+      return scan;
+    }
+    scan.close();
+    // No more than this, since later rows may be much wider.
+    return ArrowExport.of(db, query, parameters, (int) Math.min(fitting, 32 * FEWEST_BATCH_ROWS));
   }
 
   static Contents.Column columnAt(List<Contents.Column> columns, long index) {
