@@ -1,0 +1,200 @@
+package dev.fdl.vgi;
+
+import static dev.fdl.internal.sql.Sql.literal;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.fdl.Ref;
+import dev.fdl.Revision;
+import dev.fdl.VerifyOptions;
+import dev.fdl.store.FaultyStore;
+import dev.fdl.stores.Stores;
+import dev.fdl.testing.Duck;
+import dev.fdl.testing.TestLake;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Commits from SQL. */
+@NeedsVgi
+class CopyTest {
+  @TempDir Path folder;
+  private TestLake lake;
+  private FaultyStore store;
+  private LocalWorker worker;
+  private Duck duck;
+  private List<Path> spoolsBefore;
+
+  @BeforeEach
+  void attachAnEmptyRepository() throws IOException {
+    spoolsBefore = spools();
+    lake = TestLake.in(folder);
+    store = new FaultyStore(Stores.open(lake.root().toString()));
+    worker = new LocalWorker(store, true);
+    duck = Analyst.attach(worker.location());
+  }
+
+  @AfterEach
+  void leavesNoSpool() throws IOException {
+    duck.close();
+    worker.close();
+    lake.close();
+    assertThat(spools()).isSubsetOf(spoolsBefore);
+  }
+
+  private static List<Path> spools() throws IOException {
+    try (Stream<Path> files = Files.list(Path.of(System.getProperty("java.io.tmpdir")))) {
+      return files.filter(file -> file.getFileName().toString().startsWith("fdl-copy-")).toList();
+    }
+  }
+
+  private static String copy(String query, String target, String options) {
+    return "COPY (%s) TO %s (FORMAT 'towns.fdl'%s)"
+        .formatted(query, literal("fdl://" + target), options.isEmpty() ? "" : ", " + options);
+  }
+
+  private List<String> log() {
+    return lake.repo().log().stream()
+        .map(version -> version.author() + ": " + version.message())
+        .toList();
+  }
+
+  @Test
+  void createsAppendsByNameAndReplaces() {
+    duck.run(
+        copy(
+            "SELECT 1 AS id, 'Ghent' AS name, 5.5 AS area",
+            "main/main.towns",
+            "message 'It''s new', author 'Ann <a@example.org>'"),
+        copy("SELECT 'Liège' AS NAME, '2' AS id", "main/Towns", ""),
+        copy("SELECT 3 AS id WHERE false", "main/towns", ""));
+    assertThat(duck.rows("FROM towns.towns AT (VERSION => 'main')"))
+        .hasToString("[[1, Ghent, 5.5], [2, Liège, null]]");
+    duck.run(
+        copy("SELECT true AS other", "HEAD/towns", "mode 'replace'"),
+        "DETACH towns",
+        Analyst.attachment(worker.location()));
+    assertThat(duck.rows("FROM towns.towns")).hasToString("[[true]]");
+    assertThat(duck.one("SELECT count(*) FROM towns_v2.towns")).isEqualTo("2");
+    assertThat(log())
+        .containsExactly(
+            "tester: Replace main.towns",
+            "tester: Append to main.Towns",
+            "Ann <a@example.org>: It's new");
+    assertThat(lake.repo().verify(VerifyOptions.defaults()).isIntact()).isTrue();
+  }
+
+  @Test
+  void keepsTypesOrderAndOddNames() {
+    duck.run(
+        "SET arrow_lossless_conversion = true",
+        """
+        CREATE TABLE source AS SELECT range AS "n; ""x", uuid() AS u, range % 3 = 0 AS b, to_json(range) AS j,
+          ['lo', 'hi'][range // 3000 + 1]::ENUM('lo', 'hi') AS e, {a: [range, NULL], m: MAP {'k': 1.5}} AS s,
+          to_timestamp(range) AS t FROM range(7000)
+        """,
+        copy("FROM source WHERE false", "main/empty", ""));
+    lake.repo().createRef(Ref.Kind.BRANCH, "team/new", Revision.head());
+    duck.run(copy("FROM source", "team/new/\"a.b\".\"c/\"\"d'\"", ""));
+    Duck reader = lake.read("team/new");
+    for (String query :
+        List.of(
+            "SELECT COLUMNS(*)::VARCHAR FROM %s",
+            "SELECT column_name, column_type FROM (DESCRIBE %s) WHERE column_name <> 'e'")) {
+      assertThat(reader.rows(query.formatted("\"a.b\".\"c/\"\"d'\"")))
+          .isEqualTo(duck.rows(query.formatted("source")));
+    }
+    assertThat(reader.one("SELECT count(u) FROM empty")).isEqualTo("0");
+  }
+
+  @Test
+  void whatFailsPublishesNothing() {
+    duck.run(copy("SELECT 1 AS id", "main/t", ""));
+    lake.repo().createRef(Ref.Kind.TAG, "done", Revision.head());
+    Map.of(
+            copy(
+                    "SELECT CASE WHEN range < 9000 THEN 1 ELSE error('late') END AS id FROM range(10000)",
+                    "main/t",
+                    ""),
+                "late",
+            copy("SELECT 1 AS nope", "main/t", ""), "does not have a column with name \"nope\"",
+            copy(
+                    "SELECT CASE WHEN range < 9000 THEN '1' ELSE 'x' END AS id FROM range(10000)",
+                    "main/t",
+                    ""),
+                "Could not convert",
+            copy("SELECT 1 AS id", "mian/t", ""), "Unknown branch",
+            copy("SELECT 1 AS id", "done/t", ""), "is not a branch",
+            copy("SELECT 1 AS id", "main", ""), "does not name a branch and a table",
+            copy("SELECT 1 AS id", "main/t", "mode 'merge'"), "is not a mode",
+            copy("SELECT 1 AS id", "main/t", "message ' '"), "message is empty")
+        .forEach(
+            (sql, error) ->
+                assertThatThrownBy(() -> duck.run(sql)).cause().hasMessageContaining(error));
+    assertThat(log()).hasSize(1);
+    assertThat(lake.read("main").one("SELECT count(*) FROM t")).isEqualTo("1");
+  }
+
+  @Test
+  void racingAppendsBothLandButAReplaceDoesNotUndoARival() throws IOException {
+    try (LocalWorker other = new LocalWorker(Stores.open(lake.root().toString()), true);
+        Duck rival = Analyst.attach(other.location())) {
+      // In the first race both create the table, and in the second both append to it.
+      for (int n : new int[] {1, 3}) {
+        interruptWith(() -> rival.run(copy("SELECT " + n + " AS n", "main/t", "")));
+        duck.run(copy("SELECT " + (n + 1) + " AS n", "main/t", ""));
+      }
+      interruptWith(() -> rival.run(copy("SELECT 5 AS n", "main/t", "")));
+      assertThatThrownBy(() -> duck.run(copy("SELECT 0 AS n", "main/t", "mode 'replace'")))
+          .hasMessageContaining("Nothing was published");
+    }
+    assertThat(Analyst.column(lake.read("main"), "FROM t ORDER BY n"))
+        .containsExactly("1", "2", "3", "4", "5");
+    assertThat(log()).hasSize(5);
+  }
+
+  /** Runs the rival once, when the next commit has its rows and starts to publish. */
+  private void interruptWith(Runnable rival) {
+    AtomicBoolean done = new AtomicBoolean();
+    store
+        .heal()
+        .before(
+            call -> {
+              if (call.is(FaultyStore.Op.WRITE, "versions/") && !done.getAndSet(true)) {
+                rival.run();
+              }
+            });
+  }
+
+  @Test
+  void aRepeatedCombinePublishesOnce() {
+    List<String> replies = new CopyOnWriteArrayList<>();
+    worker.onRequest("table_buffering_combine", request -> replies.add(worker.answer(request)));
+    duck.run(copy("SELECT 1 AS n", "main/t", ""));
+    assertThat(replies).singleElement().asString().contains("finalize_state_ids");
+    assertThat(log()).hasSize(1);
+    assertThat(lake.read("main").one("SELECT count(*) FROM t")).isEqualTo("1");
+  }
+
+  @Test
+  void aSpoolThatAKilledClientLeftIsRemovedADayLater() throws IOException {
+    Path old = Files.createTempDirectory("fdl-copy-");
+    Files.setLastModifiedTime(
+        Files.createFile(old.resolve("rows")),
+        FileTime.from(Instant.now().minus(Duration.ofHours(25))));
+    duck.run(copy("SELECT 1 AS n", "main/t", ""));
+    assertThat(old).doesNotExist();
+  }
+}
