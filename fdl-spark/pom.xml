@@ -13,6 +13,7 @@
   <description>A read-only catalog for Apache Spark.</description>
 
   <properties>
+    <fdl.module>dev.fdl.spark</fdl.module>
     <!-- The oldest line supported, so that the jar links on the later ones too. -->
     <spark.version>4.0.5</spark.version>
   </properties>
