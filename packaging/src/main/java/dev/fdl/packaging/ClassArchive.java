@@ -71,7 +71,7 @@ final class ClassArchive {
 
   private static Path make(Path scratch) throws IOException, InterruptedException {
     run(scratch, "-XX:TieredStopAtLevel=1", "-XX:DumpLoadedClassList=classes", TRAINING);
-    // Java 25's AOT cache measures slower: it loads every class at every start, or holds no lambda.
+    // Java 25's AOT cache starts slower: it loads every class at every start, or holds no lambda.
     run(
         scratch,
         "-Xshare:dump",
