@@ -35,14 +35,14 @@ class CopyTest {
   private FaultyStore store;
   private LocalWorker worker;
   private Duck duck;
-  private List<Path> spoolsBefore;
+  private final List<String> endings = new CopyOnWriteArrayList<>();
 
   @BeforeEach
   void attachAnEmptyRepository() throws IOException {
-    spoolsBefore = spools();
     lake = TestLake.in(folder);
     store = new FaultyStore(Stores.open(lake.root().toString()));
     worker = new LocalWorker(store, true);
+    worker.onRequest("table_buffering_destructor", endings::add);
     duck = Analyst.attach(worker.location());
   }
 
@@ -51,12 +51,18 @@ class CopyTest {
     duck.close();
     worker.close();
     lake.close();
-    assertThat(spools()).isSubsetOf(spoolsBefore);
+    // Other spools may be there, from another run of the tests.
+    assertThat(endings).isNotEmpty();
+    assertThat(spoolIds()).noneMatch(endings.toString()::contains);
   }
 
-  private static List<Path> spools() throws IOException {
+  private static List<String> spoolIds() throws IOException {
     try (Stream<Path> files = Files.list(Path.of(System.getProperty("java.io.tmpdir")))) {
-      return files.filter(file -> file.getFileName().toString().startsWith("fdl-copy-")).toList();
+      return files
+          .map(file -> file.getFileName().toString())
+          .filter(name -> name.startsWith("fdl-copy-"))
+          .map(name -> name.substring("fdl-copy-".length()))
+          .toList();
     }
   }
 

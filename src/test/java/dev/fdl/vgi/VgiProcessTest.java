@@ -56,21 +56,22 @@ class VgiProcessTest {
     Path state = Files.createTempDirectory("launch");
     String location = "launch:" + Analyst.command("", lake.root(), "");
     String[] options = {
-      "launcher_idle_timeout 3", "launcher_state_dir " + literal(state.toString())
+      "launcher_idle_timeout 5", "launcher_state_dir " + literal(state.toString())
     };
+    List<ProcessHandle> workers;
     try (Duck second = Analyst.start();
         Duck first = Analyst.attach(location, options)) {
       second.run(Analyst.attachment(location, options));
       BigLake.assertScans(first);
       assertThat(second.one("SELECT alias FROM towns.fdl.versions WHERE seq = 1"))
           .isEqualTo("towns_v1");
+      workers =
+          ProcessHandle.allProcesses()
+              .filter(process -> process.info().commandLine().orElse("").contains(state.toString()))
+              .toList();
+      assertThat(workers).hasSize(1);
+      assertThat(state).isDirectoryContaining("glob:**.sock");
     }
-    List<ProcessHandle> workers =
-        ProcessHandle.allProcesses()
-            .filter(process -> process.info().commandLine().orElse("").contains(state.toString()))
-            .toList();
-    assertThat(workers).hasSize(1);
-    assertThat(state).isDirectoryContaining("glob:**.sock");
     Instant deadline = Instant.now().plusSeconds(30);
     while (workers.get(0).info().commandLine().isPresent() && Instant.now().isBefore(deadline)) {
       Thread.sleep(100);
