@@ -1,5 +1,6 @@
 package dev.fdl;
 
+import dev.fdl.internal.transfer.Adopt;
 import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.ops.Attach;
@@ -56,6 +57,16 @@ public final class Repo implements AutoCloseable {
   /** Like {@link #init(Store)}, keeping data files in another folder than {@code data/}. */
   public static Repo init(Store store, RepoOptions options, String dataDir) {
     return own(store, () -> Init.run(store, Optional.of(dataDir), options));
+  }
+
+  /**
+   * Starts a repository whose first version is a copy of a DuckLake, snapshots included. The lake
+   * is only read. Inlined rows or an older format need DuckDB's {@code ducklake} extension.
+   *
+   * @throws RefusedException if the repository has other versions
+   */
+  public static Repo adopt(Store store, RepoOptions options, AdoptOptions lake) {
+    return own(store, () -> Adopt.run(store, options, lake));
   }
 
   /** Opens a repository, which takes over the store and closes it. */

@@ -1,20 +1,29 @@
 package dev.fdl.cli;
 
-import dev.fdl.Repo;
+import dev.fdl.AdoptOptions;
+import picocli.CommandLine.Command;
+import dev.fdl.CommitOptions;
+import dev.fdl.internal.ops.Errors;
+import dev.fdl.FdlException;
 import dev.fdl.internal.format.Json;
 import dev.fdl.internal.format.Layout;
-import dev.fdl.internal.ops.Errors;
-import dev.fdl.store.Store;
+import java.util.List;
+import picocli.CommandLine.Mixin;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-
+import java.nio.file.Path;
+import dev.fdl.Repo;
+import dev.fdl.Revision;
+import dev.fdl.store.Store;
+import dev.fdl.Version;
 @Command(
     name = "init",
-    description = "Start a repository. Harmless when repeated.",
-    footer = {"  fdl init towns", "  fdl init s3://my-bucket/towns/"})
+    description = "Start a repository, empty or from a DuckLake. Harmless when repeated.",
+    footer = {"  fdl init towns", "  fdl init s3://my-bucket/towns/", "  fdl init towns --from towns.ducklake"})
 final class InitCommand extends Subcommand {
+  private static final List<String> NEED_FROM = List.of("--from-data", "--message", "--author", "--allow-encrypted");
+
   @Parameters(paramLabel = "REPO", description = "A new or empty folder, or s3://bucket/prefix/.")
   String location;
 
@@ -24,10 +33,41 @@ final class InitCommand extends Subcommand {
       description = "The folder for data files, inside the repository. Default: data/.")
   @Nullable String dataDir;
 
+  @Option(
+      names = "--from",
+      paramLabel = "CATALOG",
+      description = "Copy in the DuckLake of this DuckDB or SQLite file, as version 1.")
+  @Nullable String from;
+
+  @Option(
+      names = "--from-data",
+      paramLabel = "PATH",
+      description = "Where that lake's data is now, if not at its recorded data path.")
+  @Nullable String fromData;
+
+  @Option(names = {"-m", "--message"}, paramLabel = "MESSAGE", description = "The message of version 1.")
+  @Nullable String message;
+
+  @Mixin AuthorOption author;
+
+  @Option(
+      names = "--allow-encrypted",
+      description = "Adopt an encrypted lake, giving its keys to all who can read the repository.")
+  boolean allowEncrypted;
+
   @Override
   public void run() {
+    if (from != null) {
+      adopt(catalogFile(from));
+      return;
+    }
+    for (String option : NEED_FROM) {
+      if (spec.commandLine().getParseResult().hasMatchedOption(option)) {
+        throw misuse(option + " needs --from.");
+      }
+    }
     Store store = fdl.store(location);
-    boolean existed = Errors.call(() -> store.stat(Layout.CONFIG).isPresent());
+    boolean existed = !store.isReadOnly() && Errors.call(() -> store.stat(Layout.CONFIG).isPresent());
     try (Repo repo =
         dataDir == null
             ? Repo.init(store, fdl.options())
@@ -36,6 +76,31 @@ final class InitCommand extends Subcommand {
           Json.object("location", repo.location(), "created", !existed),
           (existed ? "There is already a repository at " : "Started a repository at ")
               + repo.location());
+    }
+  }
+
+  /** Takes the catalog as an ATTACH names it, too. A connection string is never repeated. */
+  private static Path catalogFile(String typed) {
+    String path = typed.replaceFirst("(?i)^(ducklake:)?((sqlite|duckdb):)?", "");
+    if (path.matches("(?is)(postgres|postgresql|mysql|md):.*|.*://.*")) {
+      throw new FdlException(
+          "--from takes a DuckDB or SQLite file on this machine",
+          "Download the catalog or, from PostgreSQL, copy it to a file as docs/publishing.md shows.");
+    }
+    return Path.of(path);
+  }
+
+  private void adopt(Path catalog) {
+    AdoptOptions options = AdoptOptions.of(catalog).withStores(fdl::store);
+    CommitOptions commit = message == null ? options.commit() : CommitOptions.of(message);
+    options = options.withCommit(commit.withAuthor(author.resolve(fdl)).withAllowEncrypted(allowEncrypted));
+    options = fromData == null ? options : options.withDataPath(fromData);
+    options = dataDir == null ? options : options.withDataDir(dataDir);
+    try (Repo repo = Repo.adopt(fdl.store(location), fdl.options(), options)) {
+      Version version = repo.resolve(Revision.head());
+      print(
+          Json.object("location", repo.location(), "version", Views.version(version)),
+          "Adopted " + catalog + " as " + version.label() + " of " + repo.location());
     }
   }
 }

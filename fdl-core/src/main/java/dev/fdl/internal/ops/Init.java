@@ -55,6 +55,14 @@ public final class Init {
     return repo;
   }
 
+  /** The repository as {@link #run} would leave it. Nothing is written. */
+  public static Repository preview(Store store, Optional<String> typedDataDir, RepoOptions options) throws IOException {
+    String dataDir = typedDataDir.map(Config::dataDir).orElse(Config.DEFAULT_DATA_DIR);
+    return Repository.find(store, options)
+        .orElseGet(() -> new Repository(store, newConfig(dataDir, options), options))
+        .inWritableStore();
+  }
+
   /** The repository that is in a store or, if it is empty, a new one with another's settings. */
   public static Repository copyOf(Repository source, Store store) throws IOException {
     Optional<Repository> found = Repository.find(store, source.options());

@@ -1,5 +1,6 @@
 package dev.fdl.internal.ops;
 
+import java.util.HashMap;
 import dev.fdl.Change;
 import dev.fdl.Size;
 import dev.fdl.VersionId;
@@ -33,7 +34,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Makes a whole version of a frozen catalog, in the catalog's own folder. */
-final class NewVersion {
+public final class NewVersion {
   /** What a catalog changes, and how much it then holds. */
   record Summary(List<Change> changes, Size size) {}
 
@@ -63,6 +64,23 @@ final class NewVersion {
       List<VersionRecord> sources)
       throws IOException, SQLException {
     Manifest files = files(versions, catalog, firstParent, draft.parents(), sources);
+    return assemble(versions, catalog, firstParent, draft, files);
+  }
+
+  /** Like {@link #build}, for a version with no parent, some of whose files are already hashed. */
+  public static Staged first(Versions versions, Catalog catalog, Draft draft, Map<Key, String> hashed)
+      throws IOException, SQLException {
+    Map<Key, Long> sizes = new HashMap<>(LakeFiles.sizes(catalog, versions.repo().config().dataDir()));
+    Map<Key, String> hashes = new HashMap<>(hashed);
+    hashes.keySet().retainAll(sizes.keySet());
+    sizes.keySet().removeAll(hashes.keySet());
+    hashes.putAll(NewFiles.hash(versions, sizes, List.of()));
+    return assemble(versions, catalog, Optional.empty(), draft, new Manifest(hashes));
+  }
+
+  private static Staged assemble(
+      Versions versions, Catalog catalog, Optional<Catalog> firstParent, Draft draft, Manifest files)
+      throws IOException, SQLException {
     Map<String, Object> details = Json.object("ducklake", snapshots(catalog, draft.parents()));
     Summary summary = summarize(versions.repo(), firstParent, catalog);
     details.put("size", ChangeJson.write(summary.size()));

@@ -36,6 +36,17 @@ public final class Engines {
     if (!create) {
       config.resetOpenMode(SQLiteOpenMode.CREATE);
     }
+    return sqlite(file, config);
+  }
+
+  /** Unlike a writer, it does not move the log into the file when it closes. */
+  public static Db sqliteReader(Path file) throws SQLException {
+    SQLiteConfig config = new SQLiteConfig();
+    config.setReadOnly(true);
+    return sqlite(file, config);
+  }
+
+  private static Db sqlite(Path file, SQLiteConfig config) throws SQLException {
     config.setOpenMode(SQLiteOpenMode.OPEN_URI);
     config.setBusyTimeout(BUSY_MILLIS);
     config.setGetGeneratedKeys(false);

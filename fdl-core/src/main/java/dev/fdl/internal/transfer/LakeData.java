@@ -1,0 +1,103 @@
+package dev.fdl.internal.transfer;
+
+import dev.fdl.AdoptOptions;
+import java.io.Closeable;
+import java.util.concurrent.ConcurrentHashMap;
+import dev.fdl.FdlException;
+import java.nio.file.Files;
+import java.io.IOException;
+import dev.fdl.store.Key;
+import dev.fdl.internal.io.LocalFiles;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.Optional;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+import dev.fdl.store.Store;
+import dev.fdl.internal.io.WebAddress;
+/** Finds the files of a plain DuckLake, on this machine or in stores. It only reads. */
+final class LakeData implements Closeable {
+  private static final Pattern URL = Pattern.compile("(?s)([A-Za-z][A-Za-z0-9+.-]*://[^/]+/)(.*)");
+
+  private final AdoptOptions options;
+  private final String recordedPath;
+  private final Path catalogFolder;
+  private final Map<String, Store> stores = new ConcurrentHashMap<>();
+
+  LakeData(AdoptOptions options, String recordedPath) throws IOException {
+    this.options = options;
+    this.recordedPath = recordedPath;
+    this.catalogFolder = LocalFiles.parent(options.catalog().toRealPath());
+  }
+
+  static String asFolder(String path) {
+    return path.isEmpty() || path.endsWith("/") ? path : path + "/";
+  }
+
+  /** The data folder as a URL or a path with no link in it. */
+  String folder() throws IOException {
+    String now = moved(recordedPath);
+    return isUrl(now) ? now : asFolder(real(local(now)).toString());
+  }
+
+  /** Resolves the links in as much of a path as exists. */
+  static Path real(Path path) throws IOException {
+    Path parent = path.getParent();
+    return parent == null || Files.exists(path) ? path.toRealPath() : real(parent).resolve(path.getFileName());
+  }
+
+  /** Where a path of the catalog leads now. */
+  String moved(String location) {
+    return options.dataPath().isPresent() && location.startsWith(recordedPath)
+        ? asFolder(options.dataPath().get()) + location.substring(recordedPath.length())
+        : location;
+  }
+
+  /** Empty if the file is missing. */
+  Optional<Original> find(Relocation.Move move) throws IOException {
+    String location = moved(move.from());
+    if (!isUrl(location)) {
+      Path file = local(location);
+      return Files.isRegularFile(file)
+          ? Optional.of(new Original(file.toString(), () -> Optional.of(Files.newInputStream(file)), move.size(), Optional.empty()))
+          : Optional.empty();
+    }
+    Matcher parts = URL.matcher(location);
+    if (!parts.matches() || location.contains("?")) {
+      throw new FdlException(
+          "The lake has a file at a URL that has no host, or has a query",
+          "Copy its data to a folder, and give that as its data path.");
+    }
+    Store store = stores.computeIfAbsent(parts.group(1), this::open);
+    Key key = new Key(parts.group(2));
+    return store.stat(key).map(found -> new Original(location, () -> store.open(key), move.size(), Optional.empty()));
+  }
+
+  private Store open(String root) {
+    WebAddress.refuseSecrets(root);
+    return options
+        .stores()
+        .orElseThrow(() -> new FdlException("The lake has files in " + root, "Say how to open that, with AdoptOptions.withStores."))
+        .apply(root);
+  }
+
+  private static boolean isUrl(String location) {
+    return location.contains("://") && !location.startsWith("file:");
+  }
+
+  /** DuckDB takes a relative path from wherever it ran, which is often beside the catalog. */
+  private Path local(String location) {
+    Path path = Path.of(location.replaceFirst("^file:(//(localhost)?)?(?=/)", ""));
+    if (location.startsWith("~/")) {
+      return Path.of(System.getProperty("user.home"), location.substring(2));
+    }
+    return Files.exists(path) ? path.toAbsolutePath() : catalogFolder.resolve(path);
+  }
+
+  @Override
+  public void close() throws IOException {
+    for (Store store : stores.values()) {
+      store.close();
+    }
+  }
+}
