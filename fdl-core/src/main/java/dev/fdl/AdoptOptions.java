@@ -1,10 +1,11 @@
 package dev.fdl;
 
+import dev.fdl.store.Store;
+import java.nio.file.Path;
+import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.nio.file.Path;
-import dev.fdl.store.Store;
+
 /** Which DuckLake {@link Repo#adopt} takes in, and what its version says. Immutable. */
 public final class AdoptOptions {
   private final Path catalog;
@@ -28,7 +29,8 @@ public final class AdoptOptions {
 
   /** Adopts the lake whose catalog is this DuckDB or SQLite file. */
   public static AdoptOptions of(Path catalog) {
-    return new AdoptOptions(catalog, CommitOptions.of("Adopt " + catalog.getFileName()), null, null, null);
+    return new AdoptOptions(
+        catalog, CommitOptions.of("Adopt " + catalog.getFileName()), null, null, null);
   }
 
   /** The message, the author, and whether an encrypted lake is allowed. It is always pushed. */

@@ -1,6 +1,5 @@
 package dev.fdl;
 
-import dev.fdl.internal.transfer.Adopt;
 import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.ops.Attach;
@@ -23,6 +22,7 @@ import dev.fdl.internal.repo.Repository;
 import dev.fdl.internal.repo.Resolver;
 import dev.fdl.internal.retention.Planner;
 import dev.fdl.internal.retention.Sweep;
+import dev.fdl.internal.transfer.Adopt;
 import dev.fdl.internal.transfer.Mirror;
 import dev.fdl.internal.verify.Verify;
 import dev.fdl.internal.work.WorkFolder;

@@ -1,39 +1,39 @@
 package dev.fdl.cli;
 
-import dev.fdl.AdoptOptions;
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayList;
-import org.junit.jupiter.api.BeforeEach;
-import dev.fdl.testing.Cli;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.fdl.internal.sql.Db;
-import org.apache.commons.codec.digest.DigestUtils;
-import dev.fdl.testing.Duck;
-import dev.fdl.internal.sql.Engines;
-import dev.fdl.store.FaultyStore;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import dev.fdl.internal.io.LocalFiles;
-import java.util.Map;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.util.Random;
-import dev.fdl.Repo;
-import java.sql.SQLException;
-import dev.fdl.store.Store;
-import dev.fdl.stores.Stores;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import dev.fdl.testing.TestLake;
-import java.util.TreeMap;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.fdl.AdoptOptions;
+import dev.fdl.Repo;
+import dev.fdl.internal.io.LocalFiles;
+import dev.fdl.internal.sql.Db;
+import dev.fdl.internal.sql.Engines;
+import dev.fdl.store.FaultyStore;
+import dev.fdl.store.Store;
 import dev.fdl.stores.MinioBucket;
+import dev.fdl.stores.Stores;
+import dev.fdl.testing.Cli;
+import dev.fdl.testing.Duck;
+import dev.fdl.testing.TestLake;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.commons.codec.digest.DigestUtils;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class AdoptTest {
   @TempDir Path folder;
@@ -55,7 +55,9 @@ class AdoptTest {
   /** Attaches {@code source/lake.db}, whose data is in {@code source/files} unless told. */
   private void attach(String engine, String options) {
     String data = options.contains("DATA_PATH") ? "" : "DATA_PATH '%s/files/', ".formatted(source);
-    duck.run("ATTACH 'ducklake:%s:%s/lake.db' AS lake (%s%s)".formatted(engine, source, data, options), "USE lake");
+    duck.run(
+        "ATTACH 'ducklake:%s:%s/lake.db' AS lake (%s%s)".formatted(engine, source, data, options),
+        "USE lake");
   }
 
   private void detach() {
@@ -70,7 +72,8 @@ class AdoptTest {
 
   private Cli.Result adopt(String... more) {
     return fdl.run(
-        Stream.concat(Stream.of("init", "~/repo", "--from", "~/source/lake.db"), Stream.of(more)).toArray(String[]::new));
+        Stream.concat(Stream.of("init", "~/repo", "--from", "~/source/lake.db"), Stream.of(more))
+            .toArray(String[]::new));
   }
 
   /** Each table's rows at each snapshot up to the given one. */
@@ -85,7 +88,11 @@ class AdoptTest {
                 .replace("@", "__ducklake_metadata_lake.ducklake_")
                 .formatted(last))) {
       String at = "FROM %s AT (VERSION => %s)".formatted(table.get(1), table.get(0));
-      lines.add(table + " " + duck.one("SELECT (count(*), sum(hash(whole::VARCHAR)))::VARCHAR FROM (" + at + ") whole"));
+      lines.add(
+          table
+              + " "
+              + duck.one(
+                  "SELECT (count(*), sum(hash(whole::VARCHAR)))::VARCHAR FROM (" + at + ") whole"));
     }
     return lines;
   }
@@ -114,7 +121,9 @@ class AdoptTest {
     assertThat(sourceFiles()).isEqualTo(before);
     LocalFiles.deleteTree(source);
     fdl.run("verify", "~/repo", "--deep").ok();
-    duck.run(fdl.run("url", "~/repo", "--attach", "--as", "lake").stdout().replace("~/", folder + "/"), "USE lake");
+    duck.run(
+        fdl.run("url", "~/repo", "--attach", "--as", "lake").stdout().replace("~/", folder + "/"),
+        "USE lake");
     assertThat(history(last)).isEqualTo(expected);
   }
 
@@ -131,7 +140,11 @@ class AdoptTest {
         "UPDATE t SET r = 'c' WHERE i = 20",
         "CREATE TABLE added (i BIGINT, r VARCHAR)",
         "COPY (SELECT 7::BIGINT AS i) TO '%s'".formatted(outside),
-        "CALL ducklake_add_data_files('lake', 'added', '%s', hive_partitioning => true)".formatted(outside),
+        "CALL ducklake_add_data_files('lake', 'added', '%s', hive_partitioning => true)"
+            .formatted(outside),
+        """
+        CREATE TABLE typed AS SELECT DATE '2026-01-02' d, 0.1::DOUBLE f, [1, NULL] l, {a: 'q, é'} s, uuid() u,
+          1.25 n, '\\xff'::BLOB b, now() ts, true y""",
         "CREATE SCHEMA gone",
         "CREATE TABLE gone.t AS FROM range(15) r(i)",
         "INSERT INTO gone.t VALUES (50), (51)",
@@ -148,14 +161,18 @@ class AdoptTest {
     duck.run(
         "ATTACH '%s/lake.db' AS raw (TYPE %s)".formatted(source, engine),
         "CREATE TABLE raw.notes (n INT)",
-        "UPDATE raw.ducklake_schema SET path = '%s/files/main/', path_is_relative = false WHERE schema_id = 0".formatted(source),
+        "UPDATE raw.ducklake_schema SET path = '%s/files/main/', path_is_relative = false WHERE schema_id = 0"
+            .formatted(source),
         "DETACH raw");
     attach(engine, "READ_ONLY");
     assertAdoptedFaithfully();
     assertThat(duck.one("SELECT r FROM added")).isEqualTo("a b");
-    assertThat(duck.one("SELECT value FROM lake.options() WHERE option_name = 'auto_compact'")).isEqualTo("false");
-    assertThat(duck.rows("SELECT table_name FROM duckdb_tables() WHERE database_name = 'lake' ORDER BY 1"))
-        .containsExactly(List.of("added"), List.of("emptied"), List.of("t"));
+    assertThat(duck.one("SELECT value FROM lake.options() WHERE option_name = 'auto_compact'"))
+        .isEqualTo("false");
+    assertThat(
+            duck.rows(
+                "SELECT table_name FROM duckdb_tables() WHERE database_name = 'lake' ORDER BY 1"))
+        .containsExactly(List.of("added"), List.of("emptied"), List.of("t"), List.of("typed"));
 
     fdl.run("checkout", "~/repo", "~/work").ok();
     fdl.run("sql", "~/work", "INSERT INTO t VALUES (22, 'd')").ok();
@@ -182,7 +199,9 @@ class AdoptTest {
             "DELETE FROM t WHERE i < 100",
             "UPDATE t SET i = i + 1 WHERE i % 100 = 1",
             // DuckLake fails to rewrite a table whose inlined rows lack a column.
- seed % 3 == 0 ? "ALTER TABLE t ADD COLUMN c# INT DEFAULT #" : "CALL ducklake_rewrite_data_files('lake', delete_threshold => 0.1)",
+            seed % 3 == 0
+                ? "ALTER TABLE t ADD COLUMN c# INT DEFAULT #"
+                : "CALL ducklake_rewrite_data_files('lake', delete_threshold => 0.1)",
             "CALL ducklake_merge_adjacent_files('lake')",
             "CREATE OR REPLACE TABLE t AS FROM range(#) r(i)");
     for (int step = 1; step <= 16; step++) {
@@ -242,9 +261,41 @@ class AdoptTest {
       assertThat(adopt().stderr()).contains("has DuckLake format 1.1");
       catalog.execute("UPDATE ducklake_metadata SET value = '0.4' WHERE key = 'version'");
       adopt().ok();
-      assertThat(catalog.text("SELECT value FROM ducklake_metadata WHERE key = 'version'")).contains("0.4");
+      assertThat(catalog.text("SELECT value FROM ducklake_metadata WHERE key = 'version'"))
+          .contains("0.4");
     }
     assertThat(fdl.run("sql", "~/repo", "SELECT sum(i) FROM t").stdout()).contains("5050");
+  }
+
+  @Test
+  void migratesFormat03UnlessThatWouldChangeOldSnapshots() {
+    attach("duckdb", "DATA_INLINING_ROW_LIMIT 0");
+    duck.run("CREATE TABLE t AS FROM range(100) r(i)", "INSERT INTO t VALUES (100)");
+    detach();
+    duck.run("ATTACH '%s/lake.db' AS old".formatted(source), "USE old");
+    for (String table :
+        List.of(
+            "macro",
+            "macro_impl",
+            "macro_parameters",
+            "sort_info",
+            "sort_expression",
+            "file_variant_stats")) {
+      duck.run("DROP TABLE ducklake_" + table);
+    }
+    duck.run(
+        """
+        ALTER TABLE ducklake_column DROP default_value_type; ALTER TABLE ducklake_column DROP default_value_dialect;
+        ALTER TABLE ducklake_schema_versions DROP table_id; ALTER TABLE ducklake_delete_file DROP partial_max;
+        ALTER TABLE ducklake_data_file DROP partial_max;
+        ALTER TABLE ducklake_data_file ADD partial_file_info VARCHAR DEFAULT '1:50|2:100';
+        UPDATE ducklake_metadata SET value = '0.3' WHERE key = 'version'""");
+    assertThat(adopt().stderr())
+        .contains("its snapshots before 2 could show", "ducklake_expire_snapshots");
+    duck.run("UPDATE ducklake_data_file SET partial_file_info = NULL");
+    adopt().ok();
+    assertThat(fdl.run("sql", "~/repo", "SELECT sum(i) FROM t AT (VERSION => 1)").stdout())
+        .contains("4950");
   }
 
   @Test
@@ -273,15 +324,18 @@ class AdoptTest {
               .before(
                   call -> {
                     if (call.is(FaultyStore.Op.WRITE, key)
-                        && (!key.equals("refs.json") || Files.exists(folder.resolve("repo/refs")))) {
+                        && (!key.equals("refs.json")
+                            || Files.exists(folder.resolve("repo/refs")))) {
                       throw new FaultyStore.Crash(call);
                     }
                   });
-      assertThatThrownBy(() -> Repo.adopt(crashing, TestLake.options(), options)).isInstanceOf(FaultyStore.Crash.class);
+      assertThatThrownBy(() -> Repo.adopt(crashing, TestLake.options(), options))
+          .isInstanceOf(FaultyStore.Crash.class);
     }
     assertThat(fdl.transcript("init", "~/repo", "--from", "~/source/lake.db"))
         .isEqualTo("Adopted ~/source/lake.db as v1 (<end>) of ~/repo/\n");
-    assertThat(fdl.run("verify", "~/repo", "--deep", "--json").ok().stdout()).containsPattern("\"versions\": ?1,");
+    assertThat(fdl.run("verify", "~/repo", "--deep", "--json").ok().stdout())
+        .containsPattern("\"versions\": ?1,");
     assertThat(folder.resolve("repo/refs.json")).content().contains("\"refs/heads/main\":");
     assertThat(fdl.run("sql", "~/repo", "SELECT sum(i) FROM t").stdout()).contains("5050");
 
@@ -312,7 +366,14 @@ class AdoptTest {
         .contains("is being written by another program");
     detach();
     assertThat(adopt().stderr()).contains("This lake is encrypted");
-    assertThat(fdl.run("init", "~/source/files/repo", "--from", "~/source/lake.db", "--allow-encrypted").stderr())
+    assertThat(
+            fdl.run(
+                    "init",
+                    "~/source/files/repo",
+                    "--from",
+                    "~/source/lake.db",
+                    "--allow-encrypted")
+                .stderr())
         .contains("would share its data folder");
     assertThat(folder.resolve("repo")).doesNotExist();
     adopt("--allow-encrypted").ok();

@@ -1,28 +1,34 @@
 package dev.fdl.cli;
 
 import dev.fdl.AdoptOptions;
-import picocli.CommandLine.Command;
 import dev.fdl.CommitOptions;
-import dev.fdl.internal.ops.Errors;
 import dev.fdl.FdlException;
-import dev.fdl.internal.format.Json;
-import dev.fdl.internal.format.Layout;
-import java.util.List;
-import picocli.CommandLine.Mixin;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
-import java.nio.file.Path;
 import dev.fdl.Repo;
 import dev.fdl.Revision;
-import dev.fdl.store.Store;
 import dev.fdl.Version;
+import dev.fdl.internal.format.Json;
+import dev.fdl.internal.format.Layout;
+import dev.fdl.internal.ops.Errors;
+import dev.fdl.store.Store;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
 @Command(
     name = "init",
     description = "Start a repository, empty or from a DuckLake. Harmless when repeated.",
-    footer = {"  fdl init towns", "  fdl init s3://my-bucket/towns/", "  fdl init towns --from towns.ducklake"})
+    footer = {
+      "  fdl init towns",
+      "  fdl init s3://my-bucket/towns/",
+      "  fdl init towns --from towns.ducklake"
+    })
 final class InitCommand extends Subcommand {
-  private static final List<String> NEED_FROM = List.of("--from-data", "--message", "--author", "--allow-encrypted");
+  private static final List<String> NEED_FROM =
+      List.of("--from-data", "--message", "--author", "--allow-encrypted");
 
   @Parameters(paramLabel = "REPO", description = "A new or empty folder, or s3://bucket/prefix/.")
   String location;
@@ -45,7 +51,10 @@ final class InitCommand extends Subcommand {
       description = "Where that lake's data is now, if not at its recorded data path.")
   @Nullable String fromData;
 
-  @Option(names = {"-m", "--message"}, paramLabel = "MESSAGE", description = "The message of version 1.")
+  @Option(
+      names = {"-m", "--message"},
+      paramLabel = "MESSAGE",
+      description = "The message of version 1.")
   @Nullable String message;
 
   @Mixin AuthorOption author;
@@ -67,7 +76,8 @@ final class InitCommand extends Subcommand {
       }
     }
     Store store = fdl.store(location);
-    boolean existed = !store.isReadOnly() && Errors.call(() -> store.stat(Layout.CONFIG).isPresent());
+    boolean existed =
+        !store.isReadOnly() && Errors.call(() -> store.stat(Layout.CONFIG).isPresent());
     try (Repo repo =
         dataDir == null
             ? Repo.init(store, fdl.options())
@@ -93,7 +103,9 @@ final class InitCommand extends Subcommand {
   private void adopt(Path catalog) {
     AdoptOptions options = AdoptOptions.of(catalog).withStores(fdl::store);
     CommitOptions commit = message == null ? options.commit() : CommitOptions.of(message);
-    options = options.withCommit(commit.withAuthor(author.resolve(fdl)).withAllowEncrypted(allowEncrypted));
+    options =
+        options.withCommit(
+            commit.withAuthor(author.resolve(fdl)).withAllowEncrypted(allowEncrypted));
     options = fromData == null ? options : options.withDataPath(fromData);
     options = dataDir == null ? options : options.withDataDir(dataDir);
     try (Repo repo = Repo.adopt(fdl.store(location), fdl.options(), options)) {

@@ -66,7 +66,7 @@ public final class Connect {
   }
 
   /** Attaches a private copy of a catalog, read-only. It may change the copy first. */
-  static void attachCopy(OpenLake lake, Repository repo, Path copy, String name)
+  public static void attachCopy(OpenLake lake, Repository repo, Path copy, String name)
       throws SQLException {
     if (WebAddress.isWeb(repo.dataPath())) {
       WebPaths.escape(lake.db(), copy);

@@ -56,7 +56,8 @@ public final class Init {
   }
 
   /** The repository as {@link #run} would leave it. Nothing is written. */
-  public static Repository preview(Store store, Optional<String> typedDataDir, RepoOptions options) throws IOException {
+  public static Repository preview(Store store, Optional<String> typedDataDir, RepoOptions options)
+      throws IOException {
     String dataDir = typedDataDir.map(Config::dataDir).orElse(Config.DEFAULT_DATA_DIR);
     return Repository.find(store, options)
         .orElseGet(() -> new Repository(store, newConfig(dataDir, options), options))

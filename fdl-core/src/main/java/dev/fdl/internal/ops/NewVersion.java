@@ -1,6 +1,5 @@
 package dev.fdl.internal.ops;
 
-import java.util.HashMap;
 import dev.fdl.Change;
 import dev.fdl.Size;
 import dev.fdl.VersionId;
@@ -29,6 +28,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -68,9 +68,11 @@ public final class NewVersion {
   }
 
   /** Like {@link #build}, for a version with no parent, some of whose files are already hashed. */
-  public static Staged first(Versions versions, Catalog catalog, Draft draft, Map<Key, String> hashed)
+  public static Staged first(
+      Versions versions, Catalog catalog, Draft draft, Map<Key, String> hashed)
       throws IOException, SQLException {
-    Map<Key, Long> sizes = new HashMap<>(LakeFiles.sizes(catalog, versions.repo().config().dataDir()));
+    Map<Key, Long> sizes =
+        new HashMap<>(LakeFiles.sizes(catalog, versions.repo().config().dataDir()));
     Map<Key, String> hashes = new HashMap<>(hashed);
     hashes.keySet().retainAll(sizes.keySet());
     sizes.keySet().removeAll(hashes.keySet());
@@ -79,7 +81,11 @@ public final class NewVersion {
   }
 
   private static Staged assemble(
-      Versions versions, Catalog catalog, Optional<Catalog> firstParent, Draft draft, Manifest files)
+      Versions versions,
+      Catalog catalog,
+      Optional<Catalog> firstParent,
+      Draft draft,
+      Manifest files)
       throws IOException, SQLException {
     Map<String, Object> details = Json.object("ducklake", snapshots(catalog, draft.parents()));
     Summary summary = summarize(versions.repo(), firstParent, catalog);

@@ -1,41 +1,44 @@
 package dev.fdl.internal.transfer;
 
-import dev.fdl.internal.ops.NewVersion;
+import static java.util.stream.Collectors.toSet;
+
 import dev.fdl.AdoptOptions;
-import dev.fdl.internal.catalog.Catalog;
-import dev.fdl.internal.catalog.Catalogs;
 import dev.fdl.CommitOptions;
-import java.util.concurrent.ConcurrentHashMap;
-import dev.fdl.internal.sql.Db;
-import dev.fdl.internal.format.Draft;
-import dev.fdl.internal.ops.EncryptedLakeException;
 import dev.fdl.FdlException;
-import java.util.HashSet;
-import java.io.IOException;
-import dev.fdl.internal.ops.Init;
-import dev.fdl.store.Key;
-import dev.fdl.internal.format.Layout;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import dev.fdl.internal.io.Parallel;
-import java.nio.file.Path;
-import dev.fdl.internal.ops.Publish;
 import dev.fdl.Ref;
 import dev.fdl.RefusedException;
 import dev.fdl.RepoOptions;
-import dev.fdl.internal.repo.Repository;
-import java.sql.SQLException;
-import dev.fdl.internal.io.Scratch;
-import java.util.Set;
-import dev.fdl.internal.repo.Staged;
-import dev.fdl.store.Store;
-import dev.fdl.internal.io.Text;
-import java.util.TreeMap;
 import dev.fdl.VersionId;
+import dev.fdl.internal.catalog.Catalog;
+import dev.fdl.internal.catalog.Catalogs;
+import dev.fdl.internal.format.Draft;
+import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.VersionRecord;
+import dev.fdl.internal.io.Parallel;
+import dev.fdl.internal.io.Scratch;
+import dev.fdl.internal.io.Text;
+import dev.fdl.internal.ops.EncryptedLakeException;
+import dev.fdl.internal.ops.Init;
+import dev.fdl.internal.ops.NewVersion;
+import dev.fdl.internal.ops.Publish;
+import dev.fdl.internal.repo.Repository;
+import dev.fdl.internal.repo.Staged;
 import dev.fdl.internal.repo.Versions;
-import static java.util.stream.Collectors.toSet;
+import dev.fdl.internal.sql.Db;
+import dev.fdl.store.Key;
+import dev.fdl.store.Store;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListSet;
+
 /**
  * Makes a plain DuckLake the first version of a repository. All conversions happen on a copy of its
  * catalog, and nothing is written to the store until every one of its files has been found.
@@ -125,7 +128,8 @@ public final class Adopt {
   /** Each side's clean-up would take the other's files for garbage. */
   private static void requireApart(Repository repo, String lakeData) throws IOException {
     String ours = repo.dataPath();
-    String real = ours.contains("://") ? ours : LakeData.asFolder(LakeData.real(Path.of(ours)).toString());
+    String real =
+        ours.contains("://") ? ours : LakeData.asFolder(LakeData.real(Path.of(ours)).toString());
     if (real.startsWith(lakeData) || lakeData.startsWith(real)) {
       throw new FdlException(
           "The repository would share its data folder with the lake's, " + lakeData,
@@ -133,10 +137,10 @@ public final class Adopt {
     }
   }
 
-  private static Map<Key, Original> find(Repository repo, LakeData data, List<Relocation.Move> moves)
-      throws IOException {
+  private static Map<Key, Original> find(
+      Repository repo, LakeData data, List<Relocation.Move> moves) throws IOException {
     Map<Key, Original> files = new ConcurrentHashMap<>();
-    Set<String> missing = new java.util.concurrent.ConcurrentSkipListSet<>();
+    Set<String> missing = new ConcurrentSkipListSet<>();
     Parallel.forEach(
         moves,
         LOOKUPS,
@@ -155,7 +159,8 @@ public final class Adopt {
     return files;
   }
 
-  private static Map<Key, String> copyFiles(Repository repo, Map<Key, Original> files) throws IOException {
+  private static Map<Key, String> copyFiles(Repository repo, Map<Key, Original> files)
+      throws IOException {
     Set<Key> present = new HashSet<>();
     repo.store().list(repo.config().dataDir(), file -> present.add(file.key()));
     FileCopier copier = new FileCopier(repo);
@@ -186,7 +191,12 @@ public final class Adopt {
     try (Catalogs catalogs = Catalogs.open()) {
       Catalog frozen = copy.freeze(catalogs, scratch.resolve(Layout.CATALOG), repo);
       Draft draft =
-          new Draft(List.of(), repo.options().clock().instant(), commit.author(), commit.message(), Map.of(MARK, fingerprint));
+          new Draft(
+              List.of(),
+              repo.options().clock().instant(),
+              commit.author(),
+              commit.message(),
+              Map.of(MARK, fingerprint));
       staged = NewVersion.first(versions, frozen, draft, hashes);
     }
     Publish.create(versions, repo.refs().head(), staged.record(), List.of(staged));

@@ -1,29 +1,31 @@
 package dev.fdl.internal.transfer;
 
-import java.util.ArrayList;
+import static dev.fdl.internal.sql.Sql.identifier;
+import static dev.fdl.internal.sql.Sql.literal;
+
+import dev.fdl.FdlException;
 import dev.fdl.internal.catalog.Catalog;
 import dev.fdl.internal.catalog.CatalogTable;
 import dev.fdl.internal.catalog.Catalogs;
-import dev.fdl.internal.ops.Connect;
-import dev.fdl.internal.sql.Db;
-import org.apache.commons.codec.digest.DigestUtils;
-import dev.fdl.internal.sql.Engines;
-import dev.fdl.FdlException;
-import java.nio.file.Files;
 import dev.fdl.internal.catalog.Freeze;
+import dev.fdl.internal.catalog.Thaw;
+import dev.fdl.internal.io.Scratch;
+import dev.fdl.internal.ops.Connect;
+import dev.fdl.internal.ops.OpenLake;
+import dev.fdl.internal.repo.Repository;
+import dev.fdl.internal.sql.Db;
+import dev.fdl.internal.sql.Engines;
+import dev.fdl.internal.sql.Sql;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import dev.fdl.internal.ops.OpenLake;
 import java.util.Optional;
-import java.nio.file.Path;
-import dev.fdl.internal.repo.Repository;
-import java.sql.SQLException;
-import dev.fdl.internal.io.Scratch;
-import dev.fdl.internal.sql.Sql;
-import dev.fdl.internal.catalog.Thaw;
-import static dev.fdl.internal.sql.Sql.literal;
-import static dev.fdl.internal.sql.Sql.identifier;
+import org.apache.commons.codec.digest.DigestUtils;
+
 /** A private copy of a plain DuckLake's catalog, in the engine that it came in. */
 final class CatalogCopy {
   /** Something to do with the catalog's tables, in SQL that both engines know. */
@@ -58,7 +60,8 @@ final class CatalogCopy {
   private void dropOtherTables() throws SQLException {
     try (Db sqlite = Engines.sqlite(file, false)) {
       List<String> tables =
-          sqlite.list("SELECT name FROM sqlite_master WHERE type = 'table'", row -> row.getString(1));
+          sqlite.list(
+              "SELECT name FROM sqlite_master WHERE type = 'table'", row -> row.getString(1));
       if (!tables.contains("ducklake_metadata")) {
         throw notALake();
       }
@@ -74,10 +77,13 @@ final class CatalogCopy {
   private void extractLake(Path whole) throws SQLException {
     try (Db duckDb = new Db(Engines.duckDb(Map.of()))) {
       duckDb.execute("ATTACH %s AS whole (TYPE duckdb)".formatted(literal(whole.toString())));
-      duckDb.execute("ATTACH %s AS lake (STORAGE_VERSION 'v1.5.0')".formatted(literal(file.toString())));
+      duckDb.execute(
+          "ATTACH %s AS lake (STORAGE_VERSION 'v1.5.0')".formatted(literal(file.toString())));
       String tables = " FROM duckdb_tables() WHERE database_name = 'whole' AND ";
       List<String> schemas =
-          duckDb.list("SELECT schema_name" + tables + "table_name = 'ducklake_metadata'", row -> row.getString(1));
+          duckDb.list(
+              "SELECT schema_name" + tables + "table_name = 'ducklake_metadata'",
+              row -> row.getString(1));
       if (schemas.isEmpty()) {
         throw notALake();
       }
@@ -88,10 +94,14 @@ final class CatalogCopy {
       }
       for (String table :
           duckDb.list(
-              "SELECT table_name" + tables + "schema_name = ? AND starts_with(table_name, 'ducklake_')",
+              "SELECT table_name"
+                  + tables
+                  + "schema_name = ? AND starts_with(table_name, 'ducklake_')",
               row -> identifier(row.getString(1)),
               schemas.get(0))) {
-        duckDb.execute("CREATE TABLE lake.%s AS FROM whole.%s.%1$s".formatted(table, identifier(schemas.get(0))));
+        duckDb.execute(
+            "CREATE TABLE lake.%s AS FROM whole.%s.%1$s"
+                .formatted(table, identifier(schemas.get(0))));
       }
     }
   }
@@ -150,22 +160,30 @@ final class CatalogCopy {
     }
     if (!format.startsWith("0.")) {
       throw new FdlException(
-          "%s has DuckLake format %s, and fdl knows only %s and older".formatted(source, format, CatalogTable.FORMAT),
+          "%s has DuckLake format %s, and fdl knows only %s and older"
+              .formatted(source, format, CatalogTable.FORMAT),
           "Export its tables to Parquet and load them into a new repository, or use a newer fdl.");
     }
-    edit(MergedFiles::refuseIfHistoryWouldChange);
-    try (OpenLake lake = attach(repo, scratch.resolve("unused") + "/", ", AUTOMATIC_MIGRATION true")) {
+    edit(
+        catalog -> {
+          MergedFiles.refuseIfHistoryWouldChange(catalog);
+          return true;
+        });
+    try (OpenLake lake =
+        attach(repo, scratch.resolve("unused") + "/", ", AUTOMATIC_MIGRATION true")) {
       lake.db().execute("DETACH lake");
     } catch (SQLException e) {
       throw new FdlException(
-          "DuckLake cannot migrate a copy of %s from format %s: %s".formatted(source, format, Sql.reason(e)),
+          "DuckLake cannot migrate a copy of %s from format %s: %s"
+              .formatted(source, format, Sql.reason(e)),
           "Attach a copy with AUTOMATIC_MIGRATION true in DuckDB 1.5.5, fix what it reports, and adopt that copy.",
           e);
     }
   }
 
   /** A DuckDB that has the copy attached through the extension, as {@code lake}. */
-  OpenLake attach(Repository repo, String dataPath, String moreOptions) throws IOException, SQLException {
+  OpenLake attach(Repository repo, String dataPath, String moreOptions)
+      throws IOException, SQLException {
     // Encrypting a file needs httpfs, which a writer's DuckDB has.
     OpenLake lake = Connect.start(repo, isSqlite || isEncrypted());
     try {

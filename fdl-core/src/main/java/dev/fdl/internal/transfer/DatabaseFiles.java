@@ -1,17 +1,17 @@
 package dev.fdl.internal.transfer;
 
+import dev.fdl.FdlException;
 import dev.fdl.internal.sql.Db;
 import dev.fdl.internal.sql.Engines;
-import dev.fdl.FdlException;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.List;
+import java.nio.channels.FileChannel;
+import java.nio.channels.FileLock;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
-import java.nio.charset.StandardCharsets;
-import java.nio.channels.FileLock;
+import java.util.List;
 
 /** Copies a database as of one moment, log included, without writing to it or beside it. */
 final class DatabaseFiles {
@@ -43,7 +43,8 @@ final class DatabaseFiles {
     }
   }
 
-  private static void copySqlite(Path file, boolean hasWal, Path copy) throws IOException, SQLException {
+  private static void copySqlite(Path file, boolean hasWal, Path copy)
+      throws IOException, SQLException {
     if (hasWal && !Files.exists(beside(file, "-shm"))) {
       // Nobody has it open, and a reader would leave files beside it.
       copyAtRest(file, "-wal", copy);

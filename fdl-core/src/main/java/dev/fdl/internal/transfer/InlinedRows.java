@@ -1,19 +1,22 @@
 package dev.fdl.internal.transfer;
 
-import java.util.ArrayList;
-import dev.fdl.internal.sql.Db;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.fdl.FdlException;
-import java.io.IOException;
-import java.util.List;
-import java.util.regex.Matcher;
 import dev.fdl.internal.ops.OpenLake;
-import java.util.Optional;
-import java.util.regex.Pattern;
 import dev.fdl.internal.repo.Repository;
+import dev.fdl.internal.sql.Db;
+import dev.fdl.internal.sql.Sql;
+import java.io.IOException;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import static java.util.Objects.requireNonNullElse;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
 /**
  * Has the extension move a copy's inlined rows and deletes to files. It passes over dropped tables,
  * whose old snapshots need them too, so those are brought back for as long as it runs.
@@ -46,10 +49,21 @@ final class InlinedRows {
       return;
     }
     long overlaps = copy.edit(catalog -> catalog.number(OVERLAPPING_DELETES));
-    List<Dropped> dropped = copy.edit(catalog -> { reviveDeleteFiles(catalog, copy.tables(catalog)); return prepare(catalog, tables); });
+    List<Dropped> dropped =
+        copy.edit(
+            catalog -> {
+              reviveDeleteFiles(catalog, copy.tables(catalog));
+              return prepare(catalog, tables);
+            });
     try (OpenLake lake = copy.attach(repo, repo.dataPath(), "")) {
       lake.db().execute("CALL ducklake_flush_inlined_data('lake')");
       lake.db().execute("DETACH lake");
+    } catch (SQLException e) {
+      throw new FdlException(
+          "DuckLake cannot flush the lake's inlined rows: "
+              + Sql.reason(e).lines().findFirst().orElse(""),
+          "Run CALL ducklake_flush_inlined_data('lake') on the lake, then run this again. Do that before copying a PostgreSQL catalog to a file.",
+          e);
     }
     Set<Long> left =
         copy.edit(
@@ -87,11 +101,15 @@ final class InlinedRows {
 
   private static List<Dropped> prepare(Db catalog, Set<Long> tables) throws SQLException {
     // A flush also passes over a table whose auto_compact is off.
-    catalog.execute("UPDATE ducklake_metadata SET key = 'fdl_auto_compact' WHERE key = 'auto_compact'");
+    catalog.execute(
+        "UPDATE ducklake_metadata SET key = 'fdl_auto_compact' WHERE key = 'auto_compact'");
     List<Dropped> dropped = new ArrayList<>();
     for (long table : tables) {
       revive(catalog, "table", table).ifPresent(dropped::add);
-      long schema = catalog.number("SELECT schema_id FROM ducklake_table WHERE table_id = ? AND end_snapshot IS NULL", table);
+      long schema =
+          catalog.number(
+              "SELECT schema_id FROM ducklake_table WHERE table_id = ? AND end_snapshot IS NULL",
+              table);
       revive(catalog, "schema", schema).ifPresent(dropped::add);
     }
     return dropped;
@@ -101,7 +119,8 @@ final class InlinedRows {
     Optional<Dropped> found =
         catalog
             .list(
-                "SELECT %s_name, end_snapshot FROM ducklake_%1$s WHERE %1$s_id = ? ORDER BY begin_snapshot DESC LIMIT 1".formatted(kind),
+                "SELECT %s_name, end_snapshot FROM ducklake_%1$s WHERE %1$s_id = ? ORDER BY begin_snapshot DESC LIMIT 1"
+                    .formatted(kind),
                 row -> new Dropped(kind, id, row.getString(1), row.getLong(2)),
                 id)
             .stream()
@@ -111,7 +130,10 @@ final class InlinedRows {
       long snapshot = found.get().snapshot();
       for (String part : partsOf(kind)) {
         catalog.execute(
-            "UPDATE ducklake_%s SET end_snapshot = NULL WHERE %s_id = ? AND end_snapshot = ?".formatted(part, kind), id, snapshot);
+            "UPDATE ducklake_%s SET end_snapshot = NULL WHERE %s_id = ? AND end_snapshot = ?"
+                .formatted(part, kind),
+            id,
+            snapshot);
       }
       // Another may have taken its name since.
       rename(catalog, found.get(), "fdl_dropped_" + id);
@@ -123,28 +145,35 @@ final class InlinedRows {
    * A flush merges inlined deletes only into a delete file that has not ended. For a data file that
    * has, it would write a second one beside the first.
    */
-  private static void reviveDeleteFiles(Db catalog, List<String> catalogTables) throws SQLException {
+  private static void reviveDeleteFiles(Db catalog, List<String> catalogTables)
+      throws SQLException {
     List<String> deletes =
-        catalogTables.stream().filter(name -> TABLE.matcher(name).matches() && name.contains("delete")).toList();
+        catalogTables.stream()
+            .filter(name -> TABLE.matcher(name).matches() && name.contains("delete"))
+            .toList();
     for (String table : deletes) {
       catalog.execute(
           "UPDATE ducklake_delete_file SET end_snapshot = NULL WHERE end_snapshot >= %s AND data_file_id IN (SELECT file_id FROM %s)"
               .formatted(END_OF_DATA_FILE, table));
     }
-    
   }
 
   private static void endDeleteFiles(Db catalog) throws SQLException {
-    catalog.execute("UPDATE ducklake_delete_file SET end_snapshot = " + END_OF_DATA_FILE + " WHERE end_snapshot IS NULL");
+    catalog.execute(
+        "UPDATE ducklake_delete_file SET end_snapshot = "
+            + END_OF_DATA_FILE
+            + " WHERE end_snapshot IS NULL");
   }
 
   private static void restore(Db catalog, List<Dropped> dropped) throws SQLException {
-    catalog.execute("UPDATE ducklake_metadata SET key = 'auto_compact' WHERE key = 'fdl_auto_compact'");
+    catalog.execute(
+        "UPDATE ducklake_metadata SET key = 'auto_compact' WHERE key = 'fdl_auto_compact'");
     for (Dropped one : dropped) {
       rename(catalog, one, one.name());
       for (String part : partsOf(one.kind())) {
         catalog.execute(
-            "UPDATE ducklake_%s SET end_snapshot = ? WHERE %s_id = ? AND end_snapshot IS NULL".formatted(part, one.kind()),
+            "UPDATE ducklake_%s SET end_snapshot = ? WHERE %s_id = ? AND end_snapshot IS NULL"
+                .formatted(part, one.kind()),
             one.snapshot(),
             one.id());
       }
@@ -157,7 +186,8 @@ final class InlinedRows {
 
   private static void rename(Db catalog, Dropped dropped, String name) throws SQLException {
     catalog.execute(
-        "UPDATE ducklake_%s SET %1$s_name = ? WHERE %1$s_id = ? AND end_snapshot IS NULL".formatted(dropped.kind()),
+        "UPDATE ducklake_%s SET %1$s_name = ? WHERE %1$s_id = ? AND end_snapshot IS NULL"
+            .formatted(dropped.kind()),
         name,
         dropped.id());
   }

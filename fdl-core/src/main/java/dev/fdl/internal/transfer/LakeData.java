@@ -1,20 +1,21 @@
 package dev.fdl.internal.transfer;
 
 import dev.fdl.AdoptOptions;
-import java.io.Closeable;
-import java.util.concurrent.ConcurrentHashMap;
 import dev.fdl.FdlException;
-import java.nio.file.Files;
-import java.io.IOException;
-import dev.fdl.store.Key;
 import dev.fdl.internal.io.LocalFiles;
-import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.Optional;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import dev.fdl.store.Store;
 import dev.fdl.internal.io.WebAddress;
+import dev.fdl.store.Key;
+import dev.fdl.store.Store;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
 /** Finds the files of a plain DuckLake, on this machine or in stores. It only reads. */
 final class LakeData implements Closeable {
   private static final Pattern URL = Pattern.compile("(?s)([A-Za-z][A-Za-z0-9+.-]*://[^/]+/)(.*)");
@@ -43,7 +44,9 @@ final class LakeData implements Closeable {
   /** Resolves the links in as much of a path as exists. */
   static Path real(Path path) throws IOException {
     Path parent = path.getParent();
-    return parent == null || Files.exists(path) ? path.toRealPath() : real(parent).resolve(path.getFileName());
+    return parent == null || Files.exists(path)
+        ? path.toRealPath()
+        : real(parent).resolve(path.getFileName());
   }
 
   /** Where a path of the catalog leads now. */
@@ -59,7 +62,12 @@ final class LakeData implements Closeable {
     if (!isUrl(location)) {
       Path file = local(location);
       return Files.isRegularFile(file)
-          ? Optional.of(new Original(file.toString(), () -> Optional.of(Files.newInputStream(file)), move.size(), Optional.empty()))
+          ? Optional.of(
+              new Original(
+                  file.toString(),
+                  () -> Optional.of(Files.newInputStream(file)),
+                  move.size(),
+                  Optional.empty()))
           : Optional.empty();
     }
     Matcher parts = URL.matcher(location);
@@ -70,14 +78,20 @@ final class LakeData implements Closeable {
     }
     Store store = stores.computeIfAbsent(parts.group(1), this::open);
     Key key = new Key(parts.group(2));
-    return store.stat(key).map(found -> new Original(location, () -> store.open(key), move.size(), Optional.empty()));
+    return store
+        .stat(key)
+        .map(found -> new Original(location, () -> store.open(key), move.size(), Optional.empty()));
   }
 
   private Store open(String root) {
     WebAddress.refuseSecrets(root);
     return options
         .stores()
-        .orElseThrow(() -> new FdlException("The lake has files in " + root, "Say how to open that, with AdoptOptions.withStores."))
+        .orElseThrow(
+            () ->
+                new FdlException(
+                    "The lake has files in " + root,
+                    "Say how to open that, with AdoptOptions.withStores."))
         .apply(root);
   }
 

@@ -1,10 +1,11 @@
 package dev.fdl.internal.transfer;
 
-import dev.fdl.internal.sql.Db;
 import dev.fdl.FdlException;
+import dev.fdl.internal.sql.Db;
+import java.sql.SQLException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.sql.SQLException;
+
 /** Guards against what DuckLake's own migration from formats before 0.4 loses. */
 final class MergedFiles {
   private MergedFiles() {}
@@ -13,9 +14,10 @@ final class MergedFiles {
    * Those formats noted which rows of a compacted file each snapshot had. Migration drops the note,
    * so earlier snapshots would show later rows.
    */
-  static boolean refuseIfHistoryWouldChange(Db catalog) throws SQLException {
-    if (!catalog.exists("SELECT 1 FROM pragma_table_info('ducklake_data_file') WHERE name = 'partial_file_info'")) {
-      return true;
+  static void refuseIfHistoryWouldChange(Db catalog) throws SQLException {
+    if (!catalog.exists(
+        "SELECT 1 FROM pragma_table_info('ducklake_data_file') WHERE name = 'partial_file_info'")) {
+      return;
     }
     long whole = 0;
     for (String note :
@@ -32,9 +34,8 @@ final class MergedFiles {
               + whole
               + " could show rows that were added later",
           ("Attach a copy of the catalog in the DuckDB that wrote it, run CALL"
-                  + " ducklake_expire_snapshots('lake', versions => range(%d)), and adopt that copy.")
+                  + " ducklake_expire_snapshots('lake', versions => range(%d)::UBIGINT[]), and adopt that copy.")
               .formatted(whole));
     }
-    return true;
   }
 }

@@ -1,19 +1,21 @@
 package dev.fdl.internal.transfer;
 
-import java.util.Arrays;
-import dev.fdl.internal.sql.Db;
-import org.apache.commons.codec.digest.DigestUtils;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.fdl.FdlException;
-import java.util.HashMap;
+import dev.fdl.internal.sql.Db;
 import dev.fdl.store.Key;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.sql.SQLException;
 import java.util.Set;
 import java.util.StringJoiner;
-import static java.util.Objects.requireNonNullElse;
+import org.apache.commons.codec.digest.DigestUtils;
+
 /**
  * Gives each file of a lake a place in a repository, and makes the catalog's paths relative ones
  * that lead there. A file below its table's folder keeps its name.
@@ -25,7 +27,8 @@ final class Relocation {
   /** A folder as the lake knows it, and below the new data folder. */
   private record Folder(String from, String to) {}
 
-  private record Row(long id, long ownerId, String path, boolean isRelative, String extra, long size) {}
+  private record Row(
+      long id, long ownerId, String path, boolean isRelative, String extra, long size) {}
 
   private final Db catalog;
   private final Map<String, Move> moves = new LinkedHashMap<>();
@@ -36,7 +39,8 @@ final class Relocation {
 
   static List<Move> apply(Db catalog, String dataPath) throws SQLException {
     Relocation relocation = new Relocation(catalog);
-    Map<Long, Folder> schemas = relocation.folders("schema", "0", Map.of(0L, new Folder(dataPath, "")));
+    Map<Long, Folder> schemas =
+        relocation.folders("schema", "0", Map.of(0L, new Folder(dataPath, "")));
     Map<Long, Folder> tables = relocation.folders("table", "schema_id", schemas);
     relocation.files("data_file", "mapping_id", tables);
     relocation.files("delete_file", "NULL", tables);
@@ -52,18 +56,21 @@ final class Relocation {
                 row.getLong(1),
                 row.getLong(2),
                 requireNonNullElse(row.getString(3), ""),
-                row.getString(3) == null || Set.of("1", "true").contains(String.valueOf(row.getString(4))),
+                row.getString(3) == null
+                    || Set.of("1", "true").contains(String.valueOf(row.getString(4))),
                 requireNonNullElse(row.getString(5), ""),
                 row.getLong(6)));
   }
 
-  private Map<Long, Folder> folders(String kind, String owner, Map<Long, Folder> owners) throws SQLException {
+  private Map<Long, Folder> folders(String kind, String owner, Map<Long, Folder> owners)
+      throws SQLException {
     Map<Long, Folder> folders = new HashMap<>();
     for (Row row : rows(kind, owner, "NULL", "0")) {
       Folder parent = owners.get(row.ownerId());
       if (parent != null) {
         String from = locate(parent, row);
-        String path = below(parent, from).filter(Relocation::isFolder).orElse(kind + "-" + row.id() + "/");
+        String path =
+            below(parent, from).filter(Relocation::isFolder).orElse(kind + "-" + row.id() + "/");
         store(kind, row, path);
         folders.put(row.id(), new Folder(from, parent.to() + path));
       }
@@ -79,13 +86,16 @@ final class Relocation {
     for (Row row : rows(kind, "table_id", mapping, "file_size_bytes")) {
       Folder table = tables.get(row.ownerId());
       if (table == null) {
-        throw new SQLException("a file belongs to table " + row.ownerId() + ", which the catalog lacks");
+        throw new SQLException(
+            "a file belongs to table " + row.ownerId() + ", which the catalog lacks");
       }
       String from = locate(table, row);
       // DuckLake reads the partition values of an added file from its whole path.
       boolean needsItsFolder = !row.extra().isEmpty() && table.from().contains("=");
       String path =
-          below(table, from).filter(p -> Key.isValid(p) && !needsItsFolder).orElseGet(() -> added(from));
+          below(table, from)
+              .filter(p -> Key.isValid(p) && !needsItsFolder)
+              .orElseGet(() -> added(from));
       store(kind, row, path);
       Move move = new Move(from, table.to() + path, row.size());
       Move earlier = moves.put(move.to(), move);
@@ -120,7 +130,8 @@ final class Relocation {
   private void store(String kind, Row row, String path) throws SQLException {
     if (!row.isRelative() || !path.equals(row.path())) {
       catalog.execute(
-          "UPDATE ducklake_%s SET path = ?, path_is_relative = true WHERE %1$s_id = ?".formatted(kind),
+          "UPDATE ducklake_%s SET path = ?, path_is_relative = true WHERE %1$s_id = ?"
+              .formatted(kind),
           path,
           row.id());
     }

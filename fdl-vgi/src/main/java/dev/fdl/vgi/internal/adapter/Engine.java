@@ -5,7 +5,6 @@ import dev.fdl.VersionId;
 import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.io.Scratch;
-import dev.fdl.internal.ops.Attach;
 import dev.fdl.internal.ops.Connect;
 import dev.fdl.internal.ops.Errors;
 import dev.fdl.internal.ops.OpenLake;
@@ -106,7 +105,7 @@ final class Engine {
     Scratch scratch = Scratch.create();
     try {
       Path copy = versions.download(version, version.catalog(), scratch.resolve(Layout.CATALOG));
-      lake.db().execute(Attach.readOnly(copy.toString(), repo.dataPath(), version.id().text()));
+      Connect.attachCopy(lake, repo, copy, version.id().text());
     } finally {
       try {
         // DuckDB holds the copy open. Deleted now, it is not left behind if the client kills us.
