@@ -251,7 +251,9 @@
             </executions>
             <configuration>
               <!-- For the tests that run the VGI worker in their own process. -->
-              <argLine>--add-opens=java.base/java.nio=ALL-UNNAMED</argLine>
+              <argLine>--add-opens=java.base/java.nio=ALL-UNNAMED -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+              <!-- Most tests keep one core busy. -->
+              <forkCount>2</forkCount>
               <environmentVariables>
                 <!-- Tests name accented files, whatever the caller's locale. -->
                 <LC_ALL>C.UTF-8</LC_ALL>

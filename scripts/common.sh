@@ -33,3 +33,22 @@ maven() {
   # A build is over before the optimizing compiler pays for itself.
   LC_ALL=C.UTF-8 MAVEN_OPTS="-XX:TieredStopAtLevel=1 ${MAVEN_OPTS:-}" mvn -B --no-transfer-progress "$@"
 }
+
+# Puts the program $1 on the PATH, from the conda-forge package $2 if need be. $3 is other advice.
+provide() {
+  program=$1 package=$2 advice=$3
+  has "$program" && return
+  prefix=$PWD/.cache/tools/$package
+  PATH=$PATH:$prefix/bin
+  has "$program" && return
+  for conda in micromamba mamba conda; do
+    has "$conda" || continue
+    say "Installing $package from conda-forge with $conda"
+    rm -rf "$prefix"
+    "$conda" create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$package" >&2 &&
+      has "$program" && return
+  done
+  rm -rf "$prefix"
+  die "This needs $program, which is not on the PATH and could not be installed from conda-forge." \
+    "$advice, or install micromamba, mamba or conda. Then run this again."
+}

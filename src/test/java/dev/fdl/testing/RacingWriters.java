@@ -7,9 +7,13 @@ import dev.fdl.CommitResult;
 import dev.fdl.Lake;
 import dev.fdl.PushOptions;
 import dev.fdl.Repo;
+import dev.fdl.Revision;
+import dev.fdl.VerifyOptions;
+import dev.fdl.Version;
 import dev.fdl.stores.Stores;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
@@ -57,9 +61,29 @@ public final class RacingWriters {
         assertThat(process.exitValue()).isZero();
         tries += Long.parseLong(process.inputReader().readLine());
       }
-      return new Race(writers * commits, tries, (System.nanoTime() - start) / 1e9);
+      double seconds = (System.nanoTime() - start) / 1e9;
+      return new Race(checkRows(url, environment, writers * commits), tries, seconds);
     } finally {
       processes.forEach(Process::destroyForcibly);
+    }
+  }
+
+  /** Each append must be there once, with a row id of its own. Returns the new versions' count. */
+  private static int checkRows(String url, Map<String, String> environment, int appends) {
+    try (Repo repo = Repo.open(Stores.open(url, environment), TestLake.options());
+        Lake lake = repo.connect(repo.resolve(Revision.head()));
+        Statement statement = lake.connection().createStatement();
+        ResultSet counts =
+            statement.executeQuery(
+                "SELECT [count(*), count(DISTINCT (writer, n)), count(DISTINCT rowid)] FROM t")) {
+      assertThat(counts.next()).isTrue();
+      assertThat(counts.getString(1)).isEqualTo(List.of(appends, appends, appends).toString());
+      assertThat(repo.verify(VerifyOptions.defaults()).isIntact()).isTrue();
+      List<Version> log = repo.log();
+      assertThat(log).hasSize(appends + 1);
+      return log.size() - 1;
+    } catch (SQLException e) {
+      throw new IllegalStateException(e);
     }
   }
 
@@ -68,6 +92,7 @@ public final class RacingWriters {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(List.of("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"));
+    command.add("-Dorg.sqlite.lib.path=" + Project.distribution().resolve("lib"));
     command.add("-Dfdl.root=" + Project.root());
     command.addAll(List.of("-cp", System.getProperty("java.class.path")));
     command.add(RacingWriters.class.getName());
