@@ -13,8 +13,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import org.duckdb.DuckDBConnection;
-import org.jspecify.annotations.Nullable;
 
 /** A DuckDB that opens frozen catalogs as the plain databases they are. It needs no extension. */
 public final class Catalogs implements AutoCloseable {
@@ -27,7 +28,9 @@ public final class Catalogs implements AutoCloseable {
    */
   private static final String SMALL_GROUPS = "ROW_GROUP_SIZE 16384";
 
-  private @Nullable DuckDBConnection root;
+  private final FutureTask<DuckDBConnection> root =
+      new FutureTask<>(() -> Engines.duckDb(Map.of("autoload_known_extensions", "false")));
+  private boolean started;
   private final List<Catalog> attached = new ArrayList<>();
 
   private Catalogs() {}
@@ -35,6 +38,36 @@ public final class Catalogs implements AutoCloseable {
   /** DuckDB starts with the first catalog, as a command may turn out to need none. */
   public static Catalogs open() {
     return new Catalogs();
+  }
+
+  /** Starts DuckDB on another thread, for a caller that has other things to load meanwhile. */
+  public static Catalogs openAhead() {
+    Catalogs catalogs = new Catalogs();
+    catalogs.started = true;
+    new Thread(catalogs.root, "fdl-duckdb-start").start();
+    return catalogs;
+  }
+
+  private DuckDBConnection root() throws SQLException {
+    started = true;
+    // This does nothing if it has run, or is running.
+    root.run();
+    boolean interrupted = false;
+    try {
+      while (true) {
+        try {
+          return root.get();
+        } catch (InterruptedException mustStillBeClosed) {
+          interrupted = true;
+        }
+      }
+    } catch (ExecutionException e) {
+      throw new SQLException("DuckDB cannot start: " + e.getCause(), e);
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
   }
 
   /** Opens a catalog, or gives the open one. Refuses a format, table or column that is unknown. */
@@ -91,10 +124,7 @@ public final class Catalogs implements AutoCloseable {
 
   private Catalog attach(Path file, String options) throws SQLException {
     String alias = "c" + attached.size();
-    if (root == null) {
-      root = Engines.duckDb(Map.of("autoload_known_extensions", "false"));
-    }
-    Db db = new Db(root.duplicate());
+    Db db = new Db(root().duplicate());
     try {
       String path = literal(file.toAbsolutePath().toString());
       db.execute("ATTACH %s AS %s (TYPE duckdb, %s); USE %2$s".formatted(path, alias, options));
@@ -118,8 +148,8 @@ public final class Catalogs implements AutoCloseable {
         catalog.close();
       }
     } finally {
-      if (root != null) {
-        root.close();
+      if (started) {
+        root().close();
       }
     }
   }

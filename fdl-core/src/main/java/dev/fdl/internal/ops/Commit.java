@@ -37,11 +37,12 @@ public final class Commit {
     Draft.check(options.author(), options.message());
     Optional<RefName> newBranch =
         options.push().flatMap(PushOptions::newBranch).map(RefName::branch);
-    try (WorkingCatalog work = WorkingCatalog.open(repo, path)) {
+    try (Catalogs catalogs = Catalogs.openAhead();
+        WorkingCatalog work = WorkingCatalog.open(repo, path)) {
       Versions versions = work.versions();
       boolean hasNoBranch =
           options.push().isPresent() && newBranch.isEmpty() && work.state().branch().isEmpty();
-      Optional<VersionRecord> made = stage(work, versions, options, hasNoBranch);
+      Optional<VersionRecord> made = stage(work, versions, catalogs, options, hasNoBranch);
       if (options.push().isEmpty()) {
         return new CommitResult(made.map(Version.class::cast), Optional.empty());
       }
@@ -53,7 +54,11 @@ public final class Commit {
   }
 
   private static Optional<VersionRecord> stage(
-      WorkingCatalog work, Versions versions, CommitOptions options, boolean hasNoBranch)
+      WorkingCatalog work,
+      Versions versions,
+      Catalogs catalogs,
+      CommitOptions options,
+      boolean hasNoBranch)
       throws IOException, SQLException {
     Repository repo = versions.repo();
     WorkState state = work.state();
@@ -63,7 +68,8 @@ public final class Commit {
     Path folder;
     Staged staged;
     Optional<ChangeLog.Mark> mark;
-    try (Catalogs catalogs = Catalogs.open()) {
+    // Closed before the draft is moved, and before a rebase opens the same files.
+    try (catalogs) {
       Frozen frozen = work.freeze(catalogs);
       if (!frozen.changed()) {
         return Optional.empty();
