@@ -2,7 +2,9 @@ package dev.fdl.bench;
 
 import dev.fdl.internal.io.Scratch;
 import dev.fdl.stores.MinioBucket;
+import dev.fdl.testing.Cli;
 import dev.fdl.testing.ManyFiles;
+import dev.fdl.testing.Project;
 import dev.fdl.testing.RacingWriters;
 import dev.fdl.testing.TestLake;
 import java.nio.file.Files;
@@ -28,6 +30,8 @@ public final class Bench {
     sections.put("growth", Bench::growth);
     sections.put("writers", Bench::writers);
     sections.put("vgi", folder -> VgiBench.main(new String[0]));
+    // Otherwise the first commands would share the machine with the archive's build.
+    Cli.in(Project.root()).withEnv("FDL_CLASS_ARCHIVE", "now").run("--version").ok();
     for (String name : arguments) {
       if (!sections.containsKey(name)) {
         throw new IllegalArgumentException(name + " is not one of " + sections.keySet());

@@ -1,5 +1,7 @@
 package dev.fdl.bench;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.fdl.store.Key;
 import dev.fdl.store.Store;
 import dev.fdl.stores.MinioBucket;
@@ -85,7 +87,7 @@ final class HistoryBench {
   private static void readSerially(Store store) throws IOException {
     try (store) {
       for (int i = 0; i < 1000; i++) {
-        store.read(new Key("fdl.json"), 1000).orElseThrow();
+        assertThat(store.read(new Key("fdl.json"), 1000)).isPresent();
       }
     }
   }
