@@ -25,21 +25,17 @@ final class HistoryBench {
   private HistoryBench() {}
 
   static void run(Path folder) throws Exception {
+    for (int versions : List.of(100, 1000)) {
+      makeHistory(Files.createDirectory(folder.resolve("n" + versions)), versions);
+    }
+    System.out.println("The histories are made");
     MinioBucket bucket = MinioBucket.create();
     Map<Integer, Timer> timers = new TreeMap<>();
     for (int versions : List.of(100, 1000)) {
-      Path here = Files.createDirectory(folder.resolve("n" + versions));
+      Path here = folder.resolve("n" + versions);
       Cli fdl = Cli.in(here).withTimeout(Duration.ofMinutes(20)).withEnv(bucket.environment());
       Timer timer = new Timer();
       timers.put(versions, timer);
-      try (TestLake lake = TestLake.in(here)) {
-        lake.sql("CREATE TABLE t AS SELECT 1 AS n");
-        for (int i = 0; i < versions; i++) {
-          lake.sqlite("UPDATE ducklake_snapshot_changes SET commit_message = '" + i + "'");
-          lake.commit("Version " + i);
-        }
-        lake.sql("INSERT INTO t VALUES (2)").detach();
-      }
       timer.time(fdl, "commit", "work.sqlite", "-m", "One file");
       timer.time(fdl, "checkout", "repo", "copy");
       timer.time(fdl, "url", "repo", "--ref", "v1");
@@ -51,6 +47,17 @@ final class HistoryBench {
       FilesBench.reading(fdl, timer);
     }
     Timer.scaling("1,000 / 100 versions", timers.get(1000), timers.get(100));
+  }
+
+  private static void makeHistory(Path here, int versions) {
+    try (TestLake lake = TestLake.in(here)) {
+      lake.sql("CREATE TABLE t AS SELECT 1 AS n");
+      for (int i = 0; i < versions; i++) {
+        lake.sqlite("UPDATE ducklake_snapshot_changes SET commit_message = '" + i + "'");
+        lake.commit("Version " + i);
+      }
+      lake.sql("INSERT INTO t VALUES (2)").detach();
+    }
   }
 
   private static void onS3(Cli direct, MinioBucket bucket) throws Exception {
