@@ -30,9 +30,6 @@ final class FilesBench {
       Timer timer = new Timer();
       timers.put(files, timer);
       measure(Files.createDirectory(folder.resolve("n" + files)), files, timer);
-      for (String name : files == 1 ? List.of("commit", "url") : List.of("commit", "checkout")) {
-        Timer.ratio(name + " / B(" + files + "), s", timer.median(name), timer.median(BARE));
-      }
     }
     Timer.scaling("100,000 / 10,000 files", timers.get(100_000), timers.get(10_000));
   }
@@ -44,7 +41,7 @@ final class FilesBench {
       reportMemory("first commit of " + files + " files", fdl);
       for (int round = 0; round < Timer.ROUNDS; round++) {
         lake.sql("INSERT INTO t (c0) VALUES (1)").detach();
-        String out = "bare" + round;
+        String out = "bare" + round + ".duckdb";
         timer.time(BARE, () -> bareFreeze(folder, out));
         timer.time(fdl, "commit", "work.sqlite", "-m", "One file");
         timer.time(fdl, "checkout", "repo", "copy" + round);
@@ -52,6 +49,9 @@ final class FilesBench {
       }
       lake.sql("INSERT INTO t (c0) VALUES (1)").detach();
       reportMemory("one-file commit at " + files + " files", fdl);
+      for (String name : files == 1 ? List.of("commit", "url") : List.of("commit", "checkout")) {
+        Timer.ratio(name + " / B(" + files + "), s", timer.median(name), timer.median(BARE));
+      }
       if (files > 1) {
         others(lake, fdl, timer);
       }
