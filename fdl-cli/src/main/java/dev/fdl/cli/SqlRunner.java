@@ -2,6 +2,8 @@ package dev.fdl.cli;
 
 import dev.fdl.FdlException;
 import dev.fdl.internal.io.Failures;
+import dev.fdl.internal.sql.Db;
+import dev.fdl.internal.sql.LostError;
 import dev.fdl.internal.sql.Sql;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -28,7 +30,6 @@ final class SqlRunner {
   private SqlRunner() {}
 
   static void run(Connection connection, List<String> statements, RowPrinter printer) {
-
     for (int i = 0; i < statements.size(); i++) {
       try {
         runQuery(connection, statements.get(i), printer);
@@ -74,6 +75,7 @@ final class SqlRunner {
       if (!prepared && reason.startsWith("Parser Error")) {
         return false;
       }
+      reason = LostError.recover(reason, new Db(connection), query, List.of());
       throw new SQLException(
           LINE.matcher(reason).replaceAll(n -> "LINE " + (Integer.parseInt(n.group(1)) - 1) + ":"),
           e);

@@ -3,6 +3,7 @@ package dev.fdl.vgi.internal.adapter;
 import dev.fdl.FdlException;
 import dev.fdl.internal.ops.Errors;
 import dev.fdl.internal.sql.Db;
+import dev.fdl.internal.sql.LostError;
 import dev.fdl.vgi.internal.protocol.Bytes;
 import dev.fdl.vgi.internal.wire.Batches;
 import dev.fdl.vgi.internal.wire.Records;
@@ -10,6 +11,7 @@ import java.io.IOException;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.VectorUnloader;
@@ -24,12 +26,14 @@ final class ArrowExport implements Batches {
   private final BufferAllocator allocator = new RootAllocator();
   private final PreparedStatement statement;
   private final ArrowReader reader;
+  private final UnaryOperator<String> cause;
   private @Nullable ArrowRecordBatch peeked;
   private @Nullable Db connection;
 
-  private ArrowExport(PreparedStatement statement, int batchRows) throws SQLException {
+  private ArrowExport(PreparedStatement statement, int batchRows, UnaryOperator<String> cause)
+      throws SQLException {
     this.statement = statement;
-
+    this.cause = cause;
     DuckDBResultSet result = (DuckDBResultSet) statement.executeQuery();
     this.reader = (ArrowReader) result.arrowExportStream(allocator, batchRows);
   }
@@ -46,7 +50,8 @@ final class ArrowExport implements Batches {
       for (int i = 0; i < parameters.size(); i++) {
         statement.setString(i + 1, parameters.get(i));
       }
-      return new ArrowExport(statement, batchRows);
+      return new ArrowExport(
+          statement, batchRows, reason -> LostError.recover(reason, db, query, parameters));
     } catch (SQLException | RuntimeException e) {
       statement.close();
       throw e;
@@ -103,7 +108,7 @@ final class ArrowExport implements Batches {
           String.valueOf(e.getMessage())
               .replaceFirst("(?s).*?CDataJniException\\{.*?message=(.*)}", "$1");
       throw new FdlException(
-          "The scan failed: " + reason,
+          "The scan failed: " + cause.apply(reason),
           "If a file is missing or damaged, verify the repository.",
           e);
     }
