@@ -17,10 +17,12 @@ import java.util.Arrays;
  */
 public final class VgiBench {
   private static final int ROWS = 10_000_000;
-  private static final int WARM_UPS = 3;
+  private static final int WARM_UPS = 2;
   private static final String SUMMARY =
       "SELECT town, count(*), avg(amount) FROM %s GROUP BY town ORDER BY town";
   private static final String EVERY_VALUE = "SELECT sum(hash(COLUMNS(*))) FROM %s";
+  private static final String INTO_TABLE =
+      "CREATE OR REPLACE TEMP TABLE copied AS FROM %s; SELECT count(*) FROM copied";
   private static final String DIRECT = "direct.main.sales";
 
   private VgiBench() {}
@@ -31,19 +33,26 @@ public final class VgiBench {
       try (Repo repo = Repo.init(Stores.open(root.toString()))) {
         String command = Analyst.command("-Xmx512m", root, "--writable");
         load(command);
-        try (Duck duck = Analyst.attach(command, "pool_timeout 60")) {
-          duck.run(repo.attach(repo.resolve(Revision.head()), "direct"));
-          compare(duck, "Current table, summary", SUMMARY, "towns.main.sales", 31);
-          compare(
-              duck,
-              "AT scan, every value",
-              EVERY_VALUE,
-              "towns.main.sales AT (VERSION => 'v1')",
-              9);
-          compare(duck, "AT scan, summary", SUMMARY, "towns.main.sales AT (VERSION => 'v1')", 9);
-          duck.run("FROM vgi_worker_pool_flush()");
+        compareAll(repo, command, "one file", 1);
+        try (Duck duck = Analyst.attach(command)) {
+          duck.run("COPY (FROM towns.sales LIMIT 1) TO 'fdl://main/sales' (FORMAT 'towns.fdl')");
         }
+        compareAll(repo, command, "two files, streamed", 2);
       }
+    }
+  }
+
+  private static void compareAll(Repo repo, String command, String kind, int version) {
+    try (Duck duck = Analyst.attach(command, "pool_timeout 60")) {
+      duck.run(repo.attach(repo.resolve(Revision.head()), "direct"));
+      if (version == 1) {
+        compare(duck, "Current table, summary", SUMMARY, "towns.main.sales", 31);
+      }
+      String at = "towns.main.sales AT (VERSION => " + version + ")";
+      compare(duck, "AT, " + kind + ", every value", EVERY_VALUE, at, 7);
+      compare(duck, "AT, " + kind + ", summary", SUMMARY, at, 7);
+      compare(duck, "AT, " + kind + ", into a table", INTO_TABLE, at, 5);
+      duck.run("FROM vgi_worker_pool_flush()");
     }
   }
 

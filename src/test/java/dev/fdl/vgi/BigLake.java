@@ -18,12 +18,14 @@ final class BigLake {
   private BigLake() {}
 
   /**
-   * The table {@code whole} counts from zero. So does {@code torn}, but its last file is damaged.
+   * The table {@code whole} counts from zero, in two files. So does {@code torn}, but its last file
+   * is damaged.
    */
   static TestLake in(Path folder) throws IOException {
     TestLake lake = TestLake.in(folder);
     lake.sql(
-        "CREATE TABLE whole AS SELECT range AS n, range * 2 AS twice FROM range(" + ROWS + ")",
+        "CREATE TABLE whole AS SELECT range AS n, range * 2 AS twice FROM range(1)",
+        "INSERT INTO whole SELECT range, range * 2 FROM range(1, " + ROWS + ")",
         "CREATE TABLE torn AS FROM whole");
     List<Path> intact = lake.dataFiles();
     lake.sql("INSERT INTO torn VALUES (-1, -1)").commit("Rows");

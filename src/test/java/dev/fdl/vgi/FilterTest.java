@@ -10,6 +10,7 @@ import dev.fdl.testing.TestLake;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.StringJoiner;
@@ -28,6 +29,10 @@ class FilterTest {
   private static final long SEED = Long.getLong("fdl.seed", 20261201);
   private static final int PREDICATES = Integer.getInteger("fdl.predicates", 120);
   private static final String TABLE = "towns.t AT (VERSION => 'v1')";
+  private static final String ONE_FILE = "towns.one_file AT (VERSION => 'v1')";
+
+  /** With them the worker streams the table: Parquet has no such type, or nests it. */
+  private static final List<String> NOT_IN_ONE_FILE = List.of("h", "l", "st");
 
   /** A column's rows and the constants that it is compared with come from the same few values. */
   private record Column(String name, String type, List<String> values) {
@@ -116,7 +121,10 @@ class FilterTest {
     }
     lake.sql(
             "DELETE FROM t WHERE n % 11 = 0",
-            "CREATE TABLE pruned AS SELECT 1 AS n", "INSERT INTO pruned VALUES (2)")
+            "CREATE TABLE one_file AS SELECT * EXCLUDE (%s) FROM (FROM t UNION ALL BY NAME SELECT range AS n FROM range(100, 200100))"
+                .formatted(String.join(", ", NOT_IN_ONE_FILE)),
+            "CREATE TABLE pruned AS SELECT 1 AS n",
+            "INSERT INTO pruned VALUES (2)")
         .commit("Rows");
     worker = LocalWorker.reading(lake);
     duck = Analyst.attach(worker.location());
@@ -158,6 +166,25 @@ class FilterTest {
       selective += rows > 0 && rows < 54 ? 1 : 0;
     }
     assertThat(selective).isGreaterThan(PREDICATES / 3);
+  }
+
+  @Test
+  void soDoTheyWhereTheClientReadsTheFile() {
+    assertThat(duck.rows("EXPLAIN FROM " + ONE_FILE).toString()).contains("READ_PARQUET");
+    List<Column> columns =
+        COLUMNS.stream().filter(c -> !NOT_IN_ONE_FILE.contains(c.name().split("\\.")[0])).toList();
+    duck.run("CREATE TABLE its_rows AS FROM towns_v1.one_file WHERE n < 100");
+    Random random = new Random(SEED);
+    List<String> predicates = new ArrayList<>(List.of("d = 'nan'", "d > 1", "f >= 'inf'"));
+    while (predicates.size() < PREDICATES / 2) {
+      predicates.add(predicate(random, oneOf(random, columns), 0));
+    }
+    for (String predicate : predicates) {
+      String query = " WHERE n < 100 AND " + predicate + " ORDER BY n";
+      assertThat(duck.rows("SELECT COLUMNS(*)::VARCHAR FROM " + ONE_FILE + query))
+          .as("%s, with seed %d", predicate, SEED)
+          .isEqualTo(duck.rows("SELECT COLUMNS(*)::VARCHAR FROM its_rows" + query));
+    }
   }
 
   @ParameterizedTest

@@ -2,6 +2,7 @@ package dev.fdl.vgi.internal.adapter;
 
 import static dev.fdl.internal.sql.Sql.identifier;
 
+import dev.fdl.store.Key;
 import dev.fdl.vgi.internal.protocol.Bytes;
 import java.util.List;
 import java.util.Optional;
@@ -29,7 +30,8 @@ record Contents(List<String> schemas, List<Table> tables, List<View> views, List
       Optional<String> comment,
       List<Column> columns,
       Schema arrow,
-      long rows)
+      long rows,
+      Optional<Key> soleFile)
       implements Member {}
 
   /**
@@ -37,7 +39,7 @@ record Contents(List<String> schemas, List<Table> tables, List<View> views, List
    *
    * @param converted whether it is stored as another, which Arrow lacks
    */
-  record Column(String name, String type, boolean converted, boolean nullable) {
+  record Column(long id, String name, String type, boolean converted, boolean nullable) {
     String expression() {
       String column = "t." + identifier(name);
       return converted ? "CAST(" + column + " AS " + type + ")" : column;

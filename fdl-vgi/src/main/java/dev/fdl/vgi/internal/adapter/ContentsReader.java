@@ -7,6 +7,7 @@ import dev.fdl.internal.catalog.Catalog;
 import dev.fdl.internal.sql.Db;
 import dev.fdl.internal.state.CatalogState;
 import dev.fdl.internal.state.LakeState;
+import dev.fdl.store.Key;
 import dev.fdl.vgi.internal.protocol.Bytes;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -26,10 +27,11 @@ final class ContentsReader {
 
   private ContentsReader() {}
 
-  static Contents read(Catalog catalog) throws SQLException {
+  static Contents read(Catalog catalog, String dataDir) throws SQLException {
     ArrowExport.configure(catalog);
     CatalogState read = CatalogState.read("", catalog).get(0);
     LakeState state = read.state();
+    Map<Long, Key> soleFiles = SoleFile.candidates(catalog, dataDir);
     List<Contents.Table> tables = new ArrayList<>();
     for (Map.Entry<String, LakeState.Name> table : state.tables().entrySet()) {
       String uuid = table.getKey();
@@ -41,7 +43,8 @@ final class ContentsReader {
               state.comment(uuid, 0),
               columns,
               arrowSchema(catalog, columns),
-              read.size(uuid).rows()));
+              read.size(uuid).rows(),
+              Optional.ofNullable(soleFiles.get(read.id(uuid)))));
     }
     List<Contents.View> views = new ArrayList<>();
     state

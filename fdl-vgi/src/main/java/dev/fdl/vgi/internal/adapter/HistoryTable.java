@@ -81,7 +81,7 @@ enum HistoryTable {
   }
 
   Browsing.TableInfo info() {
-    return Browsing.TableInfo.readOnly(SCHEMA, tableName, comment, columns(), List.of());
+    return Browsing.TableInfo.readOnly(SCHEMA, tableName, comment, columns(), List.of(), null);
   }
 
   /** Versions and refs are as they are now. With {@code at}, only that version's are listed. */

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.fdl.internal.sql.Sql;
 import dev.fdl.vgi.internal.protocol.Browsing.MacroInfo;
 import dev.fdl.vgi.internal.protocol.Browsing.MacroType;
+import dev.fdl.vgi.internal.protocol.Browsing.ScanFunction;
 import dev.fdl.vgi.internal.protocol.Browsing.SchemaInfo;
 import dev.fdl.vgi.internal.protocol.Browsing.TableInfo;
 import dev.fdl.vgi.internal.protocol.Browsing.ViewInfo;
@@ -12,6 +13,7 @@ import dev.fdl.vgi.internal.protocol.Bytes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -57,13 +59,22 @@ final class Listings {
   }
 
   static TableInfo describe(Contents.Table table) {
+    return describe(table, Optional.empty());
+  }
+
+  static TableInfo describe(Contents.Table table, Optional<ScanFunction> scan) {
     List<Integer> notNull =
         IntStream.range(0, table.columns().size())
             .filter(i -> !table.columns().get(i).nullable())
             .boxed()
             .toList();
     return TableInfo.readOnly(
-        table.schema(), table.name(), table.comment().orElse(null), table.arrow(), notNull);
+        table.schema(),
+        table.name(),
+        table.comment().orElse(null),
+        table.arrow(),
+        notNull,
+        scan.orElse(null));
   }
 
   List<ViewInfo> views(String schema) {

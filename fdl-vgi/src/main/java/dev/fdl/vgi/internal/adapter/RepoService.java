@@ -115,7 +115,9 @@ public final class RepoService implements Service {
     }
     Optional<VersionId> at = at(request);
     if (at.isPresent()) {
-      return Optional.of(Listings.describe(tableIn(at.get(), request.schema(), request.name())));
+      Contents.Table table = tableIn(at.get(), request.schema(), request.name());
+      // Given with the columns, so that a branch that moves cannot part the two.
+      return Optional.of(Listings.describe(table, SoleFile.scan(source, root, at.get(), table)));
     }
     Contents contents = current(Attachment.of(request.attachOpaqueData()));
     return Contents.find(contents.tables(), request.schema(), request.name())

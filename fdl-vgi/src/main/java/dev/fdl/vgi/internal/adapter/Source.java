@@ -51,7 +51,11 @@ public final class Source implements AutoCloseable {
       Contents known = contents.get(id);
       if (known == null) {
         Versions versions = repo().versions();
-        known = versions.fromCatalog(versions.requireLive(versions.get(id)), ContentsReader::read);
+        String dataDir = repo().config().dataDir();
+        known =
+            versions.fromCatalog(
+                versions.requireLive(versions.get(id)),
+                catalog -> ContentsReader.read(catalog, dataDir));
         contents.put(id, known);
         if (contents.size() > CACHED_VERSIONS) {
           contents.remove(contents.keySet().iterator().next());

@@ -17,7 +17,11 @@ final class SqlTypes {
         .map(
             field ->
                 new Contents.Column(
-                    field.name(), of(shape, field), isConverted(shape, field), field.nullable()))
+                    field.id(),
+                    field.name(),
+                    of(shape, field),
+                    isConverted(shape, field),
+                    field.nullable()))
         .toList();
   }
 

@@ -18,9 +18,9 @@ import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
 
 /** Runs a table's scan in the worker's DuckDB, with the client's projection and filters. */
 final class TableScan {
+  static final int LONG_TABLE_ROWS = 200_000;
   private static final int FEWEST_BATCH_ROWS = 2048;
   private static final int BATCH_BYTES = 2 << 20;
-  private static final int LONG_TABLE_ROWS = 200_000;
   private static final Duration CHEAP_TO_REPEAT = Duration.ofSeconds(1);
 
   private TableScan() {}

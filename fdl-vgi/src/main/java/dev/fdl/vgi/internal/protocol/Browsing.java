@@ -56,7 +56,7 @@ public final class Browsing {
       List<Bytes> foreignKeyConstraints,
       Map<String, String> writeResultModes,
       boolean supportsColumnStatistics,
-      @Nullable Bytes scanFunction,
+      @Nullable ScanFunction scanFunction,
       @Nullable Bytes insertFunction,
       @Nullable Bytes updateFunction,
       @Nullable Bytes deleteFunction,
@@ -71,7 +71,8 @@ public final class Browsing {
         String name,
         @Nullable String comment,
         Schema columns,
-        List<Integer> notNull) {
+        List<Integer> notNull,
+        @Nullable ScanFunction scan) {
       return new TableInfo(
           comment,
           Map.of(),
@@ -85,7 +86,7 @@ public final class Browsing {
           List.of(),
           Map.of(),
           false,
-          null,
+          scan,
           null,
           null,
           null,
@@ -96,6 +97,10 @@ public final class Browsing {
           List.of());
     }
   }
+
+  /** A function that reads a table. With one, the client asks for no branch. */
+  public record ScanFunction(
+      String functionName, Bytes arguments, List<String> requiredExtensions) {}
 
   /** The definition is a {@code SELECT} that the client runs. */
   public record ViewInfo(
