@@ -2,6 +2,7 @@ package dev.fdl.internal.catalog;
 
 import static dev.fdl.internal.sql.Sql.literal;
 
+import dev.fdl.internal.io.Ahead;
 import dev.fdl.internal.sql.Db;
 import dev.fdl.internal.sql.Engines;
 import java.io.IOException;
@@ -13,9 +14,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
 import org.duckdb.DuckDBConnection;
+import org.jspecify.annotations.Nullable;
 
 /** A DuckDB that opens frozen catalogs as the plain databases they are. It needs no extension. */
 public final class Catalogs implements AutoCloseable {
@@ -28,9 +28,7 @@ public final class Catalogs implements AutoCloseable {
    */
   private static final String SMALL_GROUPS = "ROW_GROUP_SIZE 16384";
 
-  private final FutureTask<DuckDBConnection> root =
-      new FutureTask<>(() -> Engines.duckDb(Map.of("autoload_known_extensions", "false")));
-  private boolean started;
+  private @Nullable Ahead<DuckDBConnection, SQLException> root;
   private final List<Catalog> attached = new ArrayList<>();
 
   private Catalogs() {}
@@ -43,30 +41,22 @@ public final class Catalogs implements AutoCloseable {
   /** Starts DuckDB on another thread, for a caller that has other things to load meanwhile. */
   public static Catalogs openAhead() {
     Catalogs catalogs = new Catalogs();
-    catalogs.started = true;
-    new Thread(catalogs.root, "fdl-duckdb-start").start();
+    catalogs.start();
     return catalogs;
   }
 
+  private Ahead<DuckDBConnection, SQLException> start() {
+    if (root == null) {
+      root = Ahead.start(() -> Engines.duckDb(Map.of("autoload_known_extensions", "false")));
+    }
+    return root;
+  }
+
   private DuckDBConnection root() throws SQLException {
-    started = true;
-    // This does nothing if it has run, or is running.
-    root.run();
-    boolean interrupted = false;
     try {
-      while (true) {
-        try {
-          return root.get();
-        } catch (InterruptedException mustStillBeClosed) {
-          interrupted = true;
-        }
-      }
-    } catch (ExecutionException e) {
-      throw new SQLException("DuckDB cannot start: " + e.getCause(), e);
-    } finally {
-      if (interrupted) {
-        Thread.currentThread().interrupt();
-      }
+      return start().get();
+    } catch (SQLException | LinkageError e) {
+      throw new SQLException("DuckDB cannot start: " + e, e);
     }
   }
 
@@ -148,7 +138,7 @@ public final class Catalogs implements AutoCloseable {
         catalog.close();
       }
     } finally {
-      if (started) {
+      if (root != null) {
         root().close();
       }
     }

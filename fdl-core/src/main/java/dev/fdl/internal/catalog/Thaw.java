@@ -4,11 +4,13 @@ import static dev.fdl.internal.sql.Sql.identifier;
 import static java.util.stream.Collectors.joining;
 
 import dev.fdl.Progress;
+import dev.fdl.internal.io.Ahead;
 import dev.fdl.internal.sql.Db;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.Arrays;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** Copies a frozen catalog into a working one, and guards it. */
 public final class Thaw {
   private static final int ROWS_PER_INSERT = 32;
+  private static final int ROWS_PER_READ = 128 * ROWS_PER_INSERT;
 
   private Thaw() {}
 
@@ -49,32 +52,55 @@ public final class Thaw {
         "SELECT value FROM ducklake_metadata WHERE key = 'data_path' AND scope IS NULL");
   }
 
-  /** Many rows go into each statement, since running one costs more than binding a row. */
+  /** Reading a value costs about as much as writing it, so the two go side by side. */
   private static void copy(Catalog frozen, Db sqlite, CatalogTable table) throws SQLException {
     int width = table.columns().size();
     String columns = table.columns().stream().map(Thaw::asSqlite).collect(joining(", "));
     String query = "SELECT " + columns + " FROM (" + frozen.versionedRows(table) + ")";
-    @Nullable Object[] values = new Object[width * ROWS_PER_INSERT];
-    int held = 0;
     try (PreparedStatement select = frozen.connection().prepareStatement(query);
-        ResultSet rows = select.executeQuery();
-        PreparedStatement insert =
-            sqlite.connection().prepareStatement(insert(table, ROWS_PER_INSERT))) {
-      while (rows.next()) {
-        for (int column = 1; column <= width; column++) {
-          values[held++] = rows.getObject(column);
+        ResultSet rows = select.executeQuery()) {
+      List<@Nullable Object> values = read(rows, width);
+      while (values.size() == ROWS_PER_READ * width) {
+        try (Ahead<List<@Nullable Object>, SQLException> next =
+            Ahead.start(() -> read(rows, width))) {
+          write(sqlite, table, values);
+          values = next.get();
         }
-        if (held == values.length) {
-          for (int i = 0; i < held; i++) {
-            insert.setObject(i + 1, values[i]);
+      }
+      write(sqlite, table, values);
+    }
+  }
+
+  private static List<@Nullable Object> read(ResultSet rows, int width) throws SQLException {
+    List<@Nullable Object> values = new ArrayList<>();
+    for (int row = 0; row < ROWS_PER_READ && rows.next(); row++) {
+      for (int column = 1; column <= width; column++) {
+        values.add(rows.getObject(column));
+      }
+    }
+    return values;
+  }
+
+  /** Many rows go into each statement, since running one costs more than binding a row. */
+  private static void write(Db sqlite, CatalogTable table, List<@Nullable Object> values)
+      throws SQLException {
+    int width = table.columns().size();
+    int step = width * ROWS_PER_INSERT;
+    int done = 0;
+    if (values.size() >= step) {
+      try (PreparedStatement insert =
+          sqlite.connection().prepareStatement(insert(table, ROWS_PER_INSERT))) {
+        for (; done + step <= values.size(); done += step) {
+          for (int i = 0; i < step; i++) {
+            insert.setObject(i + 1, values.get(done + i));
           }
           insert.executeUpdate();
-          held = 0;
         }
       }
     }
-    if (held > 0) {
-      sqlite.execute(insert(table, held / width), Arrays.copyOf(values, held));
+    List<@Nullable Object> rest = values.subList(done, values.size());
+    if (!rest.isEmpty()) {
+      sqlite.execute(insert(table, rest.size() / width), rest.toArray());
     }
   }
 

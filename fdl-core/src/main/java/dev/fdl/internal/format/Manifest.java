@@ -4,9 +4,10 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.fdl.store.Key;
-import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
@@ -111,29 +112,39 @@ public final class Manifest {
   public Manifest edit(Collection<Key> removed, Map<Key, String> added) {
     SortedSet<Key> touched = new TreeSet<>(removed);
     touched.addAll(added.keySet());
-    ByteArrayOutputStream out = new ByteArrayOutputStream(text.length + 200 * added.size());
+    int length = text.length;
+    for (Key key : touched) {
+      int found = find(key);
+      length -= found < 0 ? 0 : starts[found + 1] - starts[found];
+    }
+    Map<Key, byte[]> lines = new HashMap<>();
+    added.forEach((key, hash) -> lines.put(key, ManifestText.line(key, hash)));
+    for (byte[] line : lines.values()) {
+      length = Math.addExact(length, line.length);
+    }
+    ByteBuffer out = ByteBuffer.allocate(length);
     IntStream.Builder edited = IntStream.builder();
     int next = 0;
     for (Key key : touched) {
       int found = find(key);
       copyLines(next, found < 0 ? -found - 1 : found, out, edited);
       next = found < 0 ? -found - 1 : found + 1;
-      String hash = added.get(key);
-      if (hash != null) {
-        edited.add(out.size());
-        out.writeBytes(ManifestText.line(key, hash));
+      byte[] line = lines.get(key);
+      if (line != null) {
+        edited.add(out.position());
+        out.put(line);
       }
     }
     copyLines(next, size(), out, edited);
-    return new Manifest(out.toByteArray(), edited.add(out.size()).build().toArray());
+    return new Manifest(out.array(), edited.add(length).build().toArray());
   }
 
-  private void copyLines(int from, int to, ByteArrayOutputStream out, IntStream.Builder edited) {
-    int shift = out.size() - starts[from];
+  private void copyLines(int from, int to, ByteBuffer out, IntStream.Builder edited) {
+    int shift = out.position() - starts[from];
     for (int line = from; line < to; line++) {
       edited.add(starts[line] + shift);
     }
-    out.write(text, starts[from], starts[to] - starts[from]);
+    out.put(text, starts[from], starts[to] - starts[from]);
   }
 
   /** The text itself, which must not be changed. */

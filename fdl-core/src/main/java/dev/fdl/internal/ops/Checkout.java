@@ -59,7 +59,7 @@ public final class Checkout {
       versions.requireLive(target.version().get());
     }
     try (WorkingCatalog work = WorkingCatalog.openForCheckout(repo, path, options.force());
-        Catalogs catalogs = Catalogs.open()) {
+        Catalogs catalogs = Catalogs.openAhead()) {
       boolean rewritten = new Checkout(versions, target, work, catalogs, options.force()).run();
       return new CheckoutResult(
           Attach.working(repo, work.folder().file(), target.version()),

@@ -12,6 +12,7 @@ import dev.fdl.internal.catalog.ChangeLog;
 import dev.fdl.internal.format.Draft;
 import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.format.VersionRecord;
+import dev.fdl.internal.io.Ahead;
 import dev.fdl.internal.io.LocalFiles;
 import dev.fdl.internal.repo.Repository;
 import dev.fdl.internal.repo.Staged;
@@ -70,7 +71,7 @@ public final class Commit {
     Optional<ChangeLog.Mark> mark;
     // Closed before the draft is moved, and before a rebase opens the same files.
     try (catalogs) {
-      Frozen frozen = work.freeze(catalogs);
+      Frozen frozen = freeze(work, versions, catalogs, parents);
       if (!frozen.changed()) {
         return Optional.empty();
       }
@@ -99,5 +100,18 @@ public final class Commit {
             .withBaseline(work.folder().nameOf(work.folder().catalogOf(id)), false)
             .withCheckpoint(mark.map(at -> new WorkState.Checkpoint(at, sha256))));
     return Optional.of(staged.record());
+  }
+
+  /** Meanwhile the parent's manifest, which is long in a large lake, gets into the cache. */
+  private static Frozen freeze(
+      WorkingCatalog work, Versions versions, Catalogs catalogs, List<VersionRecord> parents)
+      throws IOException, SQLException {
+    if (parents.isEmpty() || !versions.isLocal(parents.get(0).id())) {
+      return work.freeze(catalogs);
+    }
+    Ahead<?, IOException> manifest = Ahead.start(() -> versions.manifest(parents.get(0)));
+    try (manifest) {
+      return work.freeze(catalogs);
+    }
   }
 }

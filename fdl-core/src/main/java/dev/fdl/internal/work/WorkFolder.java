@@ -9,6 +9,7 @@ import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.io.Digest;
 import dev.fdl.internal.io.ExclusiveLock;
 import dev.fdl.internal.io.LocalFiles;
+import dev.fdl.internal.io.Parallel;
 import dev.fdl.internal.repo.Staged;
 import dev.fdl.internal.repo.StagedFolder;
 import java.io.IOException;
@@ -25,6 +26,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** The folder {@code <work>.fdl/}: the state, and local copies of the versions that it names. */
@@ -39,7 +41,7 @@ public final class WorkFolder {
   private final Path folder;
 
   /** Of the finished files that this command has written or hashed. It holds the lock. */
-  private final Map<Path, Digest> digests = new HashMap<>();
+  private final Map<Path, Digest> digests = new ConcurrentHashMap<>();
 
   private WorkFolder(Path file) {
     this.file = file;
@@ -179,12 +181,9 @@ public final class WorkFolder {
 
   /** Whether the local copy of a version matches its record. */
   public boolean hasRightHashes(VersionRecord record) throws IOException {
-    for (Map.Entry<Path, Digest> part : partsOf(record).entrySet()) {
-      if (!digest(part.getKey()).equals(part.getValue())) {
-        return false;
-      }
-    }
-    return true;
+    Map<Path, Digest> parts = partsOf(record);
+    Parallel.forEach(parts.keySet(), parts.size(), this::digest);
+    return digests.entrySet().containsAll(parts.entrySet());
   }
 
   private Map<Path, Digest> partsOf(VersionRecord record) {
