@@ -17,6 +17,10 @@ public record Author(String name, Optional<String> email) {
     return new Author(whole, Optional.empty());
   }
 
+  static Author login() {
+    return new Author(System.getProperty("user.name", "unknown"), Optional.empty());
+  }
+
   @Override
   public String toString() {
     return email.isPresent() ? name + " <" + email.get() + ">" : name;

@@ -20,8 +20,7 @@ public final class CommitOptions {
 
   /** Commits under the login name, and pushes. */
   public static CommitOptions of(String message) {
-    Author login = new Author(System.getProperty("user.name", "unknown"), Optional.empty());
-    return new CommitOptions(message, login, PushOptions.defaults(), false);
+    return new CommitOptions(message, Author.login(), PushOptions.defaults(), false);
   }
 
   public CommitOptions withAuthor(Author author) {

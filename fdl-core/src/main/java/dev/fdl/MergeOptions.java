@@ -17,7 +17,7 @@ public final class MergeOptions {
 
   /** Merges under the login name. */
   public static MergeOptions of(Revision source) {
-    return new MergeOptions(source, CommitOptions.of("").author(), null);
+    return new MergeOptions(source, Author.login(), null);
   }
 
   public MergeOptions withAuthor(Author author) {

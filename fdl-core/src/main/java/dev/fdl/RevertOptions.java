@@ -20,7 +20,7 @@ public final class RevertOptions {
 
   /** Reverts the default branch, under the login name. */
   public static RevertOptions to(Revision target) {
-    return new RevertOptions(target, CommitOptions.of("").author(), null, null);
+    return new RevertOptions(target, Author.login(), null, null);
   }
 
   public RevertOptions withAuthor(Author author) {

@@ -90,9 +90,6 @@ final class ChangeLines {
   }
 
   private static String value(Optional<String> value) {
-    String text = value.orElse("(none)");
-    return text.codePointCount(0, text.length()) <= MAX_VALUE
-        ? text
-        : text.substring(0, text.offsetByCodePoints(0, MAX_VALUE)) + "...";
+    return Text.cut(value.orElse("(none)"), MAX_VALUE);
   }
 }

@@ -3,6 +3,7 @@ package dev.fdl.cli;
 import dev.fdl.LogEntry;
 import dev.fdl.Ref;
 import dev.fdl.Version;
+import dev.fdl.internal.io.Text;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -46,8 +47,6 @@ final class LogLines {
   /** The first line of the message. */
   static String subject(Version version) {
     String line = version.message().strip().lines().findFirst().orElse("");
-    boolean fits = line.codePointCount(0, line.length()) <= MAX_SUBJECT;
-    return Terminal.oneLine(
-        fits ? line : line.substring(0, line.offsetByCodePoints(0, MAX_SUBJECT)) + "...");
+    return Terminal.oneLine(Text.cut(line, MAX_SUBJECT));
   }
 }

@@ -44,7 +44,7 @@ record ChangeGroup(
     Change first = changes.get(0);
     return new ChangeGroup(
         first.scope(),
-        first.name().isEmpty() ? first.scope() : VersionCard.cut(first.name(), MAX_VALUE),
+        first.name().isEmpty() ? first.scope() : Text.cut(first.name(), MAX_VALUE),
         changes.stream().map(ChangeGroup::line).toList(),
         rows == 0 ? Optional.empty() : Optional.of(gain),
         changes.stream().anyMatch(Change::breaking));
@@ -69,8 +69,8 @@ record ChangeGroup(
     return new Line(
         change.kind().replace('_', ' '),
         column,
-        VersionCard.cut(from, MAX_VALUE),
-        VersionCard.cut(to, MAX_VALUE),
+        Text.cut(from, MAX_VALUE),
+        Text.cut(to, MAX_VALUE),
         !from.isEmpty() && !to.isEmpty(),
         change.breaking());
   }

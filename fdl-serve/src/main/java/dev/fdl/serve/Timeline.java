@@ -11,7 +11,6 @@ import dev.fdl.VersionId;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.repo.History;
 import dev.fdl.internal.repo.Lanes;
-import dev.fdl.internal.repo.RefIndex;
 import dev.fdl.internal.repo.Versions;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -24,11 +23,14 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /** Every version that a ref reaches, each before its parents. Unlike the log, it bears damage. */
 final class Timeline {
+  private static final VersionId UNSEEN = new VersionId(new UUID(0, 0).toString());
+
   private final CurrentRefs refs;
   private final Map<VersionId, Version> byId;
   private final Map<VersionId, List<Version>> children = new HashMap<>();
@@ -97,7 +99,7 @@ final class Timeline {
       return Lanes.of(versions);
     }
     VersionId tip = refs.tip().get();
-    List<Version> all = new ArrayList<>(List.of(new Stub(RefIndex.UNKNOWN, List.of(tip))));
+    List<Version> all = new ArrayList<>(List.of(new Stub(UNSEEN, List.of(tip))));
     all.addAll(versions);
     List<Lanes.Row> rows = new ArrayList<>(Lanes.of(all).subList(1, all.size()));
     boolean atTip = false;

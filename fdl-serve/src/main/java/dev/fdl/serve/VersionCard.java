@@ -2,6 +2,7 @@ package dev.fdl.serve;
 
 import dev.fdl.Ref;
 import dev.fdl.Version;
+import dev.fdl.internal.io.Text;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -39,14 +40,14 @@ record VersionCard(
   static VersionCard of(Version version, Timeline timeline) {
     String message = version.message().strip().replace("\r\n", "\n");
     String firstLine = message.lines().findFirst().orElse("");
-    String subject = cut(firstLine, MAX_SUBJECT);
+    String subject = Text.cut(firstLine, MAX_SUBJECT);
     return new VersionCard(
         PagePaths.version(version.id()),
         "v" + version.seq(),
         version.id().abbreviated(),
         subject.isEmpty() ? "(no message)" : subject,
         subject.equals(firstLine) ? message.substring(firstLine.length()).strip() : message,
-        cut(version.author().name(), MAX_SUBJECT),
+        Text.cut(version.author().name(), MAX_SUBJECT),
         time(version.createdAt()),
         version.createdAt().toString(),
         timeline.refsAt(version.id()).stream().map(Badge::of).toList());
@@ -58,11 +59,5 @@ record VersionCard(
     } catch (DateTimeException pastTheLastYear) {
       return instant.toString();
     }
-  }
-
-  static String cut(String text, int most) {
-    return text.codePointCount(0, text.length()) <= most
-        ? text
-        : text.substring(0, text.offsetByCodePoints(0, most)) + "…";
   }
 }

@@ -1,5 +1,6 @@
 package dev.fdl.stores;
 
+import dev.fdl.internal.io.BlockStream;
 import dev.fdl.internal.io.Failures;
 import dev.fdl.store.Body;
 import dev.fdl.store.StoreException;
@@ -81,19 +82,13 @@ final class BodySlice implements Closeable {
     }
   }
 
-  private static final class Range extends InputStream {
+  private static final class Range extends BlockStream {
     private final InputStream in;
     private long left;
 
     Range(InputStream in, long length) {
       this.in = in;
       this.left = length;
-    }
-
-    @Override
-    public int read() throws IOException {
-      byte[] one = new byte[1];
-      return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
     }
 
     @Override

@@ -1,12 +1,13 @@
 package dev.fdl.stores;
 
+import dev.fdl.internal.io.BlockStream;
 import dev.fdl.store.StoreException;
 import java.io.IOException;
 import java.io.InputStream;
 import org.jspecify.annotations.Nullable;
 
 /** A response's body, which throws rather than end before its announced length. */
-final class Download extends InputStream {
+final class Download extends BlockStream {
   private final InputStream in;
   private final long expected;
   private long received;
@@ -14,12 +15,6 @@ final class Download extends InputStream {
   Download(InputStream in, long expected) {
     this.in = in;
     this.expected = expected;
-  }
-
-  @Override
-  public int read() throws IOException {
-    byte[] one = new byte[1];
-    return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.fdl.stores;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.fdl.internal.io.BlockStream;
 import dev.fdl.internal.io.Text;
 import dev.fdl.store.Key;
 import dev.fdl.store.StoreException;
@@ -17,7 +18,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** A file that a web server sends. If the transfer breaks, it asks for the rest. */
-final class HttpBody extends InputStream {
+final class HttpBody extends BlockStream {
   private static final int RESUMES = 3;
   private static final int SNIFFED_BYTES = 128;
   private static final String START = "(?s)(\u00ef\u00bb\u00bf)?\\s*";
@@ -72,12 +73,6 @@ final class HttpBody extends InputStream {
 
   String etag() {
     return etag;
-  }
-
-  @Override
-  public int read() throws IOException {
-    byte[] one = new byte[1];
-    return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
   }
 
   @Override

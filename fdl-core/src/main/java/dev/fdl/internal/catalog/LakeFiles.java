@@ -71,7 +71,7 @@ public final class LakeFiles {
    */
   public Key key(String dataDir, long tableId, ResultSet row, int column) throws SQLException {
     String location = locate(tableId, row, column);
-    String path = location.startsWith(dataPath) ? location.substring(dataPath.length()) : "";
+    String path = belowData(location);
     if (!Key.isValid(path)) {
       throw new FdlException(
           "The catalog names " + location + ", which lies outside the repository's data folder",
@@ -98,8 +98,13 @@ public final class LakeFiles {
     return belowData(schemaFolders.getOrDefault(id, ""));
   }
 
-  private String belowData(String folder) {
-    return folder.startsWith(dataPath) ? folder.substring(dataPath.length()) : "";
+  private String belowData(String location) {
+    return belowData(dataPath, location);
+  }
+
+  /** Empty for a location outside the data folder. */
+  static String belowData(String dataPath, String location) {
+    return location.startsWith(dataPath) ? location.substring(dataPath.length()) : "";
   }
 
   Map<Long, String> schemaFolders() {

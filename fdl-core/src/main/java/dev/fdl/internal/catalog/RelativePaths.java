@@ -169,9 +169,7 @@ public final class RelativePaths {
   /** A folder outside the data folder holds no file that may be kept, so it can be anywhere. */
   private Map<Long, String> folders(Map<Long, String> whole) {
     Map<Long, String> folders = new TreeMap<>();
-    whole.forEach(
-        (id, path) ->
-            folders.put(id, path.startsWith(dataPath) ? path.substring(dataPath.length()) : ""));
+    whole.forEach((id, path) -> folders.put(id, LakeFiles.belowData(dataPath, path)));
     return folders;
   }
 

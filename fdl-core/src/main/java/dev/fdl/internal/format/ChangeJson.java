@@ -2,6 +2,7 @@ package dev.fdl.internal.format;
 
 import dev.fdl.Change;
 import dev.fdl.Size;
+import dev.fdl.internal.io.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -23,16 +24,11 @@ public final class ChangeJson {
     List<Map<String, Object>> kept =
         changes.stream().limit(MAX_RECORDED).map(ChangeJson::write).toList();
     for (Map<String, Object> change : kept) {
-      change.replaceAll((name, value) -> value instanceof String text ? cut(text) : value);
+      change.replaceAll(
+          (name, value) -> value instanceof String text ? Text.cut(text, MAX_VALUE_CHARS) : value);
     }
     Optional<Integer> omitted = Optional.of(changes.size() - kept.size()).filter(n -> n > 0);
     return Json.object("changes", kept, "changes_omitted", omitted);
-  }
-
-  private static String cut(String text) {
-    return text.codePointCount(0, text.length()) <= MAX_VALUE_CHARS
-        ? text
-        : text.substring(0, text.offsetByCodePoints(0, MAX_VALUE_CHARS)) + "...";
   }
 
   public static Map<String, Object> write(Change change) {

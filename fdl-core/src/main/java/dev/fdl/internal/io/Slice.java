@@ -5,7 +5,7 @@ import java.io.IOException;
 import java.io.InputStream;
 
 /** Part of a stream. Closing it closes the whole. */
-public final class Slice extends InputStream {
+public final class Slice extends BlockStream {
   private final InputStream in;
   private long left;
 
@@ -32,12 +32,6 @@ public final class Slice extends InputStream {
     if (offset < 0 || length < 1) {
       throw new IllegalArgumentException("Not a range: " + length + " bytes from " + offset);
     }
-  }
-
-  @Override
-  public int read() throws IOException {
-    byte[] one = new byte[1];
-    return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
   }
 
   @Override

@@ -39,10 +39,14 @@ public final class Text {
 
   /** Quotes input for a message, cut short if it is long. */
   public static String quote(String text) {
-    boolean fits = text.codePointCount(0, text.length()) <= 140;
-    return '"'
-        + oneLine(fits ? text : text.substring(0, text.offsetByCodePoints(0, 140)) + "...")
-        + '"';
+    return '"' + oneLine(cut(text, 140)) + '"';
+  }
+
+  /** The first {@code most} code points, and three dots if there were more. */
+  public static String cut(String text, int most) {
+    return text.codePointCount(0, text.length()) <= most
+        ? text
+        : text.substring(0, text.offsetByCodePoints(0, most)) + "...";
   }
 
   /** For text that must not start a line of its own in a message. */

@@ -89,18 +89,28 @@ public final class Push {
     }
     Optional<VersionId> tip = versions.repo().refs().read(branch.get()).map(Refs.Tip::id);
     WorkState state = work.state();
+    Optional<VersionId> arrived = lastArrived(state, versions, tip);
+    if (arrived.isPresent()) {
+      new RefIndex(versions.repo()).update(branch.get(), Optional.of(RefIndex.UNKNOWN), tip);
+      work.save(state.published(arrived.get()).withBranch(branch.get()));
+    }
+    return tip;
+  }
+
+  /**
+   * The newest pending version that a tip holds: a push that was cut short may have got through.
+   */
+  static Optional<VersionId> lastArrived(
+      WorkState state, Versions versions, Optional<VersionId> tip) throws IOException {
     if (tip.isPresent() && !tip.equals(state.base())) {
       History history = new History(versions);
       for (int i = state.pending().size() - 1; i >= 0; i--) {
-        VersionId id = state.pending().get(i);
-        if (history.reaches(tip.get(), id)) {
-          new RefIndex(versions.repo()).update(branch.get(), Optional.of(RefIndex.UNKNOWN), tip);
-          work.save(state.published(id).withBranch(branch.get()));
-          break;
+        if (history.reaches(tip.get(), state.pending().get(i))) {
+          return Optional.of(state.pending().get(i));
         }
       }
     }
-    return tip;
+    return Optional.empty();
   }
 
   private PushResult run() throws IOException {

@@ -65,10 +65,11 @@ final class Rebase {
   /** The pending versions whose changes a branch lacks. */
   static List<VersionId> waiting(WorkState state, Versions versions, Optional<VersionId> tip)
       throws IOException {
-    return landed(state, versions, tip)
-        .map(a -> state.published(a.original()))
-        .orElse(state)
-        .pending();
+    return waiting(state, landed(state, versions, tip));
+  }
+
+  static List<VersionId> waiting(WorkState state, Optional<WorkState.Attempt> landed) {
+    return landed.map(a -> state.published(a.original())).orElse(state).pending();
   }
 
   /** Makes a local copy of each commit on top of {@code tip}. Its own parent is its base. */

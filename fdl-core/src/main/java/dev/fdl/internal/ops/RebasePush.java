@@ -60,7 +60,7 @@ final class RebasePush {
       throws IOException, SQLException {
     WorkState state = work.state();
     Optional<WorkState.Attempt> landed = Rebase.landed(state, versions, Optional.of(tip.id()));
-    List<VersionId> waiting = Rebase.waiting(state, versions, Optional.of(tip.id()));
+    List<VersionId> waiting = Rebase.waiting(state, landed);
     if (waiting.isEmpty()) {
       Pull.catchUp(work, versions, catalogs, tip);
       return landed.isEmpty() ? List.of() : List.of(versions.get(landed.get().copy()));

@@ -7,7 +7,6 @@ import dev.fdl.VersionId;
 import dev.fdl.internal.catalog.Catalog;
 import dev.fdl.internal.catalog.Catalogs;
 import dev.fdl.internal.format.RefName;
-import dev.fdl.internal.repo.History;
 import dev.fdl.internal.repo.Refs;
 import dev.fdl.internal.repo.Repository;
 import dev.fdl.internal.repo.Versions;
@@ -34,12 +33,7 @@ public final class WorkStatus {
       if (state.branch().isPresent()) {
         tip = repo.refs().read(state.branch().get()).map(Refs.Tip::id);
       }
-      // A push that was cut short may have got through.
-      for (VersionId id : state.pending()) {
-        if (tip.isPresent() && new History(versions).reaches(tip.get(), id)) {
-          state = state.published(id);
-        }
-      }
+      state = Push.lastArrived(state, versions, tip).map(state::published).orElse(state);
       List<Version> unpushed = new ArrayList<>();
       for (VersionId id : Rebase.waiting(state, versions, tip)) {
         unpushed.add(versions.get(id));

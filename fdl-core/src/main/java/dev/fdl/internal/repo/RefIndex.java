@@ -20,7 +20,7 @@ import java.util.UUID;
 
 /** Keeps {@code refs.json}, which serves readers that cannot list. It never decides a write. */
 public final class RefIndex {
-  /** Stands for an earlier value that the caller does not know. */
+  /** An id that no version has, for a ref whose value is not known. */
   public static final VersionId UNKNOWN = new VersionId(new UUID(0, 0).toString());
 
   private static final int ATTEMPTS = 8;

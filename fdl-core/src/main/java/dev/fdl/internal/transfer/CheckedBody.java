@@ -3,6 +3,7 @@ package dev.fdl.internal.transfer;
 import static java.util.Objects.requireNonNull;
 
 import dev.fdl.DamageException;
+import dev.fdl.internal.io.BlockStream;
 import dev.fdl.store.Body;
 import java.io.IOException;
 import java.io.InputStream;
@@ -41,7 +42,7 @@ final class CheckedBody implements Body {
     return new Checking(original.open());
   }
 
-  private final class Checking extends InputStream {
+  private final class Checking extends BlockStream {
     private final InputStream in;
     private final MessageDigest hash = DigestUtils.getSha256Digest();
     private long left = original.size();
@@ -49,12 +50,6 @@ final class CheckedBody implements Body {
 
     Checking(InputStream in) {
       this.in = in;
-    }
-
-    @Override
-    public int read() throws IOException {
-      byte[] one = new byte[1];
-      return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
     }
 
     @Override
