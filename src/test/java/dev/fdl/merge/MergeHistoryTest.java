@@ -7,11 +7,13 @@ import dev.fdl.ConflictException;
 import dev.fdl.FdlException;
 import dev.fdl.MergeOptions;
 import dev.fdl.Ref;
+import dev.fdl.RetentionOptions;
 import dev.fdl.RevertOptions;
 import dev.fdl.Revision;
 import dev.fdl.Version;
 import dev.fdl.testing.TestLake;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
@@ -67,6 +69,21 @@ class MergeHistoryTest {
         .isInstanceOf(FdlException.class)
         .hasMessageContainingAll("merge base", devTip.id().toString(), "expired");
     assertThat(Fingerprint.ofFolder(main.root())).isEqualTo(repository);
+  }
+
+  @Test
+  void aPruneKeepsAllThatMergingCrossedBranchesNeeds() {
+    branch();
+    Version mainTip = main.sql("INSERT INTO t VALUES (10)").commit("ten");
+    merge(main, dev.sql("INSERT INTO t VALUES (20)").commit("twenty").id().toString());
+    merge(dev, mainTip.id().toString());
+    dev.sql("DELETE FROM t WHERE id = 10").commit("no ten");
+    RetentionOptions tips = RetentionOptions.defaults().withKeep(1).withGrace(Duration.ZERO);
+    main.repo().prune(main.repo().planPrune(tips));
+
+    merge(main, "dev");
+
+    assertThat(main.one(IDS)).isEqualTo("[1, 2, 3, 20]");
   }
 
   @Test

@@ -15,6 +15,7 @@ import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.merge.Replay;
 import dev.fdl.internal.repo.History;
+import dev.fdl.internal.repo.MergeBase;
 import dev.fdl.internal.repo.Repository;
 import dev.fdl.internal.repo.Resolver;
 import dev.fdl.internal.repo.Versions;
@@ -107,18 +108,21 @@ public final class Merge {
 
   private Optional<VersionRecord> attempt(Inspection inspection, VersionRecord tip)
       throws IOException, SQLException {
-    if (new History(versions).reaches(tip.id(), source.id())) {
+    History history = new History(versions);
+    if (history.reaches(tip.id(), source.id())) {
       return Optional.empty();
     }
     repo.requireWritable(List.of(tip, source));
-    MergeBase base = MergeBase.find(versions, tip.id(), source.id());
+    MergeBase base = MergeBase.find(history, tip.id(), source.id());
     Set<VersionRecord> needed = new LinkedHashSet<>(List.of(tip, source));
-    needed.addAll(base.liveVersions(versions));
+    for (VersionId id : base.versions()) {
+      needed.add(liveBase(id));
+    }
     Map<VersionId, CatalogState> states = new HashMap<>();
     Iterator<CatalogState> read =
         inspection.states(needed.toArray(VersionRecord[]::new)).iterator();
     needed.forEach(version -> states.put(version.id(), read.next()));
-    LakeState common = base.state(states);
+    LakeState common = stateOf(base, states);
     CatalogState onto = requireNonNull(states.get(tip.id()));
     CatalogState incoming = requireNonNull(states.get(source.id()));
     if (incoming.state().equals(common)) {
@@ -145,5 +149,26 @@ public final class Merge {
     Push.probeOnce(work, repo);
     Publish.move(versions, branch, merged, List.of(work.folder().keep(folder, merged.id())));
     return Optional.of(merged);
+  }
+
+  private VersionRecord liveBase(VersionId id) throws IOException {
+    VersionRecord version = versions.get(id);
+    if (versions.isExpired(id)) {
+      throw new FdlException(
+          "The merge base, v%d (%s), has expired, so what each side changed is not known"
+              .formatted(version.seq(), id),
+          "Attach both versions, and copy over what you need with SQL.");
+    }
+    return version;
+  }
+
+  private static LakeState stateOf(MergeBase base, Map<VersionId, CatalogState> states) {
+    LakeState state = LakeState.empty();
+    for (int i = 0; i < base.ancestors().size(); i++) {
+      LakeState next = requireNonNull(states.get(base.ancestors().get(i))).state();
+      state =
+          i == 0 ? next : Replay.combine(stateOf(base.between().get(i - 1), states), state, next);
+    }
+    return state;
   }
 }

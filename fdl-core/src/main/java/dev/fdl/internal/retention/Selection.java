@@ -6,6 +6,7 @@ import dev.fdl.VersionId;
 import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.repo.History;
+import dev.fdl.internal.repo.MergeBase;
 import dev.fdl.internal.repo.Versions;
 import dev.fdl.store.Key;
 import java.io.IOException;
@@ -121,7 +122,7 @@ interface Selection {
     Set<VersionId> bases = new HashSet<>();
     for (int i = 0; i < tips.size(); i++) {
       for (int j = 0; j < i; j++) {
-        bases.addAll(history.mergeBases(tips.get(i), tips.get(j)));
+        bases.addAll(MergeBase.find(history, tips.get(i), tips.get(j)).versions());
       }
     }
     return bases;

@@ -1,0 +1,42 @@
+package dev.fdl.internal.repo;
+
+import dev.fdl.VersionId;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * What two versions have in common. After crossed merges they have several best common ancestors,
+ * and any one alone would bring deleted rows back, so the base is those merged in turn.
+ *
+ * @param ancestors none if the histories are unrelated
+ * @param between for each ancestor after the first, its base with those before it
+ */
+public record MergeBase(List<VersionId> ancestors, List<MergeBase> between) {
+  public static MergeBase find(History history, VersionId one, VersionId other) throws IOException {
+    return find(history, List.of(one), other);
+  }
+
+  private static MergeBase find(History history, List<VersionId> merged, VersionId other)
+      throws IOException {
+    Set<VersionId> candidates = new LinkedHashSet<>();
+    for (VersionId one : merged) {
+      candidates.addAll(history.mergeBases(one, other));
+    }
+    List<VersionId> best = history.independent(List.copyOf(candidates));
+    List<MergeBase> between = new ArrayList<>();
+    for (int i = 1; i < best.size(); i++) {
+      between.add(find(history, best.subList(0, i), best.get(i)));
+    }
+    return new MergeBase(best, between);
+  }
+
+  /** Every version whose catalog a merge needs. */
+  public Set<VersionId> versions() {
+    Set<VersionId> needed = new LinkedHashSet<>(ancestors);
+    between.forEach(inner -> needed.addAll(inner.versions()));
+    return needed;
+  }
+}
