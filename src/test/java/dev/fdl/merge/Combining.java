@@ -125,6 +125,12 @@ final class Combining {
             .sides("DELETE FROM $ WHERE k = 1; ALTER TABLE $ DROP v", "DROP TABLE $_2")
             .givesRows("2 3")
             .gives("SELECT count(*) FROM duckdb_tables() WHERE table_name = '$_2'", "0"),
+        named("same_change_on_both_sides")
+            .sides(
+                "ALTER TABLE $ ADD c INT; INSERT INTO $ VALUES (6, 6, 60)",
+                "ALTER TABLE $ ADD c INT; INSERT INTO $ VALUES (7, 7, 70)")
+            .then(COMPACT)
+            .givesRows("1:1:NULL 2:2:NULL 3:3:NULL 6:6:60 7:7:70"),
         named("table_renamed")
             .sides("ALTER TABLE $ RENAME TO $_2", APPEND)
             .then(COMPACT.replace("$", "$_2"))

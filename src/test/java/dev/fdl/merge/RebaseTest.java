@@ -135,14 +135,7 @@ class RebaseTest {
   @Test
   void aLostRaceIsTriedAgainOnTheNewTip() {
     ours.sql("INSERT INTO t VALUES (20)");
-    FaultyStore store = new FaultyStore(Stores.open(ours.root().toString()));
-    AtomicBoolean raced = new AtomicBoolean();
-    store.before(
-        call -> {
-          if (call.toString().contains("sweep.json") && !raced.getAndSet(true)) {
-            theirs.sql("INSERT INTO t VALUES (11)").commit("race");
-          }
-        });
+    FaultyStore store = losingOneRaceTo("INSERT INTO t VALUES (11)");
 
     CommitResult done =
         Repo.open(store).commit(ours.work(), CommitOptions.of("ours").withPush(REBASE));
@@ -150,6 +143,30 @@ class RebaseTest {
     assertThat(done.push().orElseThrow().rebases()).isEqualTo(2);
     assertThat(done.version()).contains(ours.repo().log().get(0));
     assertThat(ours.read("main").one(IDS)).isEqualTo("[1, 2, 10, 11, 20]");
+  }
+
+  @Test
+  void uncommittedWorkThatConflictsWithTheWinnerOfARaceStopsThePushToo() {
+    ours.sql("INSERT INTO t VALUES (20)").commit(CommitOptions.of("one").withoutPush());
+    ours.sql("DELETE FROM t WHERE id = 2");
+    FaultyStore store = losingOneRaceTo("DELETE FROM t WHERE id = 1");
+
+    assertThatThrownBy(() -> Repo.open(store).push(ours.work(), REBASE))
+        .isInstanceOf(ConflictException.class);
+
+    assertThat(ours.read("main").one(IDS)).isEqualTo("[2, 10]");
+    assertThat(ours.one(IDS)).isEqualTo("[1, 20]");
+  }
+
+  private FaultyStore losingOneRaceTo(String sql) {
+    AtomicBoolean raced = new AtomicBoolean();
+    return new FaultyStore(Stores.open(ours.root().toString()))
+        .before(
+            call -> {
+              if (call.toString().contains("sweep.json") && !raced.getAndSet(true)) {
+                theirs.sql(sql).commit("race");
+              }
+            });
   }
 
   @Test

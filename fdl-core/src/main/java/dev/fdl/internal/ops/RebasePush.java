@@ -70,12 +70,10 @@ final class RebasePush {
     Rebase rebase = new Rebase(work, versions, catalogs);
     List<Staged> copies = rebase.commits(waiting, tip);
     VersionRecord last = copies.get(copies.size() - 1).record();
-    if (rebases == 1) {
-      Frozen frozen = work.freeze(catalogs);
-      if (frozen.changed()) {
-        // Only to learn of a conflict while nothing is published yet.
-        rebase.uncommitted(frozen, last.id());
-      }
+    Frozen frozen = work.freeze(catalogs);
+    if (frozen.changed()) {
+      // Only to learn of a conflict while nothing is published yet.
+      rebase.uncommitted(frozen, last.id());
     }
     // A lost race would leave its upload behind.
     Optional<VersionId> now = versions.repo().refs().read(branch).map(Refs.Tip::id);
