@@ -26,6 +26,7 @@ final class BigLake {
     lake.sql(
         "CREATE TABLE whole AS SELECT range AS n, range * 2 AS twice FROM range(1)",
         "INSERT INTO whole SELECT range, range * 2 FROM range(1, " + ROWS + ")",
+        "CREATE TABLE one_file AS FROM range(200000) AS r(n)",
         "CREATE TABLE torn AS FROM whole");
     List<Path> intact = lake.dataFiles();
     lake.sql("INSERT INTO torn VALUES (-1, -1)").commit("Rows");
@@ -40,11 +41,18 @@ final class BigLake {
     return lake;
   }
 
+  static void assertClientReadsOneFile(Duck duck) {
+    String query = "SELECT max(n + 1) FROM towns.one_file AT (VERSION => 'main')";
+    assertThat(duck.rows("EXPLAIN " + query).toString()).contains("READ_PARQUET");
+    assertThat(duck.one(query)).isEqualTo("200000");
+  }
+
   /** Scans to the end, stops a scan early, and meets a fault in mid-scan, in one session. */
   static void assertScans(Duck duck) {
     String sums = "SELECT count(*), sum(twice - n) FROM towns.%s AT (VERSION => 1)";
     List<List<String>> right = List.of(List.of("" + ROWS, "" + (long) ROWS * (ROWS - 1) / 2));
     assertThat(duck.rows(sums.formatted("whole"))).isEqualTo(right);
+    assertClientReadsOneFile(duck);
     // It streams, or it would have come to the damage.
     assertThat(duck.rows("FROM towns.torn AT (VERSION => 1) LIMIT 2")).hasSize(2);
     assertThatThrownBy(() -> duck.rows(sums.formatted("torn")))

@@ -165,10 +165,32 @@ class CopyTest {
       interruptWith(() -> rival.run(copy("SELECT 5 AS n", "main/t", "")));
       assertThatThrownBy(() -> duck.run(copy("SELECT 0 AS n", "main/t", "mode 'replace'")))
           .hasMessageContaining("Nothing was published");
+      // This rival comes sooner, while the rows are still arriving.
+      worker.onRequest(
+          "table_buffering_process", rows -> rival.run(copy("SELECT 6 AS n", "main/t", "")));
+      assertThatThrownBy(() -> duck.run(copy("SELECT 0 AS n", "main/t", "mode 'replace'")))
+          .hasMessageContaining("Nothing was published");
     }
     assertThat(Analyst.column(lake.read("main"), "FROM t ORDER BY n"))
-        .containsExactly("1", "2", "3", "4", "5");
-    assertThat(log()).hasSize(5);
+        .containsExactly("1", "2", "3", "4", "5", "6");
+    assertThat(log()).hasSize(6);
+  }
+
+  @Test
+  void aBranchThatMovesDuringAQueryDoesNotPartColumnsFromRows() {
+    duck.run(copy("SELECT 1 AS a, 2 AS b", "main/t", ""));
+    lake.checkout("main");
+    AtomicBoolean moved = new AtomicBoolean();
+    worker.onRequest(
+        "catalog_table_get",
+        request -> {
+          if (!moved.getAndSet(true)) {
+            lake.sql("CREATE OR REPLACE TABLE t AS SELECT 20 AS b, 10 AS a").commit("Swapped");
+          }
+        });
+    String query = "SELECT a FROM towns.main.t AT (VERSION => 'main')";
+    assertThat(duck.one(query)).isEqualTo("1");
+    assertThat(duck.one(query)).isEqualTo("10");
   }
 
   /** Runs the rival once, when the next commit has its rows and starts to publish. */

@@ -172,7 +172,9 @@ class FilterTest {
   void soDoTheyWhereTheClientReadsTheFile() {
     assertThat(duck.rows("EXPLAIN FROM " + ONE_FILE).toString()).contains("READ_PARQUET");
     List<Column> columns =
-        COLUMNS.stream().filter(c -> !NOT_IN_ONE_FILE.contains(c.name().split("\\.")[0])).toList();
+        COLUMNS.stream()
+            .filter(c -> !NOT_IN_ONE_FILE.contains(c.name().replaceFirst("[.].*", "")))
+            .toList();
     duck.run("CREATE TABLE its_rows AS FROM towns_v1.one_file WHERE n < 100");
     Random random = new Random(SEED);
     List<String> predicates = new ArrayList<>(List.of("d = 'nan'", "d > 1", "f >= 'inf'"));

@@ -160,11 +160,14 @@ class HttpTest {
       publisher.run(store.duckDbSetup().toArray(String[]::new));
       publisher.run(Analyst.attachment(worker.location()));
       assertThat(publisher.one("FROM towns.t")).isEqualTo("42");
+      publisher.run("COPY (FROM range(200000) r(n)) TO 'fdl://main/one_file' (FORMAT 'towns.fdl')");
+      BigLake.assertClientReadsOneFile(publisher);
     }
     try (Server server = new Server(bucket.open());
         Duck analyst = Analyst.attach(server.url())) {
       assertThat(analyst.one("FROM towns.t")).isEqualTo("42");
       assertThat(analyst.one("FROM towns.t AT (VERSION => 1)")).isEqualTo("42");
+      BigLake.assertClientReadsOneFile(analyst);
       assertThat(server.replies.toString(UTF_8))
           .contains("ducklake:" + server.url())
           .doesNotContain(

@@ -31,6 +31,8 @@ import org.apache.arrow.memory.RootAllocator;
 /** Turns a spool into one version: checkout, a write by the ducklake extension, and commit. */
 final class CopyCommit {
   private static final int ATTEMPTS = 3;
+  private static final String AFTER_A_RACE =
+      "See what has changed in fdl.versions, and run the COPY again.";
 
   private final Repository repo;
   private final Spool spool;
@@ -42,8 +44,8 @@ final class CopyCommit {
     this.order = spool.order();
   }
 
-  /** Refuses what would fail only after all the rows had come. */
-  static void check(Repository repo, CopyOrder order) throws IOException {
+  /** Refuses what would fail only after all the rows had come, and notes the branch's tip. */
+  static CopyOrder accept(Repository repo, CopyOrder order) throws IOException {
     Resolver.Target target = new Resolver(repo.versions()).resolve(Revision.of(order.branch()));
     if (target.branch().isEmpty()) {
       throw new FdlException(
@@ -51,6 +53,7 @@ final class CopyCommit {
           "Copy to a branch, as in 'fdl://main/main.towns'.");
     }
     repo.requireWritable(target.version().stream().toList());
+    return order.onto(target.version());
   }
 
   /** Safe to repeat: committing a working catalog again publishes nothing more. */
@@ -81,10 +84,7 @@ final class CopyCommit {
         return;
       } catch (RefusedException e) {
         if (order.replaces() || attempt == ATTEMPTS) {
-          throw new FdlException(
-              "Nothing was published: " + e.getMessage(),
-              "See what has changed in fdl.versions, and run the COPY again.",
-              e);
+          throw new FdlException("Nothing was published: " + e.getMessage(), AFTER_A_RACE, e);
         }
         // Two that both create the table conflict, but the second can append to the first's.
         Files.delete(spool.loadedMark());
@@ -93,8 +93,13 @@ final class CopyCommit {
   }
 
   private void load() throws IOException, SQLException {
-    Checkout.run(
-        repo, spool.work(), CheckoutOptions.of(Revision.of(order.branch())).withForce(true));
+    CheckoutOptions tip = CheckoutOptions.of(Revision.of(order.branch())).withForce(true);
+    CopyOrder now = order.onto(Checkout.run(repo, spool.work(), tip).version());
+    if (order.replaces() && !now.equals(order)) {
+      throw new FdlException(
+          "Nothing was published: the branch " + order.branch() + " moved while the query ran",
+          AFTER_A_RACE);
+    }
     try (BufferAllocator allocator = new RootAllocator();
         FileChannel file = FileChannel.open(spool.rows());
         Lake lake = Connect.working(repo, spool.work())) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.fdl.Author;
 import dev.fdl.FdlException;
+import dev.fdl.Version;
 import dev.fdl.internal.format.Draft;
 import dev.fdl.internal.io.Text;
 import dev.fdl.vgi.internal.protocol.Bytes;
@@ -12,6 +13,7 @@ import dev.fdl.vgi.internal.protocol.Struct;
 import dev.fdl.vgi.internal.wire.Records;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -19,9 +21,17 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What a {@code COPY} asks for. It is saved beside the rows, since later calls do not repeat it.
+ *
+ * @param base the branch's tip when the rows began to come; empty text if it had none
  */
 record CopyOrder(
-    String branch, String schema, String table, String mode, String message, String author) {
+    String branch,
+    String base,
+    String schema,
+    String table,
+    String mode,
+    String message,
+    String author) {
   private static final String PART = "(\"(?:[^\"]|\"\")++\"|[^\"./]++)";
   private static final Pattern TARGET =
       Pattern.compile("fdl://([^\"]+)/(?:" + PART + "\\.)?" + PART);
@@ -75,13 +85,18 @@ record CopyOrder(
     Author author =
         options.namedAuthor() == null ? defaultAuthor.get() : Author.parse(options.namedAuthor());
     Draft.check(author, message);
-    return new CopyOrder(target.group(1), schema, table, mode, message, author.toString());
+    return new CopyOrder(target.group(1), "", schema, table, mode, message, author.toString());
   }
 
   private static String unquote(String name) {
     return name.startsWith("\"")
         ? name.substring(1, name.length() - 1).replace("\"\"", "\"")
         : name;
+  }
+
+  CopyOrder onto(Optional<? extends Version> tip) {
+    String id = tip.map(version -> version.id().text()).orElse("");
+    return new CopyOrder(branch, id, schema, table, mode, message, author);
   }
 
   boolean replaces() {

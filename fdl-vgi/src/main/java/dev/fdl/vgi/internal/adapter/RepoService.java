@@ -15,6 +15,7 @@ import dev.fdl.vgi.internal.protocol.Attaching.CatalogInfo;
 import dev.fdl.vgi.internal.protocol.Browsing.CatalogRequest;
 import dev.fdl.vgi.internal.protocol.Browsing.MacroInfo;
 import dev.fdl.vgi.internal.protocol.Browsing.ScanBranch;
+import dev.fdl.vgi.internal.protocol.Browsing.ScanFunction;
 import dev.fdl.vgi.internal.protocol.Browsing.SchemaInfo;
 import dev.fdl.vgi.internal.protocol.Browsing.SchemaRequest;
 import dev.fdl.vgi.internal.protocol.Browsing.TableInfo;
@@ -117,7 +118,10 @@ public final class RepoService implements Service {
     if (at.isPresent()) {
       Contents.Table table = tableIn(at.get(), request.schema(), request.name());
       // Given with the columns, so that a branch that moves cannot part the two.
-      return Optional.of(Listings.describe(table, SoleFile.scan(source, root, at.get(), table)));
+      ScanFunction scan =
+          SoleFile.scan(source, root, at.get(), table)
+              .orElseGet(new ScanTarget(at.get().text(), table.schema(), table.name())::call);
+      return Optional.of(Listings.describe(table, Optional.of(scan)));
     }
     Contents contents = current(Attachment.of(request.attachOpaqueData()));
     return Contents.find(contents.tables(), request.schema(), request.name())
@@ -179,7 +183,7 @@ public final class RepoService implements Service {
   public Schema bind(BindRequest request) throws IOException {
     CopyTarget copy = request.copyTo();
     if (copy != null) {
-      CopyCommit.check(
+      CopyCommit.accept(
           source.repo(), CopyOrder.of(copy.filePath(), request.arguments(), requireWriter()));
       return new Schema(List.of());
     }
@@ -205,7 +209,10 @@ public final class RepoService implements Service {
       Bytes id = request.executionId();
       if (id == null) {
         CopyOrder order = CopyOrder.of(copy.filePath(), bind.arguments(), author);
-        id = Spool.create(order, requireNonNull(bind.inputSchema())).id();
+        id =
+            Spool.create(
+                    CopyCommit.accept(source.repo(), order), requireNonNull(bind.inputSchema()))
+                .id();
       }
       return new Reply.Scan(id, Batches.none());
     }

@@ -58,8 +58,12 @@ record ScanTarget(String version, String schema, String table) {
     return history().isPresent() ? HISTORY_FUNCTION : LAKE_FUNCTION;
   }
 
+  Browsing.ScanFunction call() {
+    return new Browsing.ScanFunction(
+        function(), Records.encode(new Given(version, schema, table)), List.of());
+  }
+
   Browsing.ScanBranch branch() {
-    return Browsing.ScanBranch.function(
-        schema, function(), Records.encode(new Given(version, schema, table)));
+    return Browsing.ScanBranch.function(schema, function(), call().arguments());
   }
 }
