@@ -10,6 +10,7 @@ import dev.fdl.Lake;
 import dev.fdl.Repo;
 import dev.fdl.internal.format.Json;
 import dev.fdl.internal.sql.Db;
+import dev.fdl.internal.sql.Engines;
 import dev.fdl.internal.sql.Sql;
 import dev.fdl.stores.Stores;
 import dev.fdl.testing.Cli;
@@ -25,6 +26,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.duckdb.DuckDBConnection;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -140,6 +142,21 @@ class SqlCommandTest {
                     + " ['infinity'::DATE] t, MAP {'a': NULL} m",
                 "--json")
             .replaceAll("\\s", ""));
+  }
+
+  @Test
+  void aCauseThatDuckDbLosesIsFound() throws Exception {
+    try (DuckDBConnection duckDb = Engines.duckDb(Map.of("threads", "1"))) {
+      RowPrinter interrupting =
+          rows -> {
+            Duck.interrupt(duckDb);
+            while (rows.next()) {}
+          };
+      String query = "SELECT if(i < 3000000, i, error('boom')) FROM range(4000000) t(i)";
+      assertThatThrownBy(() -> SqlRunner.run(duckDb, List.of(query), interrupting))
+          .hasMessageStartingWith("Invalid Input Error: boom\n")
+          .hasMessageContaining("second run");
+    }
   }
 
   @Test

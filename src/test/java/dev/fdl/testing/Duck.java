@@ -1,6 +1,9 @@
 package dev.fdl.testing;
 
 import dev.fdl.internal.sql.Sql;
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -52,6 +55,21 @@ public final class Duck implements AutoCloseable {
     return Files.exists(folder.resolve("ducklake.duckdb_extension"))
         ? Optional.of(folder)
         : Optional.empty();
+  }
+
+  /** Stops a streamed query as DuckDB does when one of its own threads fails. */
+  public static void interrupt(Connection duckDb) {
+    try {
+      Field handle = duckDb.getClass().getDeclaredField("connRef");
+      Method interrupt =
+          Class.forName("org.duckdb.DuckDBNative")
+              .getDeclaredMethod("duckdb_jdbc_interrupt", ByteBuffer.class);
+      handle.setAccessible(true);
+      interrupt.setAccessible(true);
+      interrupt.invoke(null, handle.get(duckDb));
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException(e);
+    }
   }
 
   public void run(String... statements) {

@@ -8,8 +8,7 @@ import java.util.List;
  * only that it was interrupted. A query that streams nothing always reports the cause.
  */
 public final class LostError {
-  private static final String UNKNOWN =
-      "The query failed part way, and DuckDB did not say why. It will after SET threads = 1";
+  private static final String LOST = "DuckDB stopped the query part way, and lost the cause. ";
 
   private LostError() {}
 
@@ -18,19 +17,26 @@ public final class LostError {
     if (!reason.startsWith("INTERRUPT Error")) {
       return reason;
     }
+    if (!succeeds(db, "BEGIN")) {
+      // Without its transaction, the query might fail for another cause.
+      return LOST + "It keeps the cause after SET threads = 1";
+    }
     try {
-      // This fails inside a transaction, without which the query might fail for another cause.
-      db.execute("BEGIN");
-      try {
-        db.execute("EXPLAIN ANALYZE " + query, parameters.toArray());
-        return UNKNOWN;
-      } catch (SQLException cause) {
-        return Sql.reason(cause);
-      } finally {
-        db.execute("ROLLBACK");
-      }
-    } catch (SQLException cannotRunAgain) {
-      return UNKNOWN;
+      db.execute("EXPLAIN ANALYZE " + query, parameters.toArray());
+      return LOST + "A second run found no fault, so try again";
+    } catch (SQLException cause) {
+      return Sql.reason(cause) + "\n" + LOST + "This error is from a second run";
+    } finally {
+      succeeds(db, "ROLLBACK");
+    }
+  }
+
+  private static boolean succeeds(Db db, String statement) {
+    try {
+      db.execute(statement);
+      return true;
+    } catch (SQLException refused) {
+      return false;
     }
   }
 }

@@ -21,7 +21,8 @@ class LostErrorTest {
   void aSecondRunFindsTheCause() throws SQLException {
     db.execute("SET jdbc_stream_results = true");
     assertThat(LostError.recover(INTERRUPTED, db, FAILING, List.of("boom")))
-        .isEqualTo("Invalid Input Error: boom");
+        .startsWith("Invalid Input Error: boom\n")
+        .endsWith("from a second run");
   }
 
   @Test
@@ -34,7 +35,7 @@ class LostErrorTest {
   void aSecondRunThatSucceedsChangesNothing() throws SQLException {
     db.execute("CREATE TABLE t (n INT)");
     assertThat(LostError.recover(INTERRUPTED, db, "INSERT INTO t VALUES (1)", List.of()))
-        .contains("did not say why");
+        .contains("found no fault");
     assertThat(db.number("SELECT count(*) FROM t")).isZero();
   }
 
