@@ -90,6 +90,10 @@
       <patternset includes="${sqlite.native}"/>
       <flattenmapper/>
     </unzip>
+    <!-- Small enough that every platform's goes into every archive. -->
+    <unzip src="${org.apache.arrow:arrow-c-data:jar}" dest="${stage}/lib">
+      <patternset includes="arrow_cdata_jni/**"/>
+    </unzip>
   </target>
 
   <target name="distribution" depends="native-libraries">

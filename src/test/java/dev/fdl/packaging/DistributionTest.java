@@ -5,7 +5,11 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.fdl.internal.io.LocalFiles;
 import dev.fdl.testing.Cli;
+import dev.fdl.testing.Duck;
 import dev.fdl.testing.Project;
+import dev.fdl.testing.TestLake;
+import dev.fdl.vgi.Analyst;
+import dev.fdl.vgi.NeedsVgi;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -38,6 +42,7 @@ class DistributionTest {
   private static Path prefix;
   private static Path unpacked;
   private static Path unpackedWithJre;
+  private static Path portable;
   private static Path mavenRepository;
 
   @BeforeAll
@@ -49,7 +54,10 @@ class DistributionTest {
     Checkout.linkMavenRepository(mavenRepository);
 
     program(clone, "scripts/install").run(prefix.toString()).ok();
-    Path withJre = Path.of(program(clone, "scripts/package").run("jre").ok().stdout().strip());
+    List<String> archives =
+        program(clone, "scripts/package").run("jre", "portable").ok().stdout().lines().toList();
+    Path withJre = Path.of(archives.get(0));
+    portable = unpack(Path.of(archives.get(1)), "anywhere");
     unpacked = unpack(Path.of(withJre.toString().replace("-jre.tar", ".tar")), "l'été 2026");
     unpackedWithJre = unpack(withJre, "with Java");
     maven(clone, "-Dmaven.test.skip=true", "-pl", "fdl-stores", "-am", "install");
@@ -111,6 +119,32 @@ class DistributionTest {
   void theJreArchiveNeedsNoJava() throws IOException {
     Cli withoutJava = shell().withEnv("JAVA_HOME", "/nowhere").withEnv("PATH", "/nowhere");
     assertPublished(withoutJava.run("-c", MAIN_JOB, unpackedWithJre + "/bin/fdl"));
+  }
+
+  @Test
+  @NeedsVgi
+  void theJreArchiveServesVgiWithANoexecTempFolder(@TempDir Path temp) throws IOException {
+    String mount = "mount -t tmpfs -o noexec none " + temp;
+    assumeTrue(
+        program(folder, "env").run("unshare", "-rm", "sh", "-c", mount).exitCode() == 0,
+        "This system gives no mount namespace");
+    try (TestLake lake = TestLake.in(Files.createDirectory(folder.resolve("vgi")))) {
+      lake.sql("CREATE TABLE t AS SELECT 7 AS n").commit("One row");
+      String location =
+          "FDL_CLASS_ARCHIVE=off FDL_EXTENSION_DIR='%s' TMPDIR=%s unshare -rm sh -c '%s && exec \"$@\"' sh '%s/bin/fdl' vgi '%s'"
+              .formatted(
+                  Duck.extensionDir().orElseThrow(), temp, mount, unpackedWithJre, lake.root());
+      try (Duck duck = Analyst.attach(location)) {
+        assertThat(duck.one("FROM towns.t AT (VERSION => 1)")).isEqualTo("7");
+        duck.run("FROM vgi_worker_pool_flush()");
+      }
+    }
+  }
+
+  @Test
+  void thePortableArchiveFindsThisPlatformsLibraries() throws IOException {
+    assertPublished(shell().run("-c", MAIN_JOB, portable + "/bin/fdl"));
+    assertThat(portable.resolve("lib/sqlite/Windows/x86_64/sqlitejdbc.dll")).exists();
   }
 
   @Test

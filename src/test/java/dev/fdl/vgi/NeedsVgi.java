@@ -9,9 +9,9 @@ import org.junit.jupiter.api.condition.OS;
 
 /** Marks tests that load the vgi extension. */
 @Retention(RetentionPolicy.RUNTIME)
-@Target(ElementType.TYPE)
+@Target({ElementType.TYPE, ElementType.METHOD})
 @EnabledOnOs(
     value = OS.LINUX,
     architectures = "amd64",
     disabledReason = "The supported build of the vgi extension is for Linux on x64")
-@interface NeedsVgi {}
+public @interface NeedsVgi {}

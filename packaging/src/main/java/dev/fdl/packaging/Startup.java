@@ -17,7 +17,10 @@ public final class Startup {
   private Startup() {}
 
   public static void prepare() {
-    chooseSqliteLibrary();
+    String lib = System.getProperty("org.sqlite.lib.path");
+    if (lib != null) {
+      chooseNativeLibraries(lib);
+    }
     String archive = System.getProperty(ARCHIVE);
     if (archive == null) {
       return;
@@ -37,12 +40,14 @@ public final class Startup {
     }
   }
 
-  /** The portable distribution has one library for each platform, and some share a name. */
-  private static void chooseSqliteLibrary() {
-    File all = new File(System.getProperty("org.sqlite.lib.path", "."), "sqlite");
-    if (System.getProperty("org.sqlite.lib.path") != null && all.isDirectory()) {
+  /** Where there is a library for each platform, some share a name. */
+  private static void chooseNativeLibraries(String lib) {
+    String processor = System.getProperty("os.arch").replace("amd64", "x86_64");
+    File arrow = new File(new File(lib, "arrow_cdata_jni"), processor.replace("aarch", "aarch_"));
+    System.setProperty("arrow.cdata.library.path", arrow.getPath());
+    File all = new File(lib, "sqlite");
+    if (all.isDirectory()) {
       String system = System.getProperty("os.name").split(" ", 2)[0];
-      String processor = System.getProperty("os.arch").replace("amd64", "x86_64");
       System.setProperty("org.sqlite.lib.path", new File(all, system + "/" + processor).getPath());
     }
   }

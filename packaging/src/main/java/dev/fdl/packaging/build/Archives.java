@@ -76,7 +76,8 @@ public final class Archives {
 
   private Contents common() throws IOException {
     Contents contents = new Contents();
-    contents.addTree("", target.resolve("fdl"), "bin/fdl|lib/build-id|lib/.*\\.jar");
+    contents.addTree(
+        "", target.resolve("fdl"), "bin/fdl|lib/(build-id|.*\\.jar|arrow_cdata_jni/.*)");
     contents.addTree("", target.resolve("extras"), "share/.*|THIRD-PARTY-NOTICES.txt");
     contents.addTree("docs/", root.resolve("docs"), ".*\\.(md|png|svg)");
     contents.add("README.md", root.resolve("README.md"));
