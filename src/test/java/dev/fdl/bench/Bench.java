@@ -1,5 +1,7 @@
 package dev.fdl.bench;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.fdl.internal.io.Scratch;
 import dev.fdl.stores.MinioBucket;
 import dev.fdl.testing.Cli;
@@ -60,6 +62,7 @@ public final class Bench {
       lake.sql("INSERT INTO t (c0) VALUES (0)");
       long full = Files.size(Path.of(lake.repo().url(lake.commit("A full freeze"))));
       Timer.ratio("largest catalog in 1,000 commits / full freeze, MB", largest / 1e6, full / 1e6);
+      assertThat(largest).isLessThan(full * 3 / 2);
     }
   }
 

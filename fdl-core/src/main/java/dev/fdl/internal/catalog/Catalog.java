@@ -1,5 +1,7 @@
 package dev.fdl.internal.catalog;
 
+import static dev.fdl.internal.sql.Sql.literal;
+
 import dev.fdl.internal.sql.Db;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -10,13 +12,12 @@ import java.util.Optional;
 public final class Catalog extends Db {
   private final String alias;
   private final Path file;
-  private final boolean writable;
+  private boolean writable;
 
-  Catalog(Connection connection, String alias, Path file, boolean writable) {
+  Catalog(Connection connection, String alias, Path file) {
     super(connection);
     this.alias = alias;
     this.file = file;
-    this.writable = writable;
   }
 
   public String alias() {
@@ -74,12 +75,30 @@ public final class Catalog extends Db {
         .formatted(table.columnList(), alias, table.sqlName(), Guards.versionedOnly(table));
   }
 
+  /** Gives the file its final bytes, so that it can be hashed while it is still read. */
+  public void seal() throws SQLException {
+    if (writable) {
+      detach();
+      attach("READ_ONLY");
+    }
+  }
+
   /** Leaves the file whole, with no lock or log beside it, so that it can be hashed or moved. */
   public void finish() throws SQLException {
+    detach();
+    close();
+  }
+
+  void attach(String options) throws SQLException {
+    String path = literal(file.toAbsolutePath().toString());
+    execute("ATTACH %s AS %s (TYPE duckdb, %s); USE %2$s".formatted(path, alias, options));
+    writable = !options.equals("READ_ONLY");
+  }
+
+  private void detach() throws SQLException {
     if (writable) {
       execute("CHECKPOINT " + alias);
     }
     execute("USE memory; DETACH " + alias);
-    close();
   }
 }

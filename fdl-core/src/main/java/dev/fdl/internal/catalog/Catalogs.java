@@ -3,7 +3,6 @@ package dev.fdl.internal.catalog;
 import static dev.fdl.internal.sql.Sql.literal;
 
 import dev.fdl.internal.io.Ahead;
-import dev.fdl.internal.sql.Db;
 import dev.fdl.internal.sql.Engines;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -55,7 +54,7 @@ public final class Catalogs implements AutoCloseable {
   private DuckDBConnection root() throws SQLException {
     try {
       return start().get();
-    } catch (SQLException | LinkageError e) {
+    } catch (SQLException | RuntimeException | Error e) {
       throw new SQLException("DuckDB cannot start: " + e, e);
     }
   }
@@ -113,16 +112,13 @@ public final class Catalogs implements AutoCloseable {
   }
 
   private Catalog attach(Path file, String options) throws SQLException {
-    String alias = "c" + attached.size();
-    Db db = new Db(root().duplicate());
+    Catalog catalog = new Catalog(root().duplicate(), "c" + attached.size(), file);
     try {
-      String path = literal(file.toAbsolutePath().toString());
-      db.execute("ATTACH %s AS %s (TYPE duckdb, %s); USE %2$s".formatted(path, alias, options));
+      catalog.attach(options);
     } catch (SQLException e) {
-      db.close();
+      catalog.close();
       throw e;
     }
-    Catalog catalog = new Catalog(db.connection(), alias, file, !options.equals("READ_ONLY"));
     attached.add(catalog);
     return catalog;
   }

@@ -7,18 +7,20 @@ import dev.fdl.Progress;
 import dev.fdl.internal.io.Ahead;
 import dev.fdl.internal.sql.Db;
 import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import org.duckdb.DuckDBChunkedResult;
+import org.duckdb.DuckDBColumnType;
+import org.duckdb.DuckDBPreparedStatement;
+import org.duckdb.DuckDBReadableVector;
 import org.jspecify.annotations.Nullable;
 
 /** Copies a frozen catalog into a working one, and guards it. */
 public final class Thaw {
   private static final int ROWS_PER_INSERT = 32;
-  private static final int ROWS_PER_READ = 128 * ROWS_PER_INSERT;
 
   private Thaw() {}
 
@@ -52,17 +54,21 @@ public final class Thaw {
         "SELECT value FROM ducklake_metadata WHERE key = 'data_path' AND scope IS NULL");
   }
 
-  /** Reading a value costs about as much as writing it, so the two go side by side. */
+  /** Reading values and writing them go side by side. */
   private static void copy(Catalog frozen, Db sqlite, CatalogTable table) throws SQLException {
-    int width = table.columns().size();
+    String from = " FROM (" + frozen.versionedRows(table) + ")";
+    long left = frozen.number("SELECT count(*)" + from) * table.columns().size();
+    if (left == 0) {
+      return;
+    }
     String columns = table.columns().stream().map(Thaw::asSqlite).collect(joining(", "));
-    String query = "SELECT " + columns + " FROM (" + frozen.versionedRows(table) + ")";
-    try (PreparedStatement select = frozen.connection().prepareStatement(query);
-        ResultSet rows = select.executeQuery()) {
-      List<@Nullable Object> values = read(rows, width);
-      while (values.size() == ROWS_PER_READ * width) {
+    try (PreparedStatement select =
+            frozen.connection().prepareStatement("SELECT " + columns + from);
+        DuckDBChunkedResult chunks = ((DuckDBPreparedStatement) select).query()) {
+      List<@Nullable Object> values = read(chunks, table);
+      for (left -= values.size(); left > 0; left -= values.size()) {
         try (Ahead<List<@Nullable Object>, SQLException> next =
-            Ahead.start(() -> read(rows, width))) {
+            Ahead.start(() -> read(chunks, table))) {
           write(sqlite, table, values);
           values = next.get();
         }
@@ -71,14 +77,27 @@ public final class Thaw {
     }
   }
 
-  private static List<@Nullable Object> read(ResultSet rows, int width) throws SQLException {
-    List<@Nullable Object> values = new ArrayList<>();
-    for (int row = 0; row < ROWS_PER_READ && rows.next(); row++) {
-      for (int column = 1; column <= width; column++) {
-        values.add(rows.getObject(column));
+  /** The values of one chunk of rows, row by row. There must be one. */
+  private static List<@Nullable Object> read(DuckDBChunkedResult chunks, CatalogTable table)
+      throws SQLException {
+    // The driver takes an error in mid-result for the end.
+    if (!chunks.nextChunk()) {
+      throw new SQLException("DuckDB could not read all of " + table.sqlName());
+    }
+    int width = table.columns().size();
+    int rows = Math.toIntExact(chunks.chunk().rowCount());
+    @Nullable Object[] values = new Object[rows * width];
+    for (int column = 0; column < width; column++) {
+      DuckDBReadableVector vector = chunks.chunk().vector(column);
+      boolean number = vector.getType() == DuckDBColumnType.BIGINT;
+      for (int row = 0; row < rows; row++) {
+        if (!vector.isNull(row)) {
+          values[row * width + column] =
+              number ? (Object) vector.getLong(row) : vector.getString(row);
+        }
       }
     }
-    return values;
+    return Arrays.asList(values);
   }
 
   /** Many rows go into each statement, since running one costs more than binding a row. */

@@ -14,6 +14,7 @@ import dev.fdl.internal.format.Json;
 import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.Manifest;
 import dev.fdl.internal.format.VersionRecord;
+import dev.fdl.internal.io.Ahead;
 import dev.fdl.internal.io.Digest;
 import dev.fdl.internal.io.LocalFiles;
 import dev.fdl.internal.repo.Repository;
@@ -63,8 +64,15 @@ public final class NewVersion {
       Draft draft,
       List<VersionRecord> sources)
       throws IOException, SQLException {
-    Manifest files = files(versions, catalog, firstParent, draft.parents(), sources);
-    return assemble(versions, catalog, firstParent, draft, files);
+    try (Ahead<Digest, IOException> digest = sealAndHash(catalog)) {
+      Manifest files = files(versions, catalog, firstParent, draft.parents(), sources);
+      return assemble(versions, catalog, digest, firstParent, draft, files);
+    }
+  }
+
+  private static Ahead<Digest, IOException> sealAndHash(Catalog catalog) throws SQLException {
+    catalog.seal();
+    return Ahead.start(() -> Digest.of(catalog.file()));
   }
 
   /** Like {@link #build}, for a version with no parent, some of whose files are already hashed. */
@@ -77,12 +85,15 @@ public final class NewVersion {
     hashes.keySet().retainAll(sizes.keySet());
     sizes.keySet().removeAll(hashes.keySet());
     hashes.putAll(NewFiles.hash(versions, sizes, List.of()));
-    return assemble(versions, catalog, Optional.empty(), draft, new Manifest(hashes));
+    try (Ahead<Digest, IOException> digest = sealAndHash(catalog)) {
+      return assemble(versions, catalog, digest, Optional.empty(), draft, new Manifest(hashes));
+    }
   }
 
   private static Staged assemble(
       Versions versions,
       Catalog catalog,
+      Ahead<Digest, IOException> digest,
       Optional<Catalog> firstParent,
       Draft draft,
       Manifest files)
@@ -96,6 +107,7 @@ public final class NewVersion {
     return write(
         versions,
         LocalFiles.parent(catalog.file()),
+        digest.get(),
         new Draft(draft.parents(), draft.createdAt(), draft.author(), draft.message(), details),
         files);
   }
@@ -126,10 +138,9 @@ public final class NewVersion {
   }
 
   /** Gives the catalog in a folder a new id, a manifest of these files, and a record. */
-  static Staged write(Versions versions, Path folder, Draft draft, Manifest files)
+  static Staged write(Versions versions, Path folder, Digest catalog, Draft draft, Manifest files)
       throws IOException {
     VersionId id = versions.repo().ids().after(draft.parents());
-    Digest catalog = Digest.of(folder.resolve(Layout.CATALOG));
     Manifest manifest =
         files.edit(List.of(), Map.of(Layout.inVersion(id, Layout.CATALOG), catalog.sha256()));
     byte[] text = manifest.toBytes();

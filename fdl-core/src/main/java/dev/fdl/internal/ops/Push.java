@@ -12,6 +12,7 @@ import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.Manifest;
 import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.format.VersionRecord;
+import dev.fdl.internal.io.Digest;
 import dev.fdl.internal.repo.History;
 import dev.fdl.internal.repo.Probe;
 import dev.fdl.internal.repo.RefIndex;
@@ -201,9 +202,12 @@ public final class Push {
       Manifest files =
           versions.manifest(record).orElseThrow().edit(List.of(record.catalog().key()), Map.of());
       Path draft = work.folder().draft();
-      Files.copy(work.folder().catalogOf(record.id()), draft.resolve(Layout.CATALOG));
+      Path catalog =
+          Files.copy(work.folder().catalogOf(record.id()), draft.resolve(Layout.CATALOG));
       VersionRecord copy =
-          NewVersion.write(versions, draft, Draft.copyOf(record, parents), files).record();
+          NewVersion.write(
+                  versions, draft, Digest.of(catalog), Draft.copyOf(record, parents), files)
+              .record();
       versions.remember(work.folder().keep(draft, copy.id()));
       reissued.put(record.id(), copy);
     }
