@@ -16,8 +16,10 @@ import dev.fdl.Revision;
 import dev.fdl.UnsavedWorkException;
 import dev.fdl.Version;
 import dev.fdl.store.FaultyStore;
+import dev.fdl.store.Store;
 import dev.fdl.stores.Stores;
 import dev.fdl.testing.TestLake;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -156,6 +158,46 @@ class RebaseTest {
 
     assertThat(ours.read("main").one(IDS)).isEqualTo("[2, 10]");
     assertThat(ours.one(IDS)).isEqualTo("[1, 20]");
+  }
+
+  /** Each of these once doubled at every turn, and the first overflowed after 60. */
+  @Test
+  void takingTurnsMultipliesNeitherSchemaVersionsNorNameMappings() {
+    Path file = theirs.parquet(theirs.root().resolve("data/added.parquet"), "SELECT 7 AS id");
+    theirs.sql("CALL ducklake_add_data_files('lake', 't', '" + file + "')").commit("added");
+    int turns = 12;
+    for (int turn = 0; turn < turns; turn++) {
+      TestLake writer = turn % 2 == 0 ? ours : theirs;
+      if (turn >= turns - 4) {
+        writer.repo().pull(writer.work());
+      }
+      writer.sql("INSERT INTO t VALUES (0)").commit(CommitOptions.of("turn").withPush(REBASE));
+    }
+
+    String metadata = "__ducklake_metadata_lake.ducklake_";
+    String span = "SELECT max(schema_version) - min(schema_version) FROM " + metadata + "snapshot";
+    assertThat(Long.parseLong(theirs.one(span))).isLessThan(2 * turns);
+    assertThat(theirs.one("SELECT count(*) FROM " + metadata + "column_mapping")).isEqualTo("1");
+    assertThat(ours.read("main").one("SELECT [count(*), sum(id)] FROM t")).isEqualTo("[16, 20]");
+  }
+
+  @Test
+  void aMirrorThatLacksTheBaseTakesNoPushAndGivesNoPull() throws IOException {
+    try (Store behind = Stores.open(folder.resolve("mirror").toString())) {
+      theirs.repo().mirror(behind);
+      theirs.sql("COMMENT ON TABLE t IS 'only here'").commit("no new file");
+      theirs.sql("ALTER TABLE t ADD c INT");
+      Repo mirror = Repo.open(behind, TestLake.options());
+
+      assertThatThrownBy(() -> mirror.commit(theirs.work(), "orphan"))
+          .hasMessageContaining("lacks the version");
+      assertThatThrownBy(() -> mirror.pull(theirs.work()))
+          .hasMessageContaining("lacks the version");
+
+      assertThat(mirror.log()).hasSize(2);
+      theirs.repo().mirror(behind);
+      assertThat(mirror.push(theirs.work(), PushOptions.defaults()).published()).hasSize(1);
+    }
   }
 
   private FaultyStore losingOneRaceTo(String sql) {

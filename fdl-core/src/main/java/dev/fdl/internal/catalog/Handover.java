@@ -8,6 +8,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -37,27 +38,53 @@ public record Handover(Snapshot last, List<Long> tables, Map<Long, Mapping> mapp
   public void applyTo(Catalog next, Instant now) throws SQLException {
     raiseSchemaVersions(next);
     Snapshot padding = Snapshot.last(next).after(last);
-    long nextFileId = padding.nextFileId();
-    // DuckDB keeps a mapping for good, may use it for another file, and loads only higher ids.
-    Map<Long, Mapping> kept = new TreeMap<>(mappings);
-    for (Map.Entry<Long, Mapping> mapping : mappingsOf(next).entrySet()) {
-      if (!kept.remove(mapping.getKey(), mapping.getValue())) {
-        for (String table : List.of("column_mapping", "name_mapping", "data_file")) {
-          next.execute(
-              "UPDATE ducklake_" + table + " SET mapping_id = ? WHERE mapping_id = ?",
-              nextFileId,
-              mapping.getKey());
-        }
-        nextFileId++;
-      }
-    }
-    for (Map.Entry<Long, Mapping> mapping : kept.entrySet()) {
-      insert(next, "ducklake_column_mapping", mapping.getKey(), mapping.getValue().header());
-      insert(next, "ducklake_name_mapping", mapping.getKey(), mapping.getValue().names());
-    }
+    long nextFileId = keepMappings(next, padding.nextFileId());
     // A transaction that began on the old contents must conflict, not write into the new ones.
     String changes = tables.stream().map(id -> "altered_table:" + id).collect(joining(","));
     padding.withNextFileId(nextFileId).insert(next, now, changes);
+  }
+
+  /**
+   * DuckDB keeps a mapping for good, may use it for another file, and loads only higher ids. So
+   * every present one stays, and an incoming one takes the id of its equal or a new one.
+   *
+   * @return the first file id that is still free
+   */
+  private long keepMappings(Catalog next, long firstFreeId) throws SQLException {
+    long freeId = firstFreeId;
+    Map<Mapping, Long> ids = new HashMap<>();
+    mappings.forEach((id, mapping) -> ids.put(mapping, id));
+    Map<Long, Mapping> missing = new TreeMap<>(mappings);
+    Map<Long, Long> moved = new TreeMap<>();
+    for (Map.Entry<Long, Mapping> incoming : mappingsOf(next).entrySet()) {
+      if (!missing.remove(incoming.getKey(), incoming.getValue())) {
+        Long id = ids.get(incoming.getValue());
+        if (id == null) {
+          id = freeId++;
+          ids.put(incoming.getValue(), id);
+          missing.put(id, incoming.getValue());
+        }
+        moved.put(incoming.getKey(), id);
+      }
+    }
+    if (!moved.isEmpty()) {
+      String from = moved.keySet().toString();
+      next.execute(
+          "UPDATE ducklake_data_file SET mapping_id = new_id FROM"
+              + " (SELECT unnest(?::BIGINT[]) AS old_id, unnest(?::BIGINT[]) AS new_id)"
+              + " WHERE mapping_id = old_id",
+          from,
+          moved.values().toString());
+      for (String table : List.of("ducklake_column_mapping", "ducklake_name_mapping")) {
+        next.execute(
+            "DELETE FROM " + table + " WHERE mapping_id IN (SELECT unnest(?::BIGINT[]))", from);
+      }
+    }
+    for (Map.Entry<Long, Mapping> mapping : missing.entrySet()) {
+      insert(next, "ducklake_column_mapping", mapping.getKey(), mapping.getValue().header());
+      insert(next, "ducklake_name_mapping", mapping.getKey(), mapping.getValue().names());
+    }
+    return freeId;
   }
 
   /**

@@ -21,11 +21,14 @@ public record Snapshot(long id, long schemaVersion, long nextCatalogId, long nex
     return last.get(0);
   }
 
-  /** A snapshot with every counter above both this one's and the other's. */
+  /**
+   * A snapshot to follow this one, with ids above the other's too. Schema versions mean something
+   * only within one catalog: a {@link Handover} shifts them all, and would double a gap each time.
+   */
   public Snapshot after(Snapshot other) {
     return new Snapshot(
         Math.max(id, other.id) + 1,
-        Math.max(schemaVersion, other.schemaVersion) + 1,
+        schemaVersion + 1,
         Math.max(nextCatalogId, other.nextCatalogId) + 1,
         Math.max(nextFileId, other.nextFileId) + 1);
   }

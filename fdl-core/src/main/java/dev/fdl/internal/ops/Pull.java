@@ -52,6 +52,7 @@ public final class Pull {
     if (tip.isEmpty() && work.state().base().isPresent()) {
       throw Refusals.deleted(branch);
     }
+    Push.requireBaseIsThere(work.state(), versions.repo(), tip);
     return tip;
   }
 

@@ -124,6 +124,7 @@ public final class Push {
       work.save(work.state().withBranch(branch));
       return new PushResult(Optional.of(branch.name()), List.copyOf(published), false, 0);
     }
+    requireBaseIsThere(work.state(), repo, tip);
     requireFresh(tip, followed);
     probeOnce(work, repo);
     try {
@@ -140,6 +141,18 @@ public final class Push {
     work.save(work.state().withHistory(work.state().head(), List.of()).withBranch(branch));
     return new PushResult(
         Optional.of(branch.name()), List.copyOf(published), askedForNew && tip.isEmpty(), 0);
+  }
+
+  /** A mirror or a restored backup may be behind the working catalog, whose own copy hides that. */
+  static void requireBaseIsThere(WorkState state, Repository repo, Optional<VersionId> tip)
+      throws IOException {
+    Optional<VersionId> base = state.base();
+    if (base.isPresent() && !base.equals(tip) && repo.versions().find(base.get()).isEmpty()) {
+      throw new RefusedException(
+          "%s lacks the version %s, on which this working catalog is based"
+              .formatted(repo.store().location(), base.get().abbreviated()),
+          "If it is a mirror or a backup, bring it up to date first. Your work is kept.");
+    }
   }
 
   /** Saves uploading what would be refused. Publishing checks again. */
