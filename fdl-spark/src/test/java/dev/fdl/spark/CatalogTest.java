@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.fdl.Author;
+import dev.fdl.CheckoutOptions;
 import dev.fdl.CommitOptions;
+import dev.fdl.MergeOptions;
 import dev.fdl.Ref;
 import dev.fdl.Repo;
 import dev.fdl.RepoOptions;
@@ -91,6 +93,25 @@ class CatalogTest {
   }
 
   @Test
+  void countsVersionsAlongItsRefAndReadsAMergedOne(@TempDir Path folder) {
+    try (TestLake forked = new TestLake(folder)) {
+      Version first = forked.commit("CREATE TABLE t AS FROM range(3) AS r(n)");
+      forked.repo.createRef(Ref.Kind.BRANCH, "dev", Revision.of(first.id()));
+      forked.commit("INSERT INTO t VALUES (10)");
+      forked.repo.checkout(forked.work, CheckoutOptions.of(Revision.of("dev")));
+      forked.commit(
+          "DELETE FROM t WHERE n = 1",
+          "BEGIN; COMMENT ON COLUMN t.n IS 'x'; COMMENT ON COLUMN t.n IS 'y'; COMMIT");
+      forked.repo.merge(forked.work, MergeOptions.of(Revision.of("main")));
+
+      String dev = LocalSpark.catalog(Map.of("repo", forked.repo.location(), "ref", "dev"));
+      String rows = "SELECT n FROM " + dev + ".main.t";
+      assertThat(forked.spark(rows + " VERSION AS OF 2")).containsExactlyInAnyOrder("0", "2");
+      assertThat(forked.spark(rows)).containsExactlyInAnyOrder("0", "2", "10");
+    }
+  }
+
+  @Test
   void readsAsOfATime(@TempDir Path folder) {
     try (TestLake dated = new TestLake(folder)) {
       for (String day : List.of("2026-01-01", "2026-02-01")) {
@@ -137,6 +158,9 @@ class CatalogTest {
     String typo = LocalSpark.catalog(Map.of("repo", lake.repo.location(), "rev", "early"));
     assertThatThrownBy(() -> lake.spark("SHOW NAMESPACES IN " + typo))
         .hasMessageContaining("Unknown setting");
+    String web = LocalSpark.catalog(Map.of("repo", "http://127.0.0.1:1/towns/"));
+    assertThatThrownBy(() -> lake.spark("SHOW NAMESPACES IN " + web))
+        .hasMessageContaining("cannot read a repository over HTTP");
   }
 
   @ParameterizedTest

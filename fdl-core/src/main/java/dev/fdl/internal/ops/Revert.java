@@ -36,10 +36,11 @@ public final class Revert {
   public static Optional<Version> run(Repository repo, RevertOptions options)
       throws IOException, SQLException {
     Versions versions = repo.versions();
-    Resolver resolver = new Resolver(versions);
     RefName branch =
         options.branch().isPresent() ? RefName.branch(options.branch().get()) : repo.refs().head();
-    VersionRecord tip = resolver.version(Revision.of(branch.key().path()));
+    Revision line = Revision.of(branch.key().path());
+    Resolver resolver = new Resolver(versions, line);
+    VersionRecord tip = resolver.version(line);
     VersionRecord old = resolver.liveVersion(options.target());
     String message = options.message().orElse("Revert to " + old.label());
     Draft.check(options.author(), message);

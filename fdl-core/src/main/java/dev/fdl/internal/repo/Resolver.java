@@ -34,11 +34,26 @@ public final class Resolver {
   private final Repository repo;
   private final Versions versions;
   private final History history;
+  private final Revision line;
 
   public Resolver(Versions versions) {
+    this(versions, Revision.head());
+  }
+
+  /** One for which {@code v12} lies on the first-parent line of another revision than HEAD. */
+  public Resolver(Versions versions, Revision line) {
+    this.line = line;
     this.repo = versions.repo();
     this.versions = versions;
     this.history = new History(versions);
+  }
+
+  /** In SQL it is natural to write 12 for {@code v12}. A longer number is the end of an id. */
+  public static Revision fromSql(Repository repo, String typed) throws IOException {
+    boolean isNumber =
+        typed.matches("[1-9][0-9]{0,6}")
+            && repo.refs().visibleNames().stream().noneMatch(ref -> ref.name().equals(typed));
+    return Revision.of(isNumber ? "v" + typed : typed);
   }
 
   /** The version, which may have expired. */
@@ -150,7 +165,7 @@ public final class Resolver {
   }
 
   private VersionRecord numbered(long seq) throws IOException {
-    Target head = named("HEAD");
+    Target head = new Resolver(versions).resolve(line);
     VersionRecord tip = require(head);
     Optional<VersionRecord> version = Optional.of(tip);
     while (version.isPresent() && version.get().seq() > seq) {
@@ -158,7 +173,8 @@ public final class Resolver {
     }
     if (version.isEmpty() || version.get().seq() != seq) {
       throw new FdlException(
-          "Unknown version v%d: %s is at v%d".formatted(seq, head.branch().get(), tip.seq()),
+          "Unknown version v%d: %s is at v%d"
+              .formatted(seq, head.branch().map(RefName::toString).orElse(line.text()), tip.seq()),
           "See the log. Name a version of another branch by its id, or as branch~2.");
     }
     return version.get();

@@ -1,5 +1,6 @@
 package dev.fdl.spark.internal;
 
+import dev.fdl.internal.io.WebAddress;
 import dev.fdl.store.Store;
 import dev.fdl.stores.Stores;
 import java.io.Serializable;
@@ -55,6 +56,11 @@ public final class Location implements Serializable {
     PLACE.forEach(variable -> copy(environment.get(variable), variable, settings));
     // An executor has another working directory than the one that a relative path starts from.
     String root = new Location(url, settings).store().location();
+    if (WebAddress.isWeb(root)) {
+      // That store reads a range by fetching all that comes before it.
+      throw Hinted.failure(
+          "Spark cannot read a repository over HTTP", "Mirror it to a folder or to S3 first.");
+    }
     return root.startsWith("s3:") ? new Location(url, settings) : new Location(root, Map.of());
   }
 

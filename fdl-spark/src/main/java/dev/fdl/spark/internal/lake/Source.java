@@ -1,7 +1,5 @@
 package dev.fdl.spark.internal.lake;
 
-import dev.fdl.ExpiredException;
-import dev.fdl.FdlException;
 import dev.fdl.RepoOptions;
 import dev.fdl.Revision;
 import dev.fdl.internal.format.VersionRecord;
@@ -21,15 +19,12 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.regex.Pattern;
 import org.apache.spark.sql.catalyst.QueryPlanningTracker;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
 
 /** The repository behind one Spark catalog. Finds the versions that queries name. */
 public final class Source {
-  private static final Pattern NUMBER = Pattern.compile("[1-9][0-9]{0,17}");
-
   private final Location location;
   private final Revision ref;
 
@@ -72,18 +67,7 @@ public final class Source {
   }
 
   public LakeVersion named(String revision) {
-    return Hinted.call(
-        () -> {
-          try {
-            return require(Revision.of(revision));
-          } catch (FdlException unknown) {
-            // VERSION AS OF 3 is how Spark's users write v3.
-            if (unknown instanceof ExpiredException || !NUMBER.matcher(revision).matches()) {
-              throw unknown;
-            }
-            return require(Revision.of("v" + revision));
-          }
-        });
+    return Hinted.call(() -> require(Resolver.fromSql(repository(), revision)));
   }
 
   public LakeVersion at(Instant time) {
@@ -105,7 +89,7 @@ public final class Source {
     if (found == null) {
       Repository repo = repository();
       Versions versions = repo.versions();
-      Optional<VersionRecord> record = new Resolver(versions).resolve(revision).version();
+      Optional<VersionRecord> record = new Resolver(versions, ref).resolve(revision).version();
       if (record.isPresent()) {
         versions.requireLive(record.get());
       }

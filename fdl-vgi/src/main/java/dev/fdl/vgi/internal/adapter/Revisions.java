@@ -15,13 +15,8 @@ import org.jspecify.annotations.Nullable;
 final class Revisions {
   private Revisions() {}
 
-  /** Any revision. In SQL it is natural to write {@code VERSION => 12} for {@code v12}. */
   static VersionRecord named(Versions versions, String typed) throws IOException {
-    boolean isNumber =
-        typed.matches("[1-9][0-9]{0,6}")
-            && versions.repo().refs().visibleNames().stream()
-                .noneMatch(ref -> ref.name().equals(typed));
-    return new Resolver(versions).liveVersion(Revision.of(isNumber ? "v" + typed : typed));
+    return new Resolver(versions).liveVersion(Resolver.fromSql(versions.repo(), typed));
   }
 
   /** The version of an {@code AT} clause. A time is sought from the attached revision back. */
