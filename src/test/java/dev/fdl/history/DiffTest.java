@@ -213,6 +213,21 @@ class DiffTest {
             FdlException.class, e -> assertThat(e.hint()).isEqualTo("Did you mean t?"));
   }
 
+  @Test
+  void aColumnOfAnotherKindInAReplacedTableIsComparedAsText() throws SQLException {
+    lake.sql(
+            "CREATE OR REPLACE TABLE t AS SELECT 1 AS id, 5 AS day, [7] AS days",
+            "CREATE TABLE same AS SELECT 1 AS n, 2 AS digits")
+        .commit("numbers");
+    lake.sql(
+            "CREATE OR REPLACE TABLE t AS SELECT 1 AS id, DATE '2026-01-05' AS day, [day] AS days",
+            "CREATE OR REPLACE TABLE same AS SELECT 1.00 AS n, '2' AS digits")
+        .commit("dates");
+
+    assertThat(rows("v2", "v3", "t")).containsExactly("- 1 5 [7]", "+ 1 2026-01-05 [2026-01-05]");
+    assertThat(rows("v2", "v3", "same")).isEmpty();
+  }
+
   @ParameterizedTest
   @ValueSource(ints = {1, 2})
   void rowDiffEqualsComparingWholeTables(int seed) throws SQLException {

@@ -13,12 +13,15 @@ import dev.fdl.internal.state.LakeState;
 import dev.fdl.internal.state.Shape;
 import dev.fdl.internal.state.TableNames;
 import dev.fdl.internal.state.TablePair;
+import dev.fdl.internal.state.Types;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.IntStream;
 
@@ -59,18 +62,23 @@ public final class RowComparison {
     try (Inspection inspection = Inspection.start(versions)) {
       List<CatalogState> states = inspection.states(from, to);
       List<Side> sides = find(states.get(0), states.get(1), table);
+      Set<String> asText = new HashSet<>();
       for (Side side : sides) {
         Path file = lake.newFile();
         Catalog copy = inspection.catalogs().copy(side.state().catalog().file(), file);
         keepDifferingFiles(copy, side);
         if (sides.size() == 2 && side.database().equals(BEFORE)) {
           Side after = sides.get(1);
-          reshape(copy, new TablePair(side.state(), side.table(), after.state(), after.table()));
+          TablePair pair = new TablePair(side.state(), side.table(), after.state(), after.table());
+          reshape(copy, pair);
+          pair.newShape().children(Shape.TOP).stream()
+              .filter(field -> hasNoCommonType(pair, field, Shape.TOP))
+              .forEach(field -> asText.add(field.name()));
         }
         copy.finish();
         Connect.attachCopy(lake, versions.repo(), file, side.database());
       }
-      return new Open(lake, query(sides));
+      return new Open(lake, query(sides, asText));
     } catch (IOException | SQLException | RuntimeException e) {
       lake.close();
       throw e;
@@ -138,8 +146,17 @@ public final class RowComparison {
     }
   }
 
+  /** A table that replaces another may give a column any type, where an ALTER only widens it. */
+  private static boolean hasNoCommonType(TablePair pair, Shape.Field field, long oldParent) {
+    Optional<Shape.Field> old = pair.counterpart(field, oldParent);
+    return old.isPresent()
+        && (!Types.meet(old.get().type(), field.type())
+            || pair.newShape().children(field.id()).stream()
+                .anyMatch(child -> hasNoCommonType(pair, child, old.get().id())));
+  }
+
   /** Counts each distinct row up for one side and down for the other, so each is read once. */
-  private static String query(List<Side> sides) {
+  private static String query(List<Side> sides, Set<String> asText) {
     Side last = sides.get(sides.size() - 1);
     List<String> names =
         last.state().state().shape(last.table()).children(Shape.TOP).stream()
@@ -155,10 +172,16 @@ public final class RowComparison {
       columns.add("c" + i);
       named.add("net.c" + i + " AS " + identifier(names.get(i)));
     }
+    String values =
+        names.stream()
+            .map(name -> identifier(name) + (asText.contains(name) ? "::VARCHAR" : ""))
+            .collect(joining(", "));
     String both =
         sides.stream()
             .map(
-                s -> "SELECT %d, * FROM %s".formatted(s.database().equals(AFTER) ? 1 : -1, s.sql()))
+                s ->
+                    "SELECT %d, %s FROM %s"
+                        .formatted(s.database().equals(AFTER) ? 1 : -1, values, s.sql()))
             .collect(joining(" UNION ALL "));
     return """
         SELECT CASE WHEN net.n < 0 THEN '-' ELSE '+' END AS %1$s, %2$s

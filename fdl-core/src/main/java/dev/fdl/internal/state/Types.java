@@ -3,6 +3,7 @@ package dev.fdl.internal.state;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** DuckLake's names for column types. */
 public final class Types {
@@ -30,6 +31,13 @@ public final class Types {
     }
     return (from.equals("float32") && to.equals("float64"))
         || (from.equals("date") && to.equals("timestamp"));
+  }
+
+  /** Whether values of the two can be compared as they are: both are numbers, or both dates. */
+  public static boolean meet(String one, String other) {
+    return one.equals(other)
+        || Stream.of("(u?int|float)\\d+|decimal.*", "date|timestamp.*")
+            .anyMatch(kind -> one.matches(kind) && other.matches(kind));
   }
 
   /** A DuckDB type in which this type's statistics compare exactly, if there is a plain one. */
