@@ -10,6 +10,12 @@ import java.util.List;
  * @param bytes the size of those files, and of the catalogs and manifests that were sent
  * @param updated the refs that were made or moved
  * @param onlyInTarget the refs that the source lacks, which were left as they are
+ * @param warnings what may be missing, because a source that cannot be listed did not give it
  */
 public record MirrorResult(
-    long versions, long files, long bytes, List<Ref> updated, List<Ref> onlyInTarget) {}
+    long versions,
+    long files,
+    long bytes,
+    List<Ref> updated,
+    List<Ref> onlyInTarget,
+    List<String> warnings) {}

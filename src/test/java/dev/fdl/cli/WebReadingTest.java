@@ -36,6 +36,10 @@ class WebReadingTest {
       location = /page { default_type text/html; return 200 "<!doctype html><p>Welcome"; }
       location /bucket/ { alias "%1$s/"; error_page 404 =403 /denied; }
       location = /denied { return 403; }
+      location /no-index/ { alias "%1$s/"; }
+      location = /no-index/refs.json { return 404; }
+      location /no-tag/ { alias "%1$s/"; }
+      location = /no-tag/refs/tags/first { return 403; }
       """;
   private static final String ROWS = "SELECT * FROM t UNION ALL FROM added ORDER BY ALL";
 
@@ -61,7 +65,12 @@ class WebReadingTest {
             "CALL ducklake_add_data_files('lake', 'added', %s, hive_partitioning => true)"
                 .formatted(literal(added.toString())))
         .commit("partitions");
-    lake.sql("DELETE FROM t WHERE id = 2").commit("delete");
+    lake.sql(
+            "DELETE FROM t WHERE id = 2",
+            "CREATE TABLE vectors AS FROM range(3) AS r(n)",
+            "CALL lake.set_option('write_deletion_vectors', true, table_name => 'vectors')",
+            "DELETE FROM vectors WHERE n = 1")
+        .commit("delete");
     lake.sql("INSERT INTO t VALUES (5, 'a b')").commit("more");
     fdl.run("tag", "~/repo", "first", "v2").ok();
     fdl.run("expire", "~/repo", "v3").ok();
@@ -78,6 +87,15 @@ class WebReadingTest {
   @ValueSource(strings = {"plain", "app", "bucket"})
   void readsTheSameAsFromTheFolder(String host) {
     assertSameAsFolder(nginx.url() + host);
+  }
+
+  @Test
+  void aMirrorSaysWhichRefsTheHostMayHaveKeptFromIt() {
+    assertThat(fdl.run("mirror", nginx.url() + "plain", "~/whole").ok().stderr()).isEmpty();
+    assertThat(fdl.run("mirror", nginx.url() + "no-index", "~/part").ok().stderr())
+        .contains("has no refs.json");
+    assertThat(fdl.run("mirror", nginx.url() + "no-tag", "~/part").ok().stderr())
+        .contains("tag first", "was not copied");
   }
 
   @Test

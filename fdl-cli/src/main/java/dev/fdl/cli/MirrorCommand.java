@@ -47,6 +47,7 @@ final class MirrorCommand extends Subcommand {
     result.put("bytes", done.bytes());
     result.put("updated", done.updated().stream().map(Ref::path).toList());
     result.put("only_in_target", done.onlyInTarget().stream().map(Ref::path).toList());
+    result.put("warnings", done.warnings());
     StringJoiner text = new StringJoiner("\n").setEmptyValue(location + " is up to date");
     if (done.versions() > 0 || done.bytes() > 0) {
       text.add(
@@ -60,6 +61,7 @@ final class MirrorCommand extends Subcommand {
     done.updated()
         .forEach(ref -> text.add("The " + name(ref) + " is now at " + ref.version().abbreviated()));
     print(result, text.toString());
+    done.warnings().forEach(terminal()::note);
     done.onlyInTarget()
         .forEach(
             ref ->

@@ -24,10 +24,11 @@ final class HttpBody extends BlockStream {
   private static final String START = "(?s)(\u00ef\u00bb\u00bf)?\\s*";
   private static final Pattern PAGE = Pattern.compile("(?i)" + START + "<(!doctype html|html)");
 
-  /** How refs, records, manifests, data files and catalogs begin. */
+  /** How refs, records, manifests, data files, catalogs and deletion vectors begin. */
   private static final Pattern REPOSITORY_FILE =
       Pattern.compile(
-          START + "(ref:|\\{|\\\\?\\p{XDigit}{8}|PAR[1E]|PFA1|SQLite format)|(?s:.{8}DUCK)");
+          START
+              + "(ref:|\\{|\\\\?\\p{XDigit}{8}|PAR[1E]|PFA1|SQLite format)|(?s:.{8}DUCK|.{4}\u00d1\u00d39d)");
 
   private final HttpRequests requests;
   private final Key key;

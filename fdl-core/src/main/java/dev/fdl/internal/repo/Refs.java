@@ -54,6 +54,15 @@ public final class Refs {
     return keys.stream().flatMap(key -> RefName.fromPath(key.path()).stream()).toList();
   }
 
+  public boolean canList() throws IOException {
+    try {
+      names();
+      return true;
+    } catch (StoreException.Denied mayNotList) {
+      return false;
+    }
+  }
+
   /** Like {@link #names}, but from the index if the store will not list. Not for writers. */
   public List<RefName> visibleNames() throws IOException {
     try {

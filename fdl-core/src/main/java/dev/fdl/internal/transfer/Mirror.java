@@ -112,7 +112,7 @@ public final class Mirror {
     finishIndex();
     List<Ref> updated = plan.updates.stream().map(u -> u.ref().at(u.version().id())).toList();
     return new MirrorResult(
-        versions, files, copier.bytes(), updated, List.copyOf(plan.onlyInTarget));
+        versions, files, copier.bytes(), updated, List.copyOf(plan.onlyInTarget), plan.warnings());
   }
 
   private boolean isLive(VersionRecord version) {

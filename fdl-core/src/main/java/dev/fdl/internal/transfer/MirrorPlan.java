@@ -6,6 +6,7 @@ import dev.fdl.Ref;
 import dev.fdl.RefusedException;
 import dev.fdl.VersionId;
 import dev.fdl.internal.format.Config;
+import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.repo.History;
@@ -19,6 +20,7 @@ import java.util.Collections;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -65,6 +67,22 @@ final class MirrorPlan {
         : new RefIndex(source).lostHead();
   }
 
+  /** A host answers alike for a ref that was deleted and for one that it withholds. */
+  List<String> warnings() throws IOException {
+    if (source.refs().canList()) {
+      return List.of();
+    }
+    if (source.store().stat(Layout.REF_INDEX).isEmpty()) {
+      return List.of("The source has no refs.json, so only its default branch was copied.");
+    }
+    Set<RefName> absent = new LinkedHashSet<>(source.refs().visibleNames());
+    absent.remove(head);
+    sourceRefs.forEach(ref -> absent.remove(nameOf(ref)));
+    return absent.stream()
+        .map(ref -> "The " + ref + " is in refs.json but cannot be read, so it was not copied.")
+        .toList();
+  }
+
   /** Works out the updates, and refuses them all if one cannot be made. */
   void compare(Versions target, Versions.Listing listing) throws IOException {
     targetRefs.addAll(target.repo().refs().read(target.repo().refs().names()));
@@ -83,7 +101,10 @@ final class MirrorPlan {
         throw new RefusedException(
             "%s has diverged: its %s is at %s, which does not lead to the source's %s"
                 .formatted(location, name, target.get(old.version()), version),
-            "Mirror to a new place. If the target is only ahead, mirror the other way.");
+            name.equals(head)
+                ? "Mirror to a new place. If the target is only ahead, mirror the other way."
+                : "If the name was used anew, delete that ref in the target and run this again. If"
+                    + " the target is only ahead, mirror the other way.");
       }
       if (listing.expired().contains(version.id())) {
         throw new RefusedException(
