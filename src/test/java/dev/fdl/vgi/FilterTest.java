@@ -32,7 +32,7 @@ class FilterTest {
   private static final String ONE_FILE = "towns.one_file AT (VERSION => 'v1')";
 
   /** With them the worker streams the table: Parquet has no such type, or nests it. */
-  private static final List<String> NOT_IN_ONE_FILE = List.of("h", "l", "st");
+  private static final List<String> NOT_IN_ONE_FILE = List.of("h", "ids", "l", "st");
 
   /** A column's rows and the constants that it is compared with come from the same few values. */
   private record Column(String name, String type, List<String> values) {
@@ -87,6 +87,8 @@ class FilterTest {
               "80000000-0000-0000-0000-000000000000",
               "ffffffff-ffff-ffff-ffff-ffffffffffff"),
           new Column("day", "DATE", "0044-03-15 (BC)", "1970-01-01", "2026-03-29", "infinity"),
+          new Column("zoned", "TIMETZ", "11:00:00+00", "12:00:00+02", "10:30:00-01"),
+          new Column("ids", "UUID[]", "[]", "[00000000-0000-0000-0000-000000000001]"),
           new Column("clock", "TIME", "00:00:00", "12:30:00.000001"),
           new Column(
               "ts", "TIMESTAMP", "1969-12-31 23:59:59.999999", "2026-03-29 02:30:00", "-infinity"),
@@ -209,6 +211,13 @@ class FilterTest {
         "contains(s, '''')",
         "s COLLATE nocase = 'AB'",
         "list_contains(l, 'NULL')",
+        "list_contains(ids, '00000000-0000-0000-0000-000000000001'::UUID)",
+        "contains(ids, '00000000-0000-0000-0000-000000000001'::UUID)",
+        "zoned = TIMETZ '11:00:00+02'",
+        "zoned = TIMETZ '11:00:00+00'",
+        "zoned <> TIMETZ '11:00:00+02'",
+        "zoned > TIMETZ '12:00:00+02'",
+        "zoned IN (TIMETZ '11:00:00+00', TIMETZ '11:00:00+02')",
         "b",
         "NOT b",
         "st IS NULL",
@@ -276,8 +285,12 @@ class FilterTest {
       case 1 ->
           "%s %sIN (%s, %s, %s)"
               .formatted(name, not, column.pick(random), column.pick(random), column.pick(random));
+      // DuckDB has no BETWEEN for lists.
       case 2 ->
-          "%s %sBETWEEN %s AND %s".formatted(name, not, column.pick(random), column.pick(random));
+          column.type().endsWith("[]")
+              ? name + " >= " + column.pick(random)
+              : "%s %sBETWEEN %s AND %s"
+                  .formatted(name, not, column.pick(random), column.pick(random));
       case 3 -> name + " IS " + not + "DISTINCT FROM " + column.pick(random);
       case 4, 5, 6 ->
           name

@@ -102,7 +102,7 @@ final class Filter {
       case "is_null" ->
           "(" + operand(node) + (node.flag("negated") ? " IS NOT NULL)" : " IS NULL)");
       case "in" -> membership(node);
-      case "call" -> function(node) + "(" + all(node, "arguments", ", ") + ")";
+      case "call" -> call(node);
       case "negate" -> "(- " + operand(node) + ")";
       case "cast" ->
           "CAST("
@@ -141,6 +141,17 @@ final class Filter {
   /** A UUID or a HUGEINT may arrive as a plainer type than that of the column it meets. */
   private String like(JsonObject other, String value) {
     return isColumn(other) ? "cast_to_type(" + value + ", " + expression(other) + ")" : value;
+  }
+
+  private String call(JsonObject node) {
+    String name = function(node);
+    List<JsonObject> arguments = objects(node, "arguments");
+    if (name.equals("list_contains") && arguments.size() == 2 && isColumn(arguments.get(0))) {
+      // The item may arrive as a plainer type too.
+      return "list_contains(%1$s, cast_to_type(%2$s, %1$s[1]))"
+          .formatted(expression(arguments.get(0)), expression(arguments.get(1)));
+    }
+    return name + "(" + all(node, "arguments", ", ") + ")";
   }
 
   private static boolean isColumn(JsonObject node) {
