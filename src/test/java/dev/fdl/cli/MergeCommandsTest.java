@@ -49,10 +49,13 @@ class MergeCommandsTest {
     shell.run("checkout", "~/repo", "~/work", "--ref", "v2", "--force").ok();
     shell.run("sql", "~/work", "CREATE VIEW v AS FROM t").ok();
     shell.run("commit", "~/work", "-m", "view", "--branch", "dev").ok();
+    shell.run("checkout", "~/repo", "~/late").ok();
     assertThat(shell.transcript("merge", "~/other", "dev"))
         .startsWith("Pushed v4 (<end>): Merge dev into main\n");
     assertThat(shell.transcript("merge", "~/other", "dev"))
         .isEqualTo("Nothing to merge: the branch already has all of dev\n");
+    assertThat(shell.transcript("merge", "~/late", "dev"))
+        .contains("Nothing to merge", WorkCommand.ATTACH_AGAIN);
     assertThat(shell.transcript("pull", "~/other")).isEqualTo("Already up to date at v4 (<end>)\n");
     assertThat(shell.transcript("log", "~/repo", "--graph"))
         .isEqualTo(

@@ -87,6 +87,34 @@ class MergeHistoryTest {
   }
 
   @Test
+  void columnsThatBothSidesAddedAreSettledByWayOfCopies() {
+    branch();
+    main.sql("ALTER TABLE t ADD c INT DEFAULT 10").commit("c");
+    dev.sql("ALTER TABLE t ADD d INT DEFAULT 20").commit("d");
+    assertThatThrownBy(() -> merge(main, "dev"))
+        .isInstanceOfSatisfying(
+            ConflictException.class, e -> assertThat(e.hint()).contains("drop it on both"));
+
+    main.sql("CREATE TABLE ours AS FROM t", "DROP TABLE t").commit("ours");
+    dev.sql("CREATE TABLE theirs AS FROM t", "DROP TABLE t").commit("theirs");
+    merge(main, "dev");
+
+    assertThat(main.one("SELECT sum(c + d) FROM ours JOIN theirs USING (id)")).isEqualTo("90");
+  }
+
+  @Test
+  void aRevertCountsVersionsAlongItsOwnBranch() {
+    branch();
+    main.sql("INSERT INTO t VALUES (10)").commit("main's v2");
+    dev.sql("INSERT INTO t VALUES (20)").commit("dev's v2");
+    dev.sql("DELETE FROM t").commit("mistake");
+
+    revert(dev, "dev", "v2");
+
+    assertThat(dev.one(IDS)).isEqualTo("[1, 2, 3, 20]");
+  }
+
+  @Test
   void rowsThatBothSidesRestoredDoNotDouble() {
     main.sql("DELETE FROM t").commit("mistake");
     branch();

@@ -69,14 +69,14 @@ final class FileFit {
     }
     for (Shape.Field field : merged.columns()) {
       String column = merged.path(field);
-      if (adds && isUndone(field)) {
+      if (adds && mayNotFit(field)) {
         conflicts.add(
             new Conflict(
                 name,
                 Reason.SHAPE,
-                "one side reverted column "
+                "one side reverted or retyped column "
                     + column
-                    + ", and the other wrote files after that change"));
+                    + ", and the other wrote files that may not fit it"));
       } else if (field.parent() == Shape.TOP && !field.nullable() && mayHoldNull(field)) {
         conflicts.add(
             new Conflict(
@@ -89,8 +89,8 @@ final class FileFit {
     }
   }
 
-  /** Only a revert narrows a type or brings a dropped column back. */
-  private boolean isUndone(Shape.Field field) {
+  /** Whether a dropped column is back, or the type may not hold every value of the earlier one. */
+  private boolean mayNotFit(Shape.Field field) {
     return own.field(field.id())
         .map(was -> !was.type().equals(field.type()) && !Types.widens(was.type(), field.type()))
         .orElse(field.id() <= own.highestColumnId());

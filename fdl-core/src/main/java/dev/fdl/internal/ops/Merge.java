@@ -79,7 +79,8 @@ public final class Merge {
         throw e.explain(
             "%s conflicts with %s at %s".formatted(source.label(), branch, tip.label()),
             "Nothing has changed. Revert the conflicting change on one side, merge, then make it"
-                + " again.");
+                + " again. If both sides added columns to a table, copy it to another name on"
+                + " each, drop it on both, merge, and join the copies with SQL.");
       }
     }
   }

@@ -109,12 +109,12 @@ class SweepTest {
   }
 
   @Test
-  void bothMergeBasesOfACrissCrossStay() throws IOException {
+  void bothMergeBasesOfACrissCrossStayAndSoDoesTheirs() throws IOException {
     VersionRecord ours = commit("main", List.of(v3));
     VersionRecord theirs = commit("side", List.of(v3));
     commit("main", List.of(ours, theirs));
     commit("side", List.of(theirs, ours));
-    assertThat(repo.planPrune(ONLY_TIPS).expiring()).containsExactly(v3, v2, v1);
+    assertThat(repo.planPrune(ONLY_TIPS).expiring()).containsExactly(v2, v1);
     assertThatThrownBy(() -> repo.planExpire(List.of(Revision.of(theirs.id()))))
         .isInstanceOf(RefusedException.class)
         .hasMessageContaining("merge base");
