@@ -176,7 +176,7 @@ class RebaseTest {
 
     String metadata = "__ducklake_metadata_lake.ducklake_";
     String span = "SELECT max(schema_version) - min(schema_version) FROM " + metadata + "snapshot";
-    assertThat(Long.parseLong(theirs.one(span))).isLessThan(2 * turns);
+    assertThat(Long.parseLong(theirs.one(span))).isLessThan(2L * turns);
     assertThat(theirs.one("SELECT count(*) FROM " + metadata + "column_mapping")).isEqualTo("1");
     assertThat(ours.read("main").one("SELECT [count(*), sum(id)] FROM t")).isEqualTo("[16, 20]");
   }

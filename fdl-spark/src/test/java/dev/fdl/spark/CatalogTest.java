@@ -88,6 +88,8 @@ class CatalogTest {
         .containsExactly("Ghent");
     String early = LocalSpark.catalog(Map.of("repo", lake.repo.location(), "ref", "early"));
     assertThat(lake.spark("SELECT * FROM " + early + ".main.towns")).containsExactly("Ghent");
+    String back = LocalSpark.catalog(Map.of("repo", lake.repo.location(), "ref", "v3~1"));
+    assertThat(lake.spark("SELECT * FROM " + back + ".main.towns")).containsExactly("Ghent");
     assertThat(lake.spark("SELECT * FROM $.towns EXCEPT SELECT * FROM $.towns VERSION AS OF 'v2'"))
         .containsExactly("Oslo");
   }

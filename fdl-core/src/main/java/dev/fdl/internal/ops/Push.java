@@ -151,7 +151,8 @@ public final class Push {
       throw new RefusedException(
           "%s lacks the version %s, on which this working catalog is based"
               .formatted(repo.store().location(), base.get().abbreviated()),
-          "If it is a mirror or a backup, bring it up to date first. Your work is kept.");
+          "If it is a mirror or a backup, bring it up to date first. If the original is lost, do"
+              + " not prune: keep this file, check out another, and copy the rows over with SQL.");
     }
   }
 

@@ -89,6 +89,11 @@ final class Rebase {
       versions.remember(copy);
       copies.add(copy);
       onto = copy.record();
+      // Each open catalog holds memory, and slows the opening of the next.
+      parent.finish();
+      if (!original.parents().isEmpty()) {
+        catalogOf(original.parents().get(0)).finish();
+      }
     }
     return copies;
   }

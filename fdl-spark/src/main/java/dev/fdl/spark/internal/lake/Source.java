@@ -89,7 +89,8 @@ public final class Source {
     if (found == null) {
       Repository repo = repository();
       Versions versions = repo.versions();
-      Optional<VersionRecord> record = new Resolver(versions, ref).resolve(revision).version();
+      Revision line = revision.text().equals(ref.text()) ? Revision.head() : ref;
+      Optional<VersionRecord> record = new Resolver(versions, line).resolve(revision).version();
       if (record.isPresent()) {
         versions.requireLive(record.get());
       }
