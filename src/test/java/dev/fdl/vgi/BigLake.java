@@ -27,9 +27,10 @@ final class BigLake {
         "CREATE TABLE whole AS SELECT range AS n, range * 2 AS twice FROM range(1)",
         "INSERT INTO whole SELECT range, range * 2 FROM range(1, " + ROWS + ")",
         "CREATE TABLE one_file AS FROM range(200000) AS r(n)",
-        "CREATE TABLE torn AS FROM whole");
+        // DuckDB reads any number of row groups ahead, if each fits the stream's buffer.
+        "CREATE TABLE torn AS SELECT *, 'wide' AS a, 'rows' AS b FROM whole");
     List<Path> intact = lake.dataFiles();
-    lake.sql("INSERT INTO torn VALUES (-1, -1)").commit("Rows");
+    lake.sql("INSERT INTO torn (n, twice) VALUES (-1, -1)").commit("Rows");
     for (Path file : lake.dataFiles()) {
       if (!intact.contains(file)) {
         byte[] bytes = Files.readAllBytes(file);

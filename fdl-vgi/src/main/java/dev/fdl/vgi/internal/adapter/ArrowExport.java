@@ -107,11 +107,15 @@ final class ArrowExport implements Batches {
       String reason =
           String.valueOf(e.getMessage())
               .replaceFirst("(?s).*?CDataJniException\\{.*?message=(.*)}", "$1");
-      throw new FdlException(
-          "The scan failed: " + cause.apply(reason),
-          "If a file is missing or damaged, verify the repository.",
-          e);
+      throw scanFailure(cause.apply(reason), e);
     }
+  }
+
+  static FdlException scanFailure(String reason, Exception cause) {
+    return new FdlException(
+        "The scan failed: " + reason,
+        "If a file is missing or damaged, verify the repository.",
+        cause);
   }
 
   @Override

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.fdl.VersionId;
 import dev.fdl.internal.sql.Db;
+import dev.fdl.internal.sql.Sql;
 import dev.fdl.vgi.internal.protocol.Scanning;
 import dev.fdl.vgi.internal.wire.Batches;
 import dev.fdl.vgi.internal.wire.ProtocolException;
@@ -44,7 +45,11 @@ final class TableScan {
       // Unlike the driver's own result set, its Arrow stream reports an error in mid-result.
       session.execute("SET SESSION jdbc_stream_results = true; SET streaming_buffer_size = '8MB'");
       return start(session, query, filter.parameters(), table.rows()).alsoClosing(session);
-    } catch (IOException | SQLException | RuntimeException e) {
+    } catch (SQLException e) {
+      session.close();
+      // DuckDB reads ahead, so a fault anywhere in the table may show before the first row.
+      throw ArrowExport.scanFailure(Sql.reason(e), e);
+    } catch (IOException | RuntimeException e) {
       session.close();
       throw e;
     }
