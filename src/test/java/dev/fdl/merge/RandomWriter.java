@@ -272,6 +272,10 @@ final class RandomWriter {
       long number = numbers.getAsLong();
       Map<String, String> row = new HashMap<>();
       table.layout().fields().forEach(field -> row.put(field.key(), newValue(field, number)));
+      // DuckLake itself loses a column's bounds if one of a table's first files has only nulls.
+      if (table.rows().isEmpty() && !table.layout().partition().isEmpty()) {
+        row.replaceAll((key, value) -> value == null ? "0" : value);
+      }
       rows.put(number, row);
     }
     return rows;

@@ -160,7 +160,7 @@ class RebaseTest {
     assertThat(ours.one(IDS)).isEqualTo("[1, 20]");
   }
 
-  /** Each of these once doubled at every turn, and the first overflowed after 60. */
+  /** A schema version that doubled at every turn would overflow after 60. */
   @Test
   void takingTurnsMultipliesNeitherSchemaVersionsNorNameMappings() {
     Path file = theirs.parquet(theirs.root().resolve("data/added.parquet"), "SELECT 7 AS id");
