@@ -156,19 +156,33 @@ public final class Publish {
       }
       clearSweep(covered);
       Optional<VersionId> before = swap(covered, look(covered));
+      // A delete finds a late push by its claim or else in the index, so the claim must stay until
+      // the index has it. The default branch is never deleted.
+      boolean mayReleaseAtOnce = refIndex.sawAsDefault(ref);
       repo.together(
           () -> refIndex.update(ref, before, Optional.of(target.id())),
           () -> {
             if (!uploads.isEmpty()) {
               historyIndex.add(uploads.stream().map(Staged::record).toList());
             }
+          },
+          () -> {
+            if (mayReleaseAtOnce) {
+              release(holds.keySet());
+            }
           });
     } finally {
-      // Only we can have published a fresh version, so finding it answers a single swap.
-      boolean settled = unanswered.size() == 1 && landedUnanswered && targetIsFresh;
-      if (unanswered.isEmpty() || settled) {
-        repo.tidy(List.copyOf(holds.keySet()));
-      }
+      release(holds.keySet());
+    }
+  }
+
+  /** Removes the holds from the store and from the set, unless a swap may still land. */
+  private void release(Set<Key> holds) {
+    // Only we can have published a fresh version, so finding it answers a single swap.
+    boolean settled = unanswered.size() == 1 && landedUnanswered && targetIsFresh;
+    if (unanswered.isEmpty() || settled) {
+      repo.tidy(List.copyOf(holds));
+      holds.clear();
     }
   }
 

@@ -57,6 +57,11 @@ public final class RefIndex {
     }
   }
 
+  /** Whether {@link #readAhead} found this to be the default branch. */
+  public boolean sawAsDefault(RefName ref) {
+    return early != null && headIn(early.file()).equals(Optional.of(ref));
+  }
+
   /**
    * Records that a ref has changed. The change has already happened, so a failure here only leaves
    * the index behind, with a note.
@@ -213,8 +218,11 @@ public final class RefIndex {
 
   /** The default branch that the index has. */
   public Optional<RefName> head() throws IOException {
-    return repo.store()
-        .read(Layout.REF_INDEX, Json.MAX_BYTES)
+    return headIn(repo.store().read(Layout.REF_INDEX, Json.MAX_BYTES));
+  }
+
+  private static Optional<RefName> headIn(Optional<Store.Tagged> stored) {
+    return stored
         .flatMap(file -> parse(file.bytes()))
         .flatMap(index -> RefName.fromPath(index.head()))
         .filter(RefName::isBranch);

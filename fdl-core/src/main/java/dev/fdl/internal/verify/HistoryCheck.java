@@ -48,10 +48,13 @@ final class HistoryCheck {
   }
 
   void run() throws IOException {
-    checkHead();
-    checkSweep();
-    readRefs();
-    readRecords();
+    repo.together(
+        this::checkHead,
+        this::checkSweep,
+        () -> {
+          readRefs();
+          readRecords();
+        });
     checkRefs();
     nameLikelyTips();
     records.values().forEach(this::checkParents);
@@ -96,7 +99,8 @@ final class HistoryCheck {
     if (attempt(Layout.HEAD, ifVisible(() -> Optional.of(repo.refs().head()))).isPresent()) {
       ifVisible(new RefIndex(repo)::lostHead)
           .run()
-          .ifPresent(head -> lostRefs.put(head.key(), "is missing, though refs.json lists it"));
+          .ifPresent(
+              head -> lostRefs.putIfAbsent(head.key(), "is missing, though refs.json lists it"));
       ifVisible(new RefIndex(repo)::otherHead)
           .run()
           .ifPresent(
