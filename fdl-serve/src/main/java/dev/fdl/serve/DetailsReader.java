@@ -13,6 +13,7 @@ import dev.fdl.lake.LakeView;
 import dev.fdl.lake.Named;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store;
+import java.io.BufferedInputStream;
 import java.io.InputStream;
 import java.util.Comparator;
 import java.util.List;
@@ -107,7 +108,9 @@ final class DetailsReader {
               store
                   .open(new Key("versions/" + version.id() + "/" + catalog.path()))
                   .orElse(InputStream.nullInputStream())) {
-            return DigestUtils.sha256Hex(in).equals(catalog.sha256());
+            // The digest asks for a kilobyte at a time.
+            return DigestUtils.sha256Hex(new BufferedInputStream(in, 1 << 16))
+                .equals(catalog.sha256());
           }
         });
   }

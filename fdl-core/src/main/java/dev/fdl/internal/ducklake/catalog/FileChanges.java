@@ -63,10 +63,7 @@ public record FileChanges(Map<Key, Long> added, Set<Key> removed, Map<Key, Long>
   }
 
   private static String files(Catalog catalog, int side) throws SQLException {
-    return "SELECT file AS path, file_size_bytes AS size, %1$d AS side, data_file_id AS id FROM %2$s UNION ALL SELECT file, file_size_bytes, %1$d, NULL FROM %3$s"
-        .formatted(
-            side,
-            LakeFiles.located(catalog, CatalogTable.DATA_FILE),
-            LakeFiles.located(catalog, CatalogTable.DELETE_FILE));
+    return "SELECT file AS path, file_size_bytes AS size, %d AS side, id FROM %s"
+        .formatted(side, LakeFiles.allLocated(catalog));
   }
 }

@@ -10,7 +10,6 @@ import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -60,14 +59,31 @@ public final class LakeFiles {
    * location} is the whole path, and "file" the part below the data folder, if it is there.
    */
   public static String located(Catalog catalog, CatalogTable files) throws SQLException {
+    return locate(catalog, catalog.alias() + "." + files.sqlName());
+  }
+
+  /**
+   * The same for both kinds at once, with only {@code file_size_bytes} and a data file's {@code
+   * id}. In a small catalog, planning a join takes longer than running it.
+   */
+  static String allLocated(Catalog catalog) throws SQLException {
+    return locate(
+        catalog,
+        """
+        (SELECT %2$s, data_file_id AS id FROM %1$s.ducklake_data_file
+        UNION ALL SELECT %2$s, NULL FROM %1$s.ducklake_delete_file)
+        """
+            .formatted(catalog.alias(), "table_id, path, path_is_relative, file_size_bytes"));
+  }
+
+  private static String locate(Catalog catalog, String rows) throws SQLException {
     String root = catalog.dataPath();
     return """
-        (SELECT f.*, %3$s AS location, CASE WHEN starts_with(location, %5$s) THEN substr(location, %6$d) END AS file
-        FROM %1$s.%2$s AS f LEFT JOIN (%4$s) USING (table_id))
+        (SELECT f.*, %2$s AS location, CASE WHEN starts_with(location, %4$s) THEN substr(location, %5$d) END AS file
+        FROM %1$s AS f LEFT JOIN (%3$s) USING (table_id))
         """
         .formatted(
-            catalog.alias(),
-            files.sqlName(),
+            rows,
             below("f", "folder"),
             tables(catalog, root),
             literal(root),
@@ -101,17 +117,15 @@ public final class LakeFiles {
   /** The size of each data and delete file, in any snapshot. */
   public static Map<Key, Long> sizes(Catalog catalog, String dataDir) throws SQLException {
     Map<Key, Long> sizes = new LinkedHashMap<>();
-    for (CatalogTable table : List.of(CatalogTable.DATA_FILE, CatalogTable.DELETE_FILE)) {
-      catalog.forEach(
-          "SELECT location, file, file_size_bytes FROM " + located(catalog, table),
-          row -> {
-            Key key = key(dataDir, row, 1);
-            Long earlier = sizes.put(key, row.getLong(3));
-            if (earlier != null && earlier != row.getLong(3)) {
-              throw overwritten(key);
-            }
-          });
-    }
+    catalog.forEach(
+        "SELECT location, file, file_size_bytes FROM " + allLocated(catalog),
+        row -> {
+          Key key = key(dataDir, row, 1);
+          Long earlier = sizes.put(key, row.getLong(3));
+          if (earlier != null && earlier != row.getLong(3)) {
+            throw overwritten(key);
+          }
+        });
     return sizes;
   }
 
