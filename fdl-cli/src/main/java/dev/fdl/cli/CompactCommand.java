@@ -49,6 +49,9 @@ final class CompactCommand extends RepoCommand {
         new StringJoiner("\n  ")
             .add("Pushed " + names.label(version) + ": " + LogLines.subject(version));
     ChangeLines.of(version.changes()).forEach(lines::add);
+    if (version.changes().isEmpty()) {
+      lines.add("forgot old snapshots, which held files or statistics of deleted rows");
+    }
     return lines + "\nThe old files stay until a prune expires the versions that have them.";
   }
 }

@@ -19,6 +19,7 @@ import dev.fdl.common.Sql;
 import dev.fdl.common.Text;
 import dev.fdl.internal.ducklake.catalog.Catalog;
 import dev.fdl.internal.ducklake.catalog.Catalogs;
+import dev.fdl.internal.ducklake.catalog.LakeFiles;
 import dev.fdl.internal.ducklake.replay.LastSnapshot;
 import dev.fdl.internal.ducklake.state.CatalogState;
 import dev.fdl.internal.ducklake.state.IdMap;
@@ -36,7 +37,9 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /** Publishes the same rows in fewer files. It is a run whose job is DuckLake's own compaction. */
 public final class Compact {
@@ -53,11 +56,8 @@ public final class Compact {
     private static final long serialVersionUID = 1L;
   }
 
-  /**
-   * The arguments of DuckLake's compaction that pick the tables, and a condition on their {@code
-   * table_uuid}.
-   */
-  private record Scope(String arguments, String condition) {}
+  /** The arguments of DuckLake's compaction that pick the tables, and a test of a table's UUID. */
+  private record Scope(String arguments, Predicate<String> covers) {}
 
   private final Storage repo;
   private final CompactOptions options;
@@ -127,19 +127,17 @@ public final class Compact {
         db.execute("CALL " + call);
         db.execute("COMMIT");
       }
-      if (options.all()) {
-        requireNoDeletedRows(db, scope);
-      }
     }
-    requireWorthwhileAndRight(workspace.catalog());
+    requireWorthwhileAndRight(workspace.catalog(), scope);
   }
 
   /** Whoever erases rows must not be told that they are gone while they are not. */
-  private static void requireNoDeletedRows(Db db, Scope scope) throws SQLException {
+  private static void requireNoDeletedRows(Catalog result, Scope scope) throws SQLException {
     Optional<String> skipped =
-        db.text(
-            "SELECT table_name FROM ducklake_table_info('lake') WHERE delete_file_count > 0 AND "
-                + scope.condition());
+        LakeFiles.tablesWithDeletedRows(result).entrySet().stream()
+            .filter(table -> scope.covers().test(table.getKey()))
+            .map(Map.Entry::getValue)
+            .findFirst();
     if (skipped.isPresent()) {
       throw new FdlException(
           "DuckLake left the deleted rows of "
@@ -152,7 +150,7 @@ public final class Compact {
 
   private Scope scope(Path path) throws IOException, SQLException {
     if (options.table().isEmpty()) {
-      return new Scope("", "true");
+      return new Scope("", uuid -> true);
     }
     String typed = options.table().get();
     try (WorkingCatalog work = WorkingCatalog.open(repo, path);
@@ -169,17 +167,20 @@ public final class Compact {
       return new Scope(
           ", %s, schema => %s"
               .formatted(Sql.literal(name.name()), Sql.literal(lake.schemaOf(name))),
-          "table_uuid = " + Sql.literal(uuid));
+          uuid::equals);
     }
   }
 
   /** A prune will delete the old files, so DuckLake's work is not taken on trust. */
-  private void requireWorthwhileAndRight(Path path) throws IOException, SQLException {
+  private void requireWorthwhileAndRight(Path path, Scope scope) throws IOException, SQLException {
     try (WorkingCatalog work = WorkingCatalog.open(repo, path);
         Catalogs catalogs = Catalogs.open();
         RowEngine engine = new RowEngine(repo, catalogs)) {
       Catalog head = LocalCopies.head(work, work.versions(), catalogs).orElseThrow(NotWorthIt::new);
       WorkContents frozen = work.freeze(catalogs);
+      if (options.all()) {
+        requireNoDeletedRows(frozen.changed() ? frozen.catalog() : head, scope);
+      }
       if (!frozen.changed()) {
         if (!LastSnapshot.holdsDeadRows(head)) {
           throw new NotWorthIt();

@@ -5,7 +5,6 @@ import dev.fdl.Ref;
 import dev.fdl.Revision;
 import dev.fdl.VersionId;
 import dev.fdl.common.Failures;
-import dev.fdl.common.NearMatches;
 import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.publish.Claims;
@@ -14,6 +13,7 @@ import dev.fdl.internal.repo.Ancestry;
 import dev.fdl.internal.repo.Probe;
 import dev.fdl.internal.repo.RefIndex;
 import dev.fdl.internal.repo.Refs;
+import dev.fdl.internal.repo.Refusals;
 import dev.fdl.internal.repo.Resolver;
 import dev.fdl.internal.repo.Storage;
 import dev.fdl.internal.repo.Versions;
@@ -47,12 +47,7 @@ public final class RefChanges {
     }
     Optional<Refs.Tip> tip = repo.refs().read(ref);
     if (tip.isEmpty()) {
-      List<String> names =
-          repo.refs().names().stream()
-              .filter(other -> other.kind() == ref.kind())
-              .map(RefName::name)
-              .toList();
-      throw new FdlException("There is no " + ref, NearMatches.hint(ref.name(), names));
+      throw Refusals.absent(ref, repo.refs().names());
     }
     Optional<Refs.Tip> main = repo.refs().read(head);
     repo.requireWritable(repo.versions().find(main.orElse(tip.get()).id()).stream().toList());

@@ -1,12 +1,15 @@
 package dev.fdl.internal.repo;
 
+import dev.fdl.FdlException;
 import dev.fdl.RefusedException;
 import dev.fdl.StaleBaseException;
 import dev.fdl.Version;
+import dev.fdl.common.NearMatches;
 import dev.fdl.common.Text;
 import dev.fdl.internal.format.RefName;
+import java.util.List;
 
-/** Why a ref cannot be made to name a version. */
+/** Why a ref cannot be found, or made to name a version. */
 public final class Refusals {
   private Refusals() {}
 
@@ -18,6 +21,12 @@ public final class Refusals {
 
   public static StaleBaseException deleted(RefName branch) {
     return new StaleBaseException("This work is stale: " + branch + " has been deleted");
+  }
+
+  public static FdlException absent(RefName ref, List<RefName> all) {
+    List<String> ofItsKind =
+        all.stream().filter(other -> other.kind() == ref.kind()).map(RefName::name).toList();
+    return new FdlException("There is no " + ref, NearMatches.hint(ref.name(), ofItsKind));
   }
 
   public static RefusedException exists(Versions versions, RefName ref, Version tip) {

@@ -266,6 +266,10 @@ public final class Resolver {
   }
 
   private static FdlException unknown(String text, List<RefName> refs) {
+    Optional<RefName> wanted = RefName.fromPath(text);
+    if (wanted.isPresent()) {
+      return Refusals.absent(wanted.get(), refs);
+    }
     return new FdlException(
         "Unknown branch, tag or version " + Text.quote(text),
         NearMatches.hint(text, refs.stream().map(RefName::name).toList()));

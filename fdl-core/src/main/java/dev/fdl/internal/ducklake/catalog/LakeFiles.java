@@ -114,6 +114,22 @@ public final class LakeFiles {
     return keys;
   }
 
+  /**
+   * The name, by UUID, of each table whose live files hold deleted rows. When a data file loses its
+   * last row, DuckLake leaves its delete file live, and {@code ducklake_table_info} counts that.
+   */
+  public static Map<String, String> tablesWithDeletedRows(Catalog catalog) throws SQLException {
+    Map<String, String> names = new LinkedHashMap<>();
+    catalog.forEach(
+        """
+        SELECT table_uuid::VARCHAR, table_name FROM ducklake_table WHERE end_snapshot IS NULL
+          AND table_id IN (SELECT f.table_id FROM %s WHERE delete_file_id IS NOT NULL) ORDER BY 2
+        """
+            .formatted(live(catalog)),
+        row -> names.put(row.getString(1), row.getString(2)));
+    return names;
+  }
+
   /** The size of each data and delete file, in any snapshot. */
   public static Map<Key, Long> sizes(Catalog catalog, String dataDir) throws SQLException {
     Map<Key, Long> sizes = new LinkedHashMap<>();
