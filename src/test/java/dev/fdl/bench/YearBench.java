@@ -71,7 +71,7 @@ final class YearBench {
       for (int day = 1; day <= days; day++) {
         long metadata = day(timer);
         if (day % MONTH == 0) {
-          System.out.printf("day %d: %.1f MB beside the records", day, metadata / 1e6);
+          System.out.printf("day %d of %d: %.1f MB beside the records", day, days, metadata / 1e6);
           for (String step : timer.names()) {
             System.out.printf(", %s %.3f s", step.split(" ")[0], timer.median(step));
           }
