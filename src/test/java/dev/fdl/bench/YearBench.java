@@ -73,7 +73,7 @@ final class YearBench {
         if (day % MONTH == 0) {
           System.out.printf("day %d of %d: %.1f MB beside the records", day, days, metadata / 1e6);
           for (String step : timer.names()) {
-            System.out.printf(", %s %.3f s", step.split(" ")[0], timer.median(step));
+            System.out.printf(", %s %.3f s", step.split(" ", 2)[0], timer.median(step));
           }
           System.out.println();
           timer = new Timer();
