@@ -8,6 +8,7 @@ import dev.fdl.Ref;
 import dev.fdl.Resolution;
 import dev.fdl.Revision;
 import dev.fdl.Version;
+import dev.fdl.testing.Seeds;
 import dev.fdl.testing.TestLake;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -79,8 +80,7 @@ class PickPropertiesTest {
   }
 
   static LongStream seeds() {
-    return LongStream.range(0, Long.getLong("fdl.pick.seeds", 1))
-        .map(i -> i + Long.getLong("fdl.seed", 1));
+    return Seeds.countedBy("fdl.pick.seeds", 1);
   }
 
   @ParameterizedTest

@@ -1,5 +1,6 @@
 package dev.fdl.retention;
 
+import static dev.fdl.retention.PruneTest.ONLY_TIPS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -20,16 +21,12 @@ import dev.fdl.testing.Duck;
 import dev.fdl.testing.TestLake;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class CompactTest {
-  private static final RetentionOptions ONLY_TIPS =
-      RetentionOptions.defaults().withKeep(1).withGrace(Duration.ZERO);
-
   @TempDir Path folder;
 
   private static void appendSmallFiles(TestLake lake, String table) {

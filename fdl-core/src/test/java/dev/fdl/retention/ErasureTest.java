@@ -1,5 +1,6 @@
 package dev.fdl.retention;
 
+import static dev.fdl.retention.PruneTest.ONLY_TIPS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -7,16 +8,15 @@ import dev.fdl.CommitOptions;
 import dev.fdl.CompactOptions;
 import dev.fdl.FdlException;
 import dev.fdl.Ref;
-import dev.fdl.RetentionOptions;
 import dev.fdl.Revision;
 import dev.fdl.testing.Duck;
+import dev.fdl.testing.Seeds;
 import dev.fdl.testing.TestLake;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -49,8 +49,6 @@ class ErasureTest {
           "ALTER TABLE people SET SORTED BY (name DESC)",
           "CREATE OR REPLACE TABLE people AS FROM people",
           "CREATE TABLE copy AS FROM people; DROP TABLE copy");
-  private static final RetentionOptions ONLY_TIPS =
-      RetentionOptions.defaults().withKeep(1).withGrace(Duration.ZERO);
 
   @TempDir Path folder;
 
@@ -137,8 +135,7 @@ class ErasureTest {
   }
 
   static LongStream seeds() {
-    long first = Long.getLong("fdl.seed", 1);
-    return LongStream.range(first, first + Long.getLong("fdl.seeds", 3));
+    return Seeds.countedBy("fdl.seeds", 3);
   }
 
   @ParameterizedTest

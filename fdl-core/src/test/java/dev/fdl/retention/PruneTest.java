@@ -18,7 +18,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Prune on a lake that DuckLake wrote. */
 class PruneTest {
-  private static final RetentionOptions ONLY_TIPS =
+  static final RetentionOptions ONLY_TIPS =
       RetentionOptions.defaults().withGrace(Duration.ZERO).withKeep(1);
 
   @TempDir Path folder;

@@ -24,6 +24,7 @@ import dev.fdl.common.LocalFiles;
 import dev.fdl.internal.format.Digest;
 import dev.fdl.store.FaultyStore;
 import dev.fdl.testing.Duck;
+import dev.fdl.testing.Seeds;
 import dev.fdl.testing.TestLake;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -138,8 +139,7 @@ class RepairTest {
   }
 
   static LongStream seeds() {
-    return LongStream.range(0, Long.getLong("fdl.repair.seeds", 8))
-        .map(i -> i + Long.getLong("fdl.seed", 1));
+    return Seeds.countedBy("fdl.repair.seeds", 8);
   }
 
   @ParameterizedTest
