@@ -101,10 +101,6 @@ final class Timer {
     return median(seconds.get(name));
   }
 
-  double medianCpu(String name) {
-    return median(cpuSeconds.get(name));
-  }
-
   /** Compares the sums of some medians, by the clock and by processor time. */
   void compare(String what, List<String> measured, List<String> baseline) {
     ratio(what + ", s", sum(seconds, measured), sum(seconds, baseline));
