@@ -36,7 +36,7 @@ class VerifyCommandTest {
       long size = Files.size(root.resolve(data.get(1)));
       Files.writeString(root.resolve(data.get(1)), "short");
       Files.write(root.resolve(data.get(2)), new byte[(int) Files.size(root.resolve(data.get(2)))]);
-      Files.writeString(root.resolve(in(v1, "ducklake.duckdb")), "garbage");
+      Files.writeString(TestLake.writable(root.resolve(in(v1, "ducklake.duckdb"))), "garbage");
       Files.delete(root.resolve(in(v2, "manifest.sha256")));
       Files.writeString(root.resolve("refs/heads/bad"), "garbage");
       List<Finding> quick =

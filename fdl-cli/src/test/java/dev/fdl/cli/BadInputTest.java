@@ -9,6 +9,7 @@ import dev.fdl.Repo;
 import dev.fdl.store.FaultyStore;
 import dev.fdl.store.MemoryStore;
 import dev.fdl.testing.Cli;
+import dev.fdl.testing.TestLake;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
@@ -97,7 +98,7 @@ class BadInputTest {
 
     byte[] catalog = Files.readAllBytes(second.resolve("ducklake.duckdb"));
     catalog[catalog.length / 2] ^= 1;
-    Files.write(second.resolve("ducklake.duckdb"), catalog);
+    Files.write(TestLake.writable(second.resolve("ducklake.duckdb")), catalog);
     refused(5, "sha256", "checkout", "~/repo", "~/other");
     refused(5, "sha256", "sql", "~/repo", "FROM a");
     assertThat(folder.resolve("other")).doesNotExist();

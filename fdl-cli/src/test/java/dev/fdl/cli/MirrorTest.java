@@ -50,7 +50,10 @@ class MirrorTest {
     lake = TestLake.in(folder);
     fdl = new Shell(folder);
     copy = folder.resolve("copy");
-    lake.sql("CREATE TABLE t (id INT, r VARCHAR)", "ALTER TABLE t SET PARTITIONED BY (r)");
+    lake.sql(
+        "CALL lake.set_option('hive_file_pattern', true)",
+        "CREATE TABLE t (id INT, r VARCHAR)",
+        "ALTER TABLE t SET PARTITIONED BY (r)");
     insert(1);
     insert(2);
   }

@@ -59,6 +59,7 @@ class WebReadingTest {
     Path added =
         lake.parquet(lake.root().resolve("data/in/r=x%20é y%2541/a #1.parquet"), "SELECT 9 AS id");
     lake.sql(
+            "CALL lake.set_option('hive_file_pattern', true)",
             "ALTER TABLE t SET PARTITIONED BY (r)",
             "INSERT INTO t VALUES (2, 'a b'), (3, 'a b'), (4, '50%/é')",
             "CREATE TABLE added (id INT, r VARCHAR)",

@@ -22,6 +22,7 @@ class DataFilesTest extends LakeCase {
   void sha256sumChecksEveryFileWhateverItsName() throws IOException {
     lake.sql(
         "CREATE SCHEMA \"a/../b\"",
+        "CALL lake.set_option('hive_file_pattern', true)",
         "CREATE TABLE \"a/../b\".\"é '%20\" AS SELECT 1 a",
         "CREATE TABLE t (r VARCHAR, a INTEGER)",
         "CREATE TABLE u (a INTEGER)",

@@ -27,11 +27,8 @@ class GuardsTest extends LakeCase {
 
     assertThatThrownBy(() -> lake.sql("CALL lake.set_option('delete_older_than', '1 second')"))
         .hasMessageContaining("protects the files of other versions");
-    lake.sql(
-        "CHECKPOINT",
-        "CALL ducklake_expire_snapshots('lake', older_than => now())",
-        "CALL ducklake_cleanup_old_files('lake', cleanup_all => true)",
-        "CALL ducklake_delete_orphaned_files('lake')");
+    assertThatThrownBy(() -> lake.sql("CHECKPOINT")).hasMessageContaining("Use fdl prune");
+    lake.sql("CALL ducklake_expire_snapshots('lake', older_than => now())");
 
     assertThat(lake.dataFiles()).containsAll(files).hasSize(files.size() + 1);
     assertThat(lake.read("other").one("SELECT sum(a) FROM t")).isEqualTo("6");
@@ -50,6 +47,8 @@ class GuardsTest extends LakeCase {
 
     assertThat(read.one("SELECT list(option_name ORDER BY option_name) FROM lake.options()"))
         .isEqualTo("[auto_compact, created_by, data_path, encrypted, version]");
+    assertThat(read.rows("FROM __ducklake_metadata_lake.ducklake_files_scheduled_for_deletion"))
+        .isEmpty();
     assertThat(read.one("SELECT count(*) FROM __ducklake_metadata_lake.ducklake_snapshot_changes"))
         .isEqualTo(read.one("SELECT count(*) FROM lake.snapshots()"));
   }

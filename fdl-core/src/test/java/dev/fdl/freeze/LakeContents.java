@@ -19,7 +19,8 @@ final class LakeContents {
               + " comment FROM duckdb_columns()"
               + HERE,
           "SELECT option_name, value, scope, scope_entry FROM lake.options() WHERE option_name"
-              + " NOT IN ('created_by', 'data_path', 'delete_older_than', 'data_inlining_row_limit')",
+              + " NOT IN ('created_by', 'data_path', 'delete_older_than', 'data_inlining_row_limit')"
+              + " AND (option_name, value, scope) <> ('hive_file_pattern', 'false', 'GLOBAL')",
           "SELECT table_name, file_count, delete_file_count FROM ducklake_table_info('lake')",
           "SELECT table_name, partition_key_index, column_id, transform FROM @table t"
               + " JOIN @partition_info i USING (table_id)"

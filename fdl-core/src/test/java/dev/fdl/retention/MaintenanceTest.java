@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.fdl.Repo;
 import dev.fdl.RetentionOptions;
-import dev.fdl.Revision;
 import dev.fdl.VerifyOptions;
 import dev.fdl.testing.TestLake;
 import java.io.IOException;
@@ -52,14 +51,7 @@ class MaintenanceTest {
             "DELETE FROM t WHERE n < 5",
             "CALL ducklake_rewrite_data_files('lake', delete_threshold => 0.1)",
             "CALL ducklake_flush_inlined_data('lake')",
-            "CALL ducklake_expire_snapshots('lake', older_than => now())",
-            "CALL ducklake_cleanup_old_files('lake')",
-            "CALL ducklake_cleanup_old_files('lake', older_than => now())",
-            "CALL ducklake_cleanup_old_files('lake', cleanup_all => true)",
-            "CALL ducklake_delete_orphaned_files('lake')",
-            "CALL ducklake_delete_orphaned_files('lake', cleanup_all => true, dry_run => true)",
-            "CALL lake.set_option('expire_older_than', '1 second')",
-            "CHECKPOINT lake")) {
+            "CALL ducklake_expire_snapshots('lake', older_than => now())")) {
       List<Path> before = lake.dataFiles();
       assertThat(lake.sql(call).dataFiles()).as(call).containsAll(before);
     }
@@ -76,16 +68,43 @@ class MaintenanceTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"cleanup_all => true", "older_than => now()"})
-  void deletingOrphansLosesOtherBranchesFilesAndVerifyFindsThat(String argument) {
-    lake.sql("CALL ducklake_delete_orphaned_files('lake', " + argument + ")");
-    assertThat(lake.repo().verify(VerifyOptions.defaults()).damage())
-        .singleElement()
-        .satisfies(
-            finding -> {
-              assertThat(finding.path()).startsWith("data/main/side/");
-              assertThat(finding.versions())
-                  .containsExactly(lake.repo().resolve(Revision.of("side")).id());
-            });
+  @ValueSource(booleans = {false, true})
+  void everyCleanUpFailsAndPointsToPrune(boolean fromTheFirstRelease) {
+    if (fromTheFirstRelease) {
+      lake.sqlite(
+          "DELETE FROM ducklake_files_scheduled_for_deletion",
+          "DELETE FROM ducklake_metadata WHERE key = 'hive_file_pattern'");
+      assertThat(lake.repo().commit(lake.work(), "Nothing").version()).isEmpty();
+      lake.detach();
+    }
+    assertThat(lake.one("SELECT value FROM lake.options() WHERE option_name = 'hive_file_pattern'"))
+        .isEqualTo("false");
+    List<Path> before = lake.dataFiles();
+    for (String call :
+        List.of(
+            "CALL ducklake_cleanup_old_files('lake')",
+            "CALL ducklake_cleanup_old_files('lake', older_than => now())",
+            "CALL ducklake_cleanup_old_files('lake', cleanup_all => true)",
+            "CALL ducklake_delete_orphaned_files('lake')",
+            "CALL ducklake_delete_orphaned_files('lake', older_than => now())",
+            "CALL ducklake_delete_orphaned_files('lake', cleanup_all => true)",
+            // DuckDB's error suggests this setting.
+            "SET sqlite_all_varchar = true; CALL ducklake_delete_orphaned_files('lake', cleanup_all => true)")) {
+      assertThatThrownBy(() -> lake.sql(call)).as(call).hasMessageContaining("Use fdl prune");
+    }
+    assertThat(lake.dataFiles()).isEqualTo(before);
+  }
+
+  @Test
+  void aCheckpointCompactsAndThenFailsAtItsCleanUp() {
+    List<Path> before = lake.dataFiles();
+    lake.sql("CALL lake.set_option('expire_older_than', '1 second')");
+
+    assertThatThrownBy(() -> lake.sql("CHECKPOINT")).hasMessageContaining("Use fdl prune");
+
+    assertThat(lake.dataFiles()).containsAll(before);
+    assertThat(lake.rows("FROM ducklake_list_files('lake', 't')")).hasSize(1);
+    lake.sql("INSERT INTO t VALUES (1)").commit("Go on");
+    assertThat(lake.read("main").one("SELECT sum(n) FROM t")).isEqualTo("191");
   }
 }

@@ -196,6 +196,12 @@ public final class TestLake implements AutoCloseable {
     return file;
   }
 
+  /** Lets a test damage a frozen catalog, which a folder keeps read-only. */
+  public static Path writable(Path file) {
+    file.toFile().setWritable(true);
+    return file;
+  }
+
   /** Every file in the data folder, sorted. */
   public List<Path> dataFiles() {
     if (!Files.exists(root.resolve("data"))) {

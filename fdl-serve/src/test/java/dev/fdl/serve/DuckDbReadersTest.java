@@ -54,6 +54,7 @@ class DuckDbReadersTest {
     try (TestLake lake = TestLake.in(folder)) {
       root = lake.root();
       lake.sql(
+          "CALL lake.set_option('hive_file_pattern', true)",
           "CREATE TABLE t (city VARCHAR, n BIGINT)",
           "ALTER TABLE t SET PARTITIONED BY (city)",
           "INSERT INTO t SELECT ['New York', 'a/b', '100%', 'a%20b', 'Zürich', 'x+y;z?#', '..', NULL][i % 8 + 1],"

@@ -57,7 +57,7 @@ class SiteTest {
       Path catalog = Path.of(lake.repo().url(first));
       Path page = root.resolve("site/" + first.id() + ".html");
       byte[] good = Files.readAllBytes(catalog);
-      Files.writeString(catalog, "torn");
+      Files.writeString(TestLake.writable(catalog), "torn");
       assertThat(site(root, BASE).written()).isEqualTo(2);
       assertThat(problems).singleElement().asString().contains("is damaged");
       assertThat(page).content().contains("cannot be read");
@@ -100,7 +100,7 @@ class SiteTest {
               .map(sql -> lake.sql(sql).commit(sql))
               .toList();
       Path catalog = Path.of(lake.repo().url(versions.get(5)));
-      Files.write(catalog, new byte[(int) Files.size(catalog)]);
+      Files.write(TestLake.writable(catalog), new byte[(int) Files.size(catalog)]);
       site(lake.root(), BASE);
       List<String> shown = new ArrayList<>();
       for (Version version : versions) {

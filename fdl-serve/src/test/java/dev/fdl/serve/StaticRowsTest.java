@@ -126,6 +126,7 @@ class StaticRowsTest {
   void anErasedValueLeavesThePagesWithNoSecondRun() throws IOException {
     try (TestLake lake = TestLake.in(folder)) {
       lake.sql(
+              "CALL lake.set_option('hive_file_pattern', true)",
               "CREATE TABLE people (name VARCHAR, n INT)",
               "ALTER TABLE people SET PARTITIONED BY (name)",
               "INSERT INTO people VALUES ('Zyxwenna Erasable', 1), ('Ann', 2)")

@@ -82,6 +82,7 @@ class ScanTest {
   @Test
   void packsSmallFilesAndOpensOnlyThoseThatCanMatch() throws IOException {
     lake.commit(
+        "CALL lake.set_option('hive_file_pattern', true)",
         "CREATE TABLE parts (place VARCHAR, n INT, day DATE, s STRUCT(x DOUBLE), note VARCHAR)",
         "ALTER TABLE parts SET PARTITIONED BY (place)",
         "INSERT INTO parts SELECT 'p ' || range // 10, range, DATE '2020-01-01' + range::INT,"

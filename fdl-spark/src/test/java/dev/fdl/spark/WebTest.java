@@ -30,6 +30,7 @@ class WebTest {
     server.start();
     try (TestLake lake = new TestLake(folder)) {
       lake.commit(
+          "CALL lake.set_option('hive_file_pattern', true)",
           "CREATE TABLE t (place VARCHAR, n BIGINT, filler VARCHAR)",
           "ALTER TABLE t SET PARTITIONED BY (place)",
           "INSERT INTO t SELECT 'p ' || range % 2, range, md5(range::VARCHAR) FROM range(20000)");

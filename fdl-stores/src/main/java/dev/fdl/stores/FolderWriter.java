@@ -16,6 +16,8 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.security.DigestInputStream;
 import java.security.MessageDigest;
 import java.time.Duration;
@@ -64,7 +66,11 @@ final class FolderWriter {
     // Not createTempFile, whose files only their owner can read.
     Path draft = scratch.resolve(UUID.randomUUID() + DRAFT);
     try {
-      return install(draft, fill(draft, body), file, expect);
+      String etag = fill(draft, body);
+      if (key.path().startsWith("versions/") && key.name().endsWith(".duckdb")) {
+        makeReadOnly(draft);
+      }
+      return install(draft, etag, file, expect);
     } finally {
       discard(draft);
     }
@@ -176,6 +182,20 @@ final class FolderWriter {
     }
     LocalFiles.sync(draft);
     return HexFormat.of().formatHex(digest.digest());
+  }
+
+  /**
+   * DuckDB then attaches a frozen catalog only as read-only, and DuckLake's clean-up cannot run on
+   * it. Windows is left out, since it will not delete or replace a read-only file.
+   */
+  private static void makeReadOnly(Path file) {
+    try {
+      Set<PosixFilePermission> permissions = new HashSet<>(Files.getPosixFilePermissions(file));
+      permissions.removeAll(PosixFilePermissions.fromString("-w--w--w-"));
+      Files.setPosixFilePermissions(file, permissions);
+    } catch (IOException | UnsupportedOperationException hasNoPermissions) {
+      // Some mounted file systems have none to set.
+    }
   }
 
   private static void makeRoom(Path file) throws IOException {

@@ -112,6 +112,21 @@ class FolderStoreTest extends StoreContract {
   }
 
   @Test
+  void aFrozenCatalogIsReadOnlyAndCanStillBeReplacedAndDeleted() throws IOException {
+    Key catalog = new Key("versions/1/ducklake.duckdb");
+    put(catalog, "x");
+    assertThat(
+            PosixFilePermissions.toString(
+                Files.getPosixFilePermissions(root.resolve(catalog.path()))))
+        .startsWith("r")
+        .doesNotContain("w");
+    put(catalog, "y");
+    assertThat(text(catalog)).isEqualTo("y");
+    assertThat(store.delete(List.of(catalog))).isEmpty();
+    assertThat(list("")).isEmpty();
+  }
+
+  @Test
   void draftsAreHiddenAndAbandonedOnesAreRemoved() throws IOException {
     Path scratch = Files.createDirectories(root.resolve(".fdl-tmp"));
     Path fresh = Files.createFile(scratch.resolve("fresh.tmp"));

@@ -45,7 +45,7 @@ class LongHistoryTest {
       lake.repo().expire(lake.repo().planExpire(List.of(Revision.of("v22"))));
       Files.delete(fileOf(lake, "v21", "ducklake.duckdb"));
       Path garbled = fileOf(lake, "v20", "ducklake.duckdb");
-      Files.write(garbled, new byte[(int) Files.size(garbled)]);
+      Files.write(TestLake.writable(garbled), new byte[(int) Files.size(garbled)]);
       Files.writeString(fileOf(lake, "v18", "version.json"), "{");
       Files.writeString(lake.root().resolve("refs/tags/start"), "nonsense");
       assertThat(offered(duck, worker)).containsExactly(19, 23);

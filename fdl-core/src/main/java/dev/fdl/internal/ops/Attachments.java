@@ -108,8 +108,8 @@ public final class Attachments {
     return Optional.of(
         ("On a static host DuckDB will not find %s, such as %s: it does not escape a \"%%\", \"?\""
                 + " or \"#\" in a partition's or file's name. Read the lake through fdl serve or"
-                + " s3://, or set the option hive_file_pattern to false and write those tables"
-                + " again.")
+                + " s3://, or write those tables again: new files get plain names, unless the option"
+                + " hive_file_pattern is on.")
             .formatted(Text.count(files.size(), "data file"), Text.oneLine(files.get(0).path())));
   }
 }

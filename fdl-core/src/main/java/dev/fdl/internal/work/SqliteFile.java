@@ -2,6 +2,7 @@ package dev.fdl.internal.work;
 
 import dev.fdl.common.Db;
 import dev.fdl.common.LocalFiles;
+import dev.fdl.internal.ducklake.catalog.Guards;
 import dev.fdl.internal.engine.Databases;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -49,6 +50,17 @@ final class SqliteFile {
         return new Found(Kind.NO_DATABASE, OptionalInt.empty());
       }
       throw e;
+    }
+  }
+
+  /** A file that is damaged or read-only is left as it is, for the command to judge. */
+  static void guard(Path file) throws SQLException {
+    try (Db sqlite = Databases.sqlite(file, false)) {
+      Guards.complete(sqlite);
+    } catch (SQLException e) {
+      if (e.getErrorCode() == SQLiteErrorCode.SQLITE_BUSY.code) {
+        throw e;
+      }
     }
   }
 

@@ -105,6 +105,9 @@ public final class WorkingCatalog implements Closeable {
     try {
       WorkingCatalog work =
           new WorkingCatalog(repo, folder, lock, SqliteFile.inspect(folder.file()));
+      if (work.found.kind() == SqliteFile.Kind.WORKING_CATALOG) {
+        SqliteFile.guard(folder.file());
+      }
       try {
         work.state = folder.recover(work.found.token()).orElse(null);
       } catch (DamageException e) {

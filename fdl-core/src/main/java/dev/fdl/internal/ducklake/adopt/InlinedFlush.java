@@ -5,6 +5,7 @@ import dev.fdl.RepoOptions;
 import dev.fdl.common.Db;
 import dev.fdl.common.Sql;
 import dev.fdl.internal.ducklake.catalog.InlinedData;
+import dev.fdl.internal.ducklake.catalog.PlainNames;
 import dev.fdl.store.Store;
 import java.io.IOException;
 import java.sql.SQLException;
@@ -98,6 +99,7 @@ public final class InlinedFlush {
     // A flush also passes over a table whose auto_compact is off.
     catalog.execute(
         "UPDATE ducklake_metadata SET key = 'fdl_auto_compact' WHERE key = 'auto_compact'");
+    PlainNames.turnOn(catalog);
     List<Dropped> dropped = new ArrayList<>();
     for (long table : tables) {
       revive(catalog, "table", table).ifPresent(dropped::add);

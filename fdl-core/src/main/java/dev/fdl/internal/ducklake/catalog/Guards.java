@@ -9,16 +9,26 @@ import java.sql.SQLException;
  * What a working catalog has that a version does not. DuckLake takes a file that its catalog does
  * not need for garbage, but other versions may need it.
  */
-final class Guards {
+public final class Guards {
   private static final String KEEP = "delete_older_than";
   private static final String INLINE = "data_inlining_row_limit";
+  private static final String SCHEDULED = CatalogTable.FILES_SCHEDULED_FOR_DELETION.sqlName();
+
+  /**
+   * DuckLake reads the files that are scheduled for deletion before it deletes any file. This text
+   * stands there in place of a boolean, so the read fails, and its error quotes the text.
+   */
+  private static final String REFUSAL =
+      "fdl stopped DuckLake's clean-up, which would delete the files of other versions. Nothing is"
+          + " damaged. Use fdl prune to delete files, and fdl compact in place of CHECKPOINT.";
 
   private Guards() {}
 
   /** A WHERE clause, if the table needs one, that leaves out the rows which {@link #add} writes. */
   static String versionedOnly(CatalogTable table) {
     return table == CatalogTable.METADATA
-        ? " WHERE scope IS NOT NULL OR key NOT IN ('data_path', '%s', '%s')".formatted(KEEP, INLINE)
+        ? " WHERE (scope IS NOT NULL OR key NOT IN ('data_path', '%s', '%s')) AND NOT (%s)"
+            .formatted(KEEP, INLINE, PlainNames.DEFAULT_ROW)
         : "";
   }
 
@@ -33,12 +43,34 @@ final class Guards {
         dataPath,
         KEEP,
         INLINE);
-    sqlite.execute(
-        "CREATE TRIGGER fdl_keep_files BEFORE INSERT ON ducklake_files_scheduled_for_deletion"
-            + " BEGIN SELECT RAISE(IGNORE); END");
+    stopCleanUp(sqlite);
+    PlainNames.turnOn(sqlite);
     refuse(sqlite, "insert", "NEW.key = " + literal(KEEP));
     refuse(sqlite, "update", literal(KEEP) + " IN (OLD.key, NEW.key)");
     refuse(sqlite, "delete", "OLD.key = " + literal(KEEP));
+  }
+
+  /**
+   * Gives a working catalog the guards that it lacks, as one from an earlier release does.
+   *
+   * @param sqlite in no transaction
+   */
+  public static void complete(Db sqlite) throws SQLException {
+    if (!sqlite.exists("SELECT 1 FROM " + SCHEDULED + " WHERE path_is_relative = ?", REFUSAL)) {
+      sqlite.execute("BEGIN IMMEDIATE");
+      stopCleanUp(sqlite);
+      PlainNames.turnOn(sqlite);
+      sqlite.execute("COMMIT");
+    }
+  }
+
+  private static void stopCleanUp(Db sqlite) throws SQLException {
+    sqlite.execute("DROP TRIGGER IF EXISTS fdl_keep_files");
+    sqlite.execute("DELETE FROM " + SCHEDULED);
+    sqlite.execute("INSERT INTO " + SCHEDULED + " VALUES (-1, 'fdl', ?, NULL)", REFUSAL);
+    sqlite.execute(
+        "CREATE TRIGGER fdl_keep_files BEFORE INSERT ON %s BEGIN SELECT RAISE(IGNORE); END"
+            .formatted(SCHEDULED));
   }
 
   private static void refuse(Db sqlite, String event, String condition) throws SQLException {

@@ -9,6 +9,7 @@ import dev.fdl.internal.ducklake.catalog.Catalog;
 import dev.fdl.internal.ducklake.catalog.CatalogTable;
 import dev.fdl.internal.ducklake.catalog.Catalogs;
 import dev.fdl.internal.ducklake.catalog.LakeFiles;
+import dev.fdl.internal.ducklake.catalog.PlainNames;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -85,6 +86,7 @@ public final class CatalogPatch {
   private static void prepare(Catalog catalog, Collection<String> files, List<String> localFiles)
       throws SQLException {
     catalog.execute(HIDE.formatted("'fdl_inlining'", INLINING));
+    PlainNames.turnOn(catalog);
     catalog.execute(
         "UPDATE ducklake_data_file SET table_id = -table_id WHERE end_snapshot IS NULL AND data_file_id IN (SELECT data_file_id FROM %s WHERE file NOT IN (SELECT unnest(%s)))"
             .formatted(LakeFiles.located(catalog, CatalogTable.DATA_FILE), Sql.list(files)));
@@ -106,6 +108,7 @@ public final class CatalogPatch {
   private static void restore(Catalog catalog) throws SQLException {
     catalog.execute("UPDATE ducklake_data_file SET table_id = -table_id WHERE table_id < 0");
     catalog.execute(HIDE.formatted(INLINING, "'fdl_inlining'"));
+    PlainNames.forget(catalog);
     for (CatalogTable table : FILE_TABLES) {
       catalog.execute(
           "UPDATE %s AS f SET path = substr(path, length(folder) + 1), path_is_relative = true FROM (%s) AS t WHERE f.table_id = t.table_id AND NOT path_is_relative"
