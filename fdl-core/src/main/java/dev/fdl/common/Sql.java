@@ -14,12 +14,18 @@ public final class Sql {
     return "'" + text.replace("'", "''") + "'";
   }
 
-  /** A driver's complaint, without the wrapping that it puts around it. */
+  /** A driver's complaint, without the wrapping that it puts around it or a native stack trace. */
   public static String reason(SQLException failure) {
     String text = Objects.requireNonNullElse(failure.getMessage(), failure.toString());
     String wrapped = "pending query result\nError: ";
     int start = text.indexOf(wrapped);
-    return (start < 0 ? text : text.substring(start + wrapped.length())).strip();
+    return withoutTrace(start < 0 ? text : text.substring(start + wrapped.length())).strip();
+  }
+
+  /** DuckDB ends the message of an internal error with the addresses of its own code. */
+  public static String withoutTrace(String message) {
+    int trace = message.indexOf("\n\nStack Trace:\n");
+    return trace < 0 ? message : message.substring(0, trace);
   }
 
   /** A path or URL as DuckDB's file readers take it, so that it names just that file. */

@@ -1,5 +1,6 @@
 package dev.fdl.internal.merge;
 
+import dev.fdl.common.Sql;
 import dev.fdl.internal.ducklake.catalog.Catalog;
 import dev.fdl.internal.ducklake.replay.Replay;
 import dev.fdl.internal.ducklake.state.CatalogState;
@@ -64,7 +65,19 @@ public final class Rebuilds {
     if (compared.before().isEmpty()) {
       return Optional.of(after).filter(first -> !compared.changes().isEmpty());
     }
-    return new Rebuilds(engine, compared.before().get(), compared.after()).run(hashes, file);
+    try {
+      return new Rebuilds(engine, compared.before().get(), compared.after()).run(hashes, file);
+    } catch (SQLException e) {
+      // The old files are only a saving, and the job's result is right without it.
+      engine.startAgain();
+      engine
+          .repo()
+          .progress()
+          .note(
+              "Rebuilt tables are stored whole, since they could not be compared with the old ones: "
+                  + Sql.reason(e).lines().findFirst().orElse(""));
+      return Optional.of(after);
+    }
   }
 
   private Optional<Catalog> run(Optional<Manifest> hashes, Path file)

@@ -38,9 +38,6 @@ public final class CellTrail {
   private static final Pattern OF_THE_CONDITION =
       Pattern.compile("(Parser|Binder|Catalog|Conversion|Out of Range) Error");
 
-  /** A row's place, beside columns that may have any ordinary name. */
-  private static final String PLACE = "\"(fdl place)\"";
-
   private final RowEngine engine;
   private final MovedRows moved;
   private final Cells cells;
@@ -118,7 +115,7 @@ public final class CellTrail {
     IntFunction<String> name = i -> identifier(cells.column(i).name());
     return "SELECT %s AS place, %s FROM (SELECT place AS %1$s, %s FROM (%s)) AS %s WHERE (\n%s\n)"
         .formatted(
-            PLACE,
+            cells.unusedName("fdl_place"),
             Cells.each(cells.all(), ", ", i -> name.apply(i) + " AS c" + i),
             Cells.each(cells.all(), ", ", i -> "c" + i + " AS " + name.apply(i)),
             query,

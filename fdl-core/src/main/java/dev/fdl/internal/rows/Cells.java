@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
+import dev.fdl.common.Sql;
 import dev.fdl.internal.ducklake.state.IdMap;
 import dev.fdl.internal.ducklake.state.Shape;
 import java.util.ArrayList;
@@ -69,7 +70,12 @@ public final class Cells {
   private List<String> exact(int index, String value) {
     Set<String> inside = types.get(index);
     if (inside.contains("variant")) {
-      return List.of(value + "::VARCHAR", value + "::JSON::VARCHAR");
+      // Only the encoding tells an INTEGER from a BIGINT, or a date from its text.
+      String typed =
+          column(index).isNested()
+              ? value + "::JSON::VARCHAR"
+              : "variant_to_parquet_variant(" + value + ")";
+      return List.of(value + "::VARCHAR", typed);
     } else if (column(index).type().startsWith("float")) {
       return List.of(value, "(%1$s = 0 AND signbit(%1$s))".formatted(value));
     } else if (Stream.of("float32", "float64", "interval", "timetz").anyMatch(inside::contains)) {
@@ -110,6 +116,21 @@ public final class Cells {
         .collect(joining(", ", "create_sort_key(", ")"));
   }
 
+  /** The list of all the values that one row has for a column, or for a field nested in one. */
+  String valuesOf(Shape.Field field) {
+    if (field.parent() == Shape.TOP) {
+      return "[c" + columns.indexOf(field) + "]";
+    }
+    Shape.Field parent = shape.field(field.parent()).orElseThrow();
+    String outer = valuesOf(parent);
+    return switch (parent.type()) {
+      case "list" -> "flatten(%s)".formatted(outer);
+      case "map" ->
+          "flatten(list_transform(%s, lambda m: map_%ss(m)))".formatted(outer, field.name());
+      default -> "list_transform(%s, lambda s: s[%s])".formatted(outer, Sql.literal(field.name()));
+    };
+  }
+
   /** A list of the values of these columns, as text. */
   static String texts(List<Integer> indexes, String prefix) {
     return "[" + each(indexes, ", ", i -> prefix + i + "::VARCHAR") + "]";
@@ -128,6 +149,11 @@ public final class Cells {
             .map(columns::indexOf)
             .toList();
     return found.size() == names.size() ? found : List.of();
+  }
+
+  /** A word, with as many underscores before it as it takes for no column to have that name. */
+  String unusedName(String word) {
+    return shape.child(Shape.TOP, word).isPresent() ? unusedName("_" + word) : word;
   }
 
   /** Gives each text the name of its column. */

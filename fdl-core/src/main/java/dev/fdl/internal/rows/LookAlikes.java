@@ -18,8 +18,12 @@ final class LookAlikes {
   /** An expression on the cells of a table, which is equal for rows that may share a file. */
   static String fileKey(Db db, Cells cells, List<Integer> written, String table)
       throws SQLException {
-    List<String> leaves = new ArrayList<>();
-    written.forEach(i -> addLeaves(cells.shape(), cells.column(i), "[c" + i + "]", leaves));
+    List<String> leaves =
+        written.stream()
+            .flatMap(i -> cells.shape().tree(cells.column(i)).stream())
+            .filter(field -> field.type().startsWith("float") || field.type().equals("interval"))
+            .map(field -> suspects(cells, field))
+            .toList();
     List<String> parts = new ArrayList<>(List.of("''"));
     for (String leaf : leaves) {
       List<String> texts =
@@ -36,24 +40,10 @@ final class LookAlikes {
     return "concat(" + String.join(", ", parts) + ")";
   }
 
-  /** Adds, for each Parquet column that may hold such values, the list of those in one row. */
-  private static void addLeaves(
-      Shape shape, Shape.Field field, String values, List<String> leaves) {
-    if (field.type().startsWith("float")) {
-      leaves.add("list_filter(%s, lambda v: v = 0)".formatted(values));
-    } else if (field.type().equals("interval")) {
-      leaves.add(values);
-    }
-    for (Shape.Field child : shape.children(field.id())) {
-      String inner =
-          switch (field.type()) {
-            case "list" -> "flatten(%s)".formatted(values);
-            case "map" ->
-                "flatten(list_transform(%s, lambda m: map_%ss(m)))".formatted(values, child.name());
-            default ->
-                "list_transform(%s, lambda s: s[%s])".formatted(values, Sql.literal(child.name()));
-          };
-      addLeaves(shape, child, inner, leaves);
-    }
+  /** The list of those of a row's values for a field that may have look-alikes. */
+  private static String suspects(Cells cells, Shape.Field field) {
+    return field.type().equals("interval")
+        ? cells.valuesOf(field)
+        : "list_filter(%s, lambda v: v = 0)".formatted(cells.valuesOf(field));
   }
 }

@@ -44,6 +44,16 @@ final class MovedRows {
    */
   private record Tables(List<String> whole, List<String> partly) {}
 
+  /**
+   * What one state has in place of another.
+   *
+   * @param left a query for the places that only the earlier has
+   * @param arrived a query for those that only the later has
+   * @param arrivedRows a table of the later rows in files that are new, with {@code place} and the
+   *     cells. A file whose deletes only DuckLake can read has both left and arrived.
+   */
+  record Turnover(String left, String arrived, String arrivedRows) {}
+
   private final RowEngine engine;
   private final Map<FileId, Long> numbers = new HashMap<>();
   private final List<FileId> files = new ArrayList<>();
@@ -86,7 +96,6 @@ final class MovedRows {
    * lacks.
    */
   List<Rows> read(TableSide base, List<TableSide> sides) throws IOException, SQLException {
-    engine.makeRoomFor(base.columns().size());
     List<TableSide> all = new ArrayList<>(List.of(base));
     all.addAll(sides);
     List<List<Absent>> absent = new ArrayList<>(List.of(new ArrayList<>()));
@@ -120,12 +129,41 @@ final class MovedRows {
     return rows;
   }
 
+  /** Unlike {@link #read}, it does not open a file that only lost rows. */
+  Turnover between(TableSide before, TableSide after) throws IOException, SQLException {
+    Absent left = absent(before, after);
+    Absent arrived = absent(after, before);
+    List<String> olds = new ArrayList<>();
+    List<String> news = new ArrayList<>();
+    String lake =
+        engine.attach(
+            scratch -> {
+              if (!left.whole().isEmpty()) {
+                olds.addAll(add(scratch, before, left.whole().stream()));
+              }
+              news.addAll(add(scratch, after, arrived.whole().stream()));
+            });
+    String names = engine.keep(ScratchLake.files(lake, engine.repo().dataPath()));
+    String rows = engine.keepInOrder(select(lake, news, names, "true"));
+    String gone =
+        olds.isEmpty()
+            ? "(SELECT 0 AS place WHERE false)"
+            : engine.keepInOrder("SELECT place FROM (" + select(lake, olds, names, "true") + ")");
+    engine.db().execute("DETACH " + lake);
+    return new Turnover(placesOf(gone, left), placesOf(rows, arrived), rows);
+  }
+
+  private static String placesOf(String wholeFiles, Absent absent) {
+    return "SELECT place FROM "
+        + wholeFiles
+        + (absent.partly().isEmpty() ? "" : " UNION ALL FROM " + absent.positions());
+  }
+
   /**
    * A query for all of a state's rows, with {@code place} and the cells. Its files must all be
    * loaded.
    */
   String all(TableSide side) throws IOException, SQLException {
-    engine.makeRoomFor(side.columns().size());
     List<String> tables = new ArrayList<>();
     String lake =
         engine.attach(scratch -> tables.addAll(add(scratch, side, side.files().keySet().stream())));

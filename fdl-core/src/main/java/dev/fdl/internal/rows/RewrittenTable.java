@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.fdl.Size;
 import dev.fdl.common.Parallel;
+import dev.fdl.common.Text;
 import dev.fdl.internal.ducklake.state.CatalogState;
 import dev.fdl.internal.ducklake.state.Declared;
 import dev.fdl.internal.ducklake.state.IdMap;
@@ -16,12 +17,13 @@ import dev.fdl.store.Key;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Queue;
 import java.util.Set;
-import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /**
@@ -80,23 +82,30 @@ public final class RewrittenTable {
         .toList();
   }
 
-  /** All that a shape says, but for its ids. */
+  /** All that a shape says, with each column's turn in place of its id. */
   private static List<Object> outline(Shape shape) {
+    List<Shape.Field> fields = fields(shape);
+    List<Long> ids = fields.stream().map(Shape.Field::id).toList();
     return List.of(
-        fields(shape).stream()
+        fields.stream()
             .map(
                 field ->
                     List.of(
+                        ids.indexOf(field.parent()),
                         field.name(),
-                        shape.typeOf(field),
+                        field.type(),
                         field.nullable(),
+                        // DuckLake writes NULL for no default. Only this tells it from the text.
+                        field.initialDefault(),
                         field
                             .newRowDefault()
                             .value()
                             .filter(value -> !value.equals("NULL"))
                             .map(unused -> field.newRowDefault())))
             .toList(),
-        shape.describePartition(),
+        shape.partition().stream()
+            .map(key -> List.of(ids.indexOf(key.field()), key.transform()))
+            .toList(),
         shape.sort());
   }
 
@@ -115,7 +124,10 @@ public final class RewrittenTable {
     long after = pair.to().size(pair.after()).rows();
     List<Integer> key = key();
     long allowance = key.isEmpty() ? 0 : allowance();
-    if (Math.abs(after - before) > allowance) {
+    if (Math.abs(after - before) > allowance
+        || (oldHashes.isPresent() && !isWhole(oldHashes.get()))
+        || wasWidenedToDouble()
+        || holdsDroppedValues()) {
       return Optional.empty();
     }
     Optional<Reuse> same = Optional.of(new Reuse(Optional.empty()));
@@ -149,6 +161,62 @@ public final class RewrittenTable {
                             changed)))));
   }
 
+  /** Whether the old files are stored as they were published. If not, the rebuild mends them. */
+  private boolean isWhole(Manifest oldHashes) throws IOException {
+    Set<Key> keys = new HashSet<>();
+    pair.from()
+        .state()
+        .filesOf(pair.before())
+        .forEach(
+            (file, deletes) -> {
+              keys.add(file.key());
+              deletes.ifPresent(keys::add);
+            });
+    Map<Key, String> found = hashes(keys, "Checking old files");
+    List<Key> damaged =
+        keys.stream()
+            .filter(key -> !found.containsKey(key) || !found.get(key).equals(oldHashes.hashOf(key)))
+            .sorted()
+            .toList();
+    if (!damaged.isEmpty()) {
+      engine
+          .repo()
+          .progress()
+          .note(
+              "The rebuilt table replaces files that are missing or damaged. Run verify to see which versions have them:"
+                  + Text.indentedList(damaged));
+    }
+    return damaged.isEmpty();
+  }
+
+  /** Filters miss some of a DOUBLE column's values in files that hold them as FLOAT. */
+  private boolean wasWidenedToDouble() {
+    return pair.oldShape().columns().stream()
+        .filter(field -> field.type().equals("float64"))
+        .flatMap(field -> pair.from().past(pair.before(), field.id()))
+        .anyMatch(form -> form.type().equals("float32"));
+  }
+
+  /** Whether going back to the old files would bring back values that the job has erased. */
+  private boolean holdsDroppedValues() throws IOException, SQLException {
+    Set<Key> holders = DroppedColumns.filesHolding(engine, pair.from(), pair.before());
+    return pair.from().state().filesOf(pair.before()).keySet().stream()
+        .anyMatch(file -> holders.contains(file.key()));
+  }
+
+  /** Leaves out the files that are missing. */
+  private Map<Key, String> hashes(Collection<Key> keys, String step) throws IOException {
+    Storage repo = engine.repo();
+    Map<Key, String> hashes = new ConcurrentHashMap<>();
+    Parallel.forEach(
+        keys,
+        repo.store().concurrency(),
+        repo.progress(),
+        step,
+        key -> repo.digest(key).ifPresent(digest -> hashes.put(key, digest.sha256())));
+    return hashes;
+  }
+
   /**
    * DuckDB usually writes the same rows as the same bytes, and hashing those is much quicker than
    * comparing rows.
@@ -165,14 +233,9 @@ public final class RewrittenTable {
     if (!readAlike || !sizes(pair.from(), olds.keySet()).equals(sizes(pair.to(), news.keySet()))) {
       return false;
     }
-    Storage repo = engine.repo();
-    Queue<String> hashes = new ConcurrentLinkedQueue<>();
-    Parallel.forEach(
-        news.keySet(),
-        repo.store().concurrency(),
-        repo.progress(),
-        "Hashing new files",
-        file -> repo.digest(file.key()).ifPresent(digest -> hashes.add(digest.sha256())));
+    Collection<String> hashes =
+        hashes(news.keySet().stream().map(LakeState.FileId::key).toList(), "Hashing new files")
+            .values();
     return hashes.size() == olds.size()
         && hashes.stream()
             .sorted()
@@ -207,7 +270,11 @@ public final class RewrittenTable {
         pair.from().state().filesOf(pair.before()).keySet().stream()
             .filter(file -> !pair.to().state().files().containsKey(file))
             .toList();
-    if (gone.size() < before.files() || before.files() > 2 * after.files() + SPARE_FILES) {
+    // A statement cannot tell apart the copies of a file that was added twice.
+    boolean hasCopies = gone.stream().anyMatch(file -> file.copy() > 0);
+    if (hasCopies
+        || gone.size() < before.files()
+        || before.files() > 2 * after.files() + SPARE_FILES) {
       return 0;
     }
     long dead = gone.stream().mapToLong(file -> pair.from().row(file).rows()).sum() - before.rows();

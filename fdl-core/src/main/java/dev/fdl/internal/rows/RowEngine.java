@@ -22,14 +22,11 @@ import org.jspecify.annotations.Nullable;
  * spills to the temporary folder.
  */
 public final class RowEngine implements Closeable {
-  private static final int COLUMNS_PER_MEGABYTE = 2;
-
   private final Storage repo;
   private final Catalogs catalogs;
-  private final DraftFiles drafts;
+  private DraftFiles drafts;
   private @Nullable OpenLake lake;
   private int names;
-  private int megabytesPerCore = 160;
 
   /** Adds tables to a lake before it is attached. */
   @FunctionalInterface
@@ -63,7 +60,7 @@ public final class RowEngine implements Closeable {
   private OpenLake lake() throws IOException, SQLException {
     if (lake == null) {
       lake = new OpenLake(repo, false);
-      String limit = repo.options().memoryLimit().orElse(defaultLimit());
+      String limit = repo.options().memoryLimit().orElse(defaultLimit(lake.db()));
       try {
         lake.db().execute("SET memory_limit = " + literal(limit));
       } catch (SQLException e) {
@@ -81,19 +78,20 @@ public final class RowEngine implements Closeable {
   }
 
   /**
-   * DuckDB's buffers grow with the number of columns and cannot spill, so the default limit grows
-   * too.
+   * Half of DuckDB's own default, which is most of the machine's or the container's memory. The
+   * rest is for Java and for the catalogs.
    */
-  void makeRoomFor(int columns) throws IOException, SQLException {
-    int perCore = columns / COLUMNS_PER_MEGABYTE;
-    if (perCore > megabytesPerCore && repo.options().memoryLimit().isEmpty()) {
-      megabytesPerCore = perCore;
-      db().execute("SET memory_limit = " + literal(defaultLimit()));
-    }
+  private static String defaultLimit(Db db) throws SQLException {
+    String own = db.text("SELECT current_setting('memory_limit')").orElseThrow();
+    int unit = own.indexOf(' ');
+    return Double.parseDouble(own.substring(0, unit)) / 2 + own.substring(unit);
   }
 
-  private String defaultLimit() {
-    return Math.max(2, Runtime.getRuntime().availableProcessors()) * megabytesPerCore + "MB";
+  /** Drops its DuckDB, which a failure may have left unusable, and all drafts. */
+  public void startAgain() throws IOException {
+    close();
+    lake = null;
+    drafts = new DraftFiles(repo);
   }
 
   /** A name that nothing in this DuckDB has. */
@@ -149,7 +147,7 @@ public final class RowEngine implements Closeable {
 
   @Override
   public void close() throws IOException {
-    try (drafts) {
+    try (DraftFiles unused = drafts) {
       if (lake != null) {
         lake.close();
       }

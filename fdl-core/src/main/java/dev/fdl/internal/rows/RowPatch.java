@@ -3,12 +3,15 @@ package dev.fdl.internal.rows;
 import static dev.fdl.common.Sql.identifier;
 
 import dev.fdl.common.Db;
+import dev.fdl.common.Scratch;
 import dev.fdl.common.Sql;
 import dev.fdl.internal.ducklake.catalog.Catalog;
+import dev.fdl.internal.ducklake.catalog.Catalogs;
 import dev.fdl.internal.ducklake.replay.CatalogPatch;
-import dev.fdl.internal.repo.Storage;
+import dev.fdl.internal.ducklake.replay.ReservedNames;
 import dev.fdl.store.Key;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -24,15 +27,25 @@ import java.util.function.UnaryOperator;
  * get the table's partitions and true statistics, and an updated row keeps its id.
  */
 public final class RowPatch {
+  private final MovedRows moved;
+  private final String schema;
   private final String table;
   private final Cells cells;
   private final List<Integer> columns;
   private final String rows;
   private final Map<Long, Key> files = new HashMap<>();
 
-  private RowPatch(String table, Cells cells, List<Integer> columns, String rows) {
-    this.cells = cells;
+  private RowPatch(
+      MovedRows moved,
+      String schema,
+      String table,
+      Cells cells,
+      List<Integer> columns,
+      String rows) {
+    this.moved = moved;
+    this.schema = schema;
     this.table = table;
+    this.cells = cells;
     this.columns = columns;
     this.rows = rows;
   }
@@ -53,12 +66,7 @@ public final class RowPatch {
       List<Integer> columns,
       String query)
       throws IOException, SQLException {
-    RowPatch patch =
-        new RowPatch(
-            "target." + identifier(schema) + "." + identifier(table),
-            cells,
-            columns,
-            engine.keep(query));
+    RowPatch patch = new RowPatch(moved, schema, table, cells, columns, engine.keep(query));
     engine
         .db()
         .forEach(
@@ -69,46 +77,60 @@ public final class RowPatch {
   }
 
   /**
-   * Applies patches to a private catalog, and returns it opened again. The new files go to the
-   * engine's drafts.
+   * Applies patches to a private catalog, {@link PatchProof proves} the result, and returns the
+   * catalog opened again. The new files go to the engine's drafts.
    */
   public static Catalog apply(RowEngine engine, Catalog catalog, List<RowPatch> patches)
       throws IOException, SQLException {
-    if (patches.isEmpty()) {
-      return catalog;
-    }
-    Db db = engine.db();
-    Storage repo = engine.repo();
+    List<RowPatch> needed = new ArrayList<>();
     List<String> statements = new ArrayList<>();
     for (RowPatch patch : patches) {
-      patch.addStatements(
-          db,
-          key -> engine.drafts().find(key).map(Path::toString).orElse(repo.locate(key)),
-          statements);
+      if (engine.db().exists("FROM " + patch.rows)) {
+        needed.add(patch);
+        statements.addAll(patch.statements(engine));
+      }
     }
-    if (statements.isEmpty()) {
-      return catalog;
-    }
+    return needed.isEmpty() ? catalog : apply(engine, catalog, needed, statements);
+  }
+
+  /** Runs statements, and refuses their result unless it is what the patches mean. */
+  static Catalog apply(
+      RowEngine engine, Catalog catalog, List<RowPatch> patches, List<String> statements)
+      throws IOException, SQLException {
     List<String> files =
         patches.stream()
             .flatMap(patch -> patch.files.values().stream())
-            .map(key -> key.path().substring(repo.config().dataDir().length()))
+            .map(key -> key.path().substring(engine.repo().config().dataDir().length()))
             .toList();
-    return CatalogPatch.run(
-        engine.catalogs(),
-        catalog,
-        db,
-        engine.drafts().folder(),
-        files,
-        () -> {
-          for (String statement : statements) {
-            db.execute(statement);
-          }
-        });
+    Catalogs catalogs = engine.catalogs();
+    boolean smallGroups = Catalogs.hasSmallGroups(catalog);
+    catalog.finish();
+    try (Scratch scratch = Scratch.create()) {
+      Catalog before =
+          catalogs.edit(Files.copy(catalog.file(), scratch.resolve("before")), smallGroups);
+      try {
+        Catalog patched =
+            CatalogPatch.run(
+                catalogs.edit(catalog.file(), smallGroups),
+                engine.db(),
+                engine.drafts().folder(),
+                files,
+                statements);
+        PatchProof.require(engine, before, patched, patches);
+        return patched;
+      } finally {
+        before.finish();
+      }
+    }
   }
 
-  private void addStatements(Db db, Function<Key, String> locate, List<String> statements)
-      throws SQLException {
+  /** The SQL that applies it to the lake that {@link CatalogPatch} attaches. */
+  List<String> statements(RowEngine engine) throws IOException, SQLException {
+    Db db = engine.db();
+    Function<Key, String> locate =
+        key -> engine.drafts().find(key).map(Path::toString).orElse(engine.repo().locate(key));
+    String target = "target." + identifier(schema) + "." + identifier(table);
+    List<String> statements = new ArrayList<>();
     String names =
         "(SELECT unnest(%s::BIGINT[]) AS number, unnest(%s) AS file)"
             .formatted(files.keySet(), Sql.list(files.values().stream().map(locate).toList()));
@@ -119,15 +141,15 @@ public final class RowPatch {
     String match = " WHERE t.file_row_number = p.position AND t.filename = p.file AND ";
     if (db.exists("FROM " + rows + " WHERE NOT wanted")) {
       statements.add(
-          "DELETE FROM " + table + " AS t USING " + located.apply(rows) + match + "NOT p.wanted");
+          "DELETE FROM " + target + " AS t USING " + located.apply(rows) + match + "NOT p.wanted");
     }
     String fileKey = LookAlikes.fileKey(db, cells, columns, "(FROM " + rows + " WHERE wanted)");
-    IntFunction<String> name = i -> identifier(cells.column(i).name());
+    IntFunction<String> name = i -> identifier(ReservedNames.ALL.standIn(cells.column(i).name()));
     for (String part : parts(db, fileKey, "wanted AND place IS NOT NULL")) {
       statements.add(
           "UPDATE %s AS t SET %s FROM %s%sp.wanted"
               .formatted(
-                  table,
+                  target,
                   Cells.each(columns, ", ", i -> name.apply(i) + " = p.c" + i),
                   located.apply(part),
                   match));
@@ -136,11 +158,36 @@ public final class RowPatch {
       statements.add(
           "INSERT INTO %s (%s) SELECT %s FROM %s ORDER BY turn"
               .formatted(
-                  table,
+                  target,
                   Cells.each(columns, ", ", name),
                   Cells.each(columns, ", ", i -> "c" + i),
                   part));
     }
+    return statements;
+  }
+
+  MovedRows moved() {
+    return moved;
+  }
+
+  String schema() {
+    return schema;
+  }
+
+  String table() {
+    return table;
+  }
+
+  Cells cells() {
+    return cells;
+  }
+
+  List<Integer> columns() {
+    return columns;
+  }
+
+  String rows() {
+    return rows;
   }
 
   /** Queries for the rows that meet a condition, one for each value of a key. */

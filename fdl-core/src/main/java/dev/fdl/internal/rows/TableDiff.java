@@ -219,10 +219,6 @@ public final class TableDiff {
   /** The rows that were lost and gained, by value alone. */
   public String rowsQuery() throws IOException, SQLException {
     List<String> names = cells.all().stream().map(i -> cells.column(i).name()).toList();
-    String mark = "change";
-    while (names.stream().anyMatch(mark::equalsIgnoreCase)) {
-      mark = "_" + mark;
-    }
     // Each step that holds all the cells takes memory for each column, so only the last ones do.
     String net =
         engine.keep(
@@ -243,7 +239,7 @@ public final class TableDiff {
         ORDER BY net.turn
         """
         .formatted(
-            mark,
+            cells.unusedName("change"),
             Cells.each(cells.all(), ", ", i -> "t.c" + i + " AS " + identifier(names.get(i))),
             changes().olds(0),
             changes().news(0),

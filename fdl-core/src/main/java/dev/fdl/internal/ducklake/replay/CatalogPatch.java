@@ -22,12 +22,6 @@ import java.util.List;
  * so that none of them is opened.
  */
 public final class CatalogPatch {
-  /** Changes the tables of the database that is attached as {@code target}. */
-  @FunctionalInterface
-  public interface Statements {
-    void run() throws SQLException;
-  }
-
   private static final List<CatalogTable> FILE_TABLES =
       List.of(CatalogTable.DATA_FILE, CatalogTable.DELETE_FILE);
   private static final String HIDE = "UPDATE ducklake_metadata SET key = %s WHERE key = %s";
@@ -40,14 +34,11 @@ public final class CatalogPatch {
    *
    * @param folder stands in for the data folder. It may hold files of earlier patches.
    * @param files the data files whose rows may change, by their paths below the data folder
+   * @param statements change the lake {@code target}, with the stand-ins of {@link
+   *     ReservedNames#ALL}
    */
   public static Catalog run(
-      Catalogs catalogs,
-      Catalog catalog,
-      Db duck,
-      Path folder,
-      Collection<String> files,
-      Statements statements)
+      Catalog catalog, Db duck, Path folder, Collection<String> files, List<String> statements)
       throws IOException, SQLException {
     boolean smallGroups = Catalogs.hasSmallGroups(catalog);
     String local = folder + "/";
@@ -59,9 +50,13 @@ public final class CatalogPatch {
                 literal("ducklake:" + catalog.file()),
                 literal(local),
                 smallGroups ? ", META_" + Catalogs.SMALL_GROUPS : ""));
-    statements.run();
+    // A lake may require a message.
+    duck.execute("CALL ducklake_set_commit_message('target', 'fdl', 'Apply changed rows')");
+    for (String statement : statements) {
+      duck.execute(statement);
+    }
     duck.execute("COMMIT; DETACH target");
-    Catalog patched = catalogs.edit(catalog.file(), smallGroups);
+    Catalog patched = catalog.owner().edit(catalog.file(), smallGroups);
     restore(patched);
     return patched;
   }
@@ -85,6 +80,7 @@ public final class CatalogPatch {
 
   private static void prepare(Catalog catalog, Collection<String> files, List<String> localFiles)
       throws SQLException {
+    ReservedNames.ALL.free(catalog);
     catalog.execute(HIDE.formatted("'fdl_inlining'", INLINING));
     PlainNames.turnOn(catalog);
     catalog.execute(
@@ -107,6 +103,7 @@ public final class CatalogPatch {
 
   private static void restore(Catalog catalog) throws SQLException {
     catalog.execute("UPDATE ducklake_data_file SET table_id = -table_id WHERE table_id < 0");
+    ReservedNames.ALL.restore(catalog);
     catalog.execute(HIDE.formatted(INLINING, "'fdl_inlining'"));
     PlainNames.forget(catalog);
     for (CatalogTable table : FILE_TABLES) {
