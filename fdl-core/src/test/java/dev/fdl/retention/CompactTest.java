@@ -7,14 +7,19 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.fdl.CommitOptions;
 import dev.fdl.CompactOptions;
 import dev.fdl.FdlException;
+import dev.fdl.Job;
+import dev.fdl.Lake;
+import dev.fdl.MergeOptions;
 import dev.fdl.PushOptions;
 import dev.fdl.Ref;
 import dev.fdl.Repo;
 import dev.fdl.RetentionOptions;
 import dev.fdl.Revision;
+import dev.fdl.RunOptions;
 import dev.fdl.SweepPlan;
 import dev.fdl.VerifyOptions;
 import dev.fdl.Version;
+import dev.fdl.common.Db;
 import dev.fdl.common.LocalFiles;
 import dev.fdl.store.FaultyStore;
 import dev.fdl.testing.Duck;
@@ -97,6 +102,68 @@ class CompactTest {
         assertThat(reader.one("SELECT count(delete_file) FROM ducklake_list_files('lake', 't')"))
             .isEqualTo("0");
       }
+    }
+  }
+
+  @Test
+  void aPartitionThatLiesInSeveralFoldersIsCompacted() {
+    try (TestLake lake = TestLake.in(folder)) {
+      String hive = "CALL lake.set_option('hive_file_pattern', %s)";
+      lake.sql(hive.formatted(true));
+      for (String table : List.of("renamed", "flattened")) {
+        lake.sql(
+            "CREATE TABLE " + table + " (k INT, p INT)",
+            "ALTER TABLE " + table + " SET PARTITIONED BY (p)",
+            "INSERT INTO " + table + " VALUES (1, 1), (2, 1)");
+      }
+      lake.sql(
+              "ALTER TABLE renamed RENAME p TO q",
+              "INSERT INTO renamed VALUES (3, 1)",
+              "DELETE FROM renamed WHERE k = 1",
+              hive.formatted(false),
+              "INSERT INTO flattened VALUES (3, 1)")
+          .commit("Load");
+
+      Job ducklakesOwn =
+          workspace -> {
+            try (Lake own = lake.repo().connect(workspace.catalog())) {
+              new Db(own.connection()).execute("CALL ducklake_merge_adjacent_files('lake')");
+            }
+          };
+      assertThatThrownBy(() -> lake.repo().run(RunOptions.of("Merge"), ducklakesOwn))
+          .hasMessageContaining("INTERNAL Error")
+          .hasMessageNotContaining("Stack Trace")
+          .hasMessageNotContaining("0x");
+
+      Version compacted =
+          lake.repo().compact(CompactOptions.defaults().withAll(true)).orElseThrow();
+      assertThat(compacted.size().orElseThrow().files()).isEqualTo(2);
+      assertThat(
+              lake.read(compacted)
+                  .one(
+                      "SELECT ((SELECT sum(k) FROM renamed WHERE q = 1), (SELECT sum(k) FROM flattened WHERE p = 1))::VARCHAR"))
+          .isEqualTo("(5, 6)");
+    }
+  }
+
+  @Test
+  void aLakeThatRequiresCommitMessagesMergesAndCompacts() {
+    try (TestLake lake = TestLake.in(folder)) {
+      String signed = "BEGIN; CALL lake.set_commit_message('ann', 'Edit'); %s; COMMIT";
+      appendSmallFiles(lake, "t");
+      lake.sql("CALL lake.set_option('require_commit_message', true)").commit("Load");
+      try (TestLake side = lake.another("side", "main")) {
+        side.sql(signed.formatted("UPDATE t SET v = 1 WHERE k = 1")).commitToNewBranch("side");
+      }
+      lake.sql(signed.formatted("UPDATE t SET v = 2 WHERE k = 2")).commit("Edit");
+      lake.repo().merge(lake.work(), MergeOptions.of(Revision.of("side")));
+      Duck reader = lake.read(lake.repo().compact(CompactOptions.defaults()).orElseThrow());
+      assertThat(reader.rows("SELECT count(*), sum(v) FROM t"))
+          .containsExactly(List.of("500", "3"));
+      assertThat(
+              reader.one(
+                  "SELECT value FROM lake.options() WHERE option_name LIKE 'require_commit%'"))
+          .isEqualTo("true");
     }
   }
 

@@ -7,8 +7,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.fdl.CommitOptions;
 import dev.fdl.CompactOptions;
 import dev.fdl.FdlException;
+import dev.fdl.Job;
 import dev.fdl.Ref;
 import dev.fdl.Revision;
+import dev.fdl.RunOptions;
 import dev.fdl.testing.Duck;
 import dev.fdl.testing.Seeds;
 import dev.fdl.testing.TestLake;
@@ -45,6 +47,7 @@ class ErasureTest {
           "DELETE FROM people WHERE id % {few} = 0 AND id <> 5",
           "ALTER TABLE people ADD c{step} VARCHAR; UPDATE people SET c{step} = name",
           "ALTER TABLE people ADD c{step} VARCHAR; UPDATE people SET c{step} = name; ALTER TABLE people DROP c{step}",
+          "ALTER TABLE people ADD s{step} STRUCT(a INT, b VARCHAR); UPDATE people SET s{step} = {a: 1, b: name}; ALTER TABLE people DROP s{step}.b",
           "ALTER TABLE people SET PARTITIONED BY (name)",
           "ALTER TABLE people SET SORTED BY (name DESC)",
           "CREATE OR REPLACE TABLE people AS FROM people",
@@ -126,11 +129,71 @@ class ErasureTest {
   }
 
   @Test
-  void aDroppedColumnIsErasedByRebuildingItsTable() throws IOException {
+  void droppedColumnsAndFieldsAreErasedByCompactionAlone() throws IOException {
+    try (TestLake lake = TestLake.in(folder)) {
+      lake.sql(
+              PEOPLE,
+              "CREATE TABLE nested AS SELECT id, {n: n, name: name} AS s, [{n: n, name: name}] AS l, MAP {1: {n: n, name: name}} AS m, {all_of: [name]} AS whole FROM people",
+              "CREATE TABLE parts AS SELECT *, 'x' AS filename FROM people LIMIT 0",
+              "ALTER TABLE parts SET PARTITIONED BY (name)",
+              "INSERT INTO parts SELECT *, 'x' FROM people WHERE id IN (4, 5)",
+              "CREATE TABLE added AS FROM people LIMIT 0")
+          .commit("Load");
+      Path own = lake.parquet(lake.root().resolve("data/own.parquet"), "FROM people");
+      lake.sql(
+          "CALL ducklake_add_data_files('lake', 'added', '" + own + "')",
+          "DELETE FROM people WHERE id = 7",
+          "ALTER TABLE parts RESET PARTITIONED BY",
+          "ALTER TABLE parts DROP name",
+          "ALTER TABLE added DROP name",
+          "ALTER TABLE people DROP name",
+          "ALTER TABLE people ADD name VARCHAR DEFAULT 'Unknown'",
+          "ALTER TABLE nested DROP s.name",
+          "ALTER TABLE nested ALTER l TYPE STRUCT(n INT)[]",
+          "ALTER TABLE nested DROP m.value.name",
+          "ALTER TABLE nested DROP whole");
+      String ids =
+          "SELECT id, rowid FROM people UNION ALL SELECT id, rowid FROM nested ORDER BY ALL";
+      List<List<String>> before = lake.rows(ids);
+      assertErased(lake);
+      assertThat(lake.read("main").rows(ids)).isEqualTo(before);
+      assertThat(lake.repo().compact(CompactOptions.defaults().withAll(true))).isEmpty();
+    }
+  }
+
+  @Test
+  void aNightThatRebuildsATableErasesItsDroppedColumn() throws IOException {
     try (TestLake lake = TestLake.in(folder)) {
       lake.sql(PEOPLE, "ALTER TABLE people DROP name").commit("Drop");
-      lake.sql("CREATE OR REPLACE TABLE people AS FROM people");
-      assertErased(lake);
+      Job rebuild =
+          workspace -> {
+            try (Duck duck = new Duck()) {
+              duck.run(
+                  workspace.attach(), "CREATE OR REPLACE TABLE lake.people AS FROM lake.people");
+            }
+          };
+      assertThat(lake.repo().run(RunOptions.of("Nightly"), rebuild).version()).isPresent();
+      assertThat(lake.repo().run(RunOptions.of("Nightly"), rebuild).version()).isEmpty();
+      lake.repo().prune(lake.repo().planPrune(ONLY_TIPS));
+      assertThat(holders(lake)).isEmpty();
+    }
+  }
+
+  @Test
+  void onlyTheFilesThatHoldADroppedColumnAreRewritten() {
+    try (TestLake lake = TestLake.in(folder)) {
+      String option = "CALL lake.set_option('auto_compact', %s)";
+      String files = "SELECT DISTINCT filename FROM people WHERE id %s ORDER BY 1";
+      CompactOptions all = CompactOptions.defaults().withAll(true);
+      lake.sql(PEOPLE, "ALTER TABLE people DROP name", "INSERT INTO people VALUES (20, 0)");
+      lake.sql(option.formatted(false)).commit("Drop");
+      assertThatThrownBy(() -> lake.repo().compact(all)).hasMessageContaining("dropped columns");
+      lake.sql(option.formatted(true)).commit("Allow");
+      Duck reader = lake.read(lake.repo().compact(all).orElseThrow());
+      assertThat(reader.rows(files.formatted("= 20")))
+          .isEqualTo(lake.rows(files.formatted("= 20")));
+      assertThat(reader.rows(files.formatted("< 20")))
+          .isNotEqualTo(lake.rows(files.formatted("< 20")));
     }
   }
 

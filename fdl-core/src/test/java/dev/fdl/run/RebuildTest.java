@@ -5,13 +5,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.fdl.Change;
 import dev.fdl.CommitOptions;
+import dev.fdl.CompactOptions;
 import dev.fdl.MergeOptions;
+import dev.fdl.Progress;
+import dev.fdl.Repo;
+import dev.fdl.RepoOptions;
 import dev.fdl.Revision;
 import dev.fdl.RunOptions;
 import dev.fdl.RunResult;
 import dev.fdl.Version;
 import dev.fdl.testing.Duck;
 import dev.fdl.testing.TestLake;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -24,6 +30,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RebuildTest {
   private static final String KEY = "tables.t.key = ['k']";
@@ -90,6 +97,83 @@ class RebuildTest {
               .orElseThrow();
       assertThat(commented.changes()).extracting(Change::kind).containsExactly("change_comment");
       assertThat(nights.lake.dataFiles()).isEqualTo(files);
+    }
+  }
+
+  @Test
+  void aDifferenceThatOnlyTheDefinitionOrAnInnerTypeShowsIsAChange() {
+    try (Nights nights = new Nights(folder)) {
+      for (String sql :
+          List.of(
+              "(s TEXT DEFAULT 'NULL'); INSERT INTO t VALUES ('a')",
+              "(s TEXT); INSERT INTO t VALUES ('a')",
+              "AS SELECT 1::INT::VARIANT AS v",
+              "AS SELECT 1::BIGINT::VARIANT AS v",
+              "(d DATE, \"year of d\" INT); ALTER TABLE t SET PARTITIONED BY (year(d))",
+              "(d DATE, \"year of d\" INT); ALTER TABLE t SET PARTITIONED BY (\"year of d\")")) {
+        assertThat(nights.run("CREATE OR REPLACE TABLE t " + sql).version()).as(sql).isPresent();
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aRebuildReplacesAFileThatIsLostOrGarbled(boolean lost) throws IOException {
+    try (Nights nights = new Nights(folder)) {
+      String rebuild = "CREATE OR REPLACE TABLE t AS " + ROWS;
+      nights.run(RunOptions.of("Load").withDeclarations(lost ? "" : KEY), rebuild);
+      Path file = nights.lake.dataFiles().get(0);
+      if (lost) {
+        Files.delete(file);
+      } else {
+        byte[] bytes = Files.readAllBytes(file);
+        bytes[100] ^= 1;
+        Files.write(file, bytes);
+      }
+      assertThat(nights.run(rebuild).version()).isPresent();
+      assertThat(nights.rows("SELECT count(*), sum(k), count_if(filename = '" + file + "') FROM t"))
+          .containsExactly(List.of("1000", "499500", "0"));
+    }
+  }
+
+  @Test
+  void longTextsAreRebuiltAndCompacted() {
+    try (Nights nights = new Nights(folder)) {
+      String rebuild =
+          "CREATE OR REPLACE TABLE t AS SELECT range AS k, repeat(md5((range + if(range = 7, %d, 0))::VARCHAR), 1563) AS s FROM range(5000)";
+      nights.run(RunOptions.of("Load").withDeclarations(KEY), rebuild.formatted(0));
+      assertThat(nights.run(rebuild.formatted(1)).version().orElseThrow().changes())
+          .extracting(Change::kind)
+          .containsExactly("change_data");
+      assertThat(nights.repo.compact(CompactOptions.defaults().withAll(true))).isPresent();
+      assertThat(nights.rows("SELECT count(*), count(DISTINCT left(s, 32)), min(length(s)) FROM t"))
+          .containsExactly(List.of("5000", "4999", "50016"));
+    }
+  }
+
+  @Test
+  void aRebuildThatIsTooLargeToCompareIsStoredWhole() {
+    List<String> notes = new ArrayList<>();
+    Progress listener =
+        new Progress() {
+          @Override
+          public void update(String task, long done, long total) {}
+
+          @Override
+          public void note(String text) {
+            notes.add(text);
+          }
+        };
+    RepoOptions tight = TestLake.options().withMemoryLimit("20MB").withProgress(listener);
+    try (Nights nights = new Nights(folder);
+        Repo repo = Repo.open(nights.store, tight)) {
+      String rebuild =
+          "CREATE OR REPLACE TABLE t AS SELECT range AS k, repeat(md5((range + %d)::VARCHAR), 1000) AS s FROM range(1000)";
+      nights.run(RunOptions.of("Load").withDeclarations(KEY), rebuild.formatted(0));
+      repo.run(RunOptions.of("Nightly"), Nights.job(rebuild.formatted(1)));
+      assertThat(notes).singleElement().asString().contains("stored whole", "Out of Memory");
+      assertThat(nights.rows("SELECT count_if(starts_with(s, md5((k + 1)::VARCHAR))) FROM t"))
+          .containsExactly(List.of("1000"));
     }
   }
 

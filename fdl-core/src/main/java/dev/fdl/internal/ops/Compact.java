@@ -1,5 +1,6 @@
 package dev.fdl.internal.ops;
 
+import static dev.fdl.common.Sql.identifier;
 import static java.util.Objects.requireNonNull;
 
 import dev.fdl.CommitOptions;
@@ -20,26 +21,37 @@ import dev.fdl.common.Text;
 import dev.fdl.internal.ducklake.catalog.Catalog;
 import dev.fdl.internal.ducklake.catalog.Catalogs;
 import dev.fdl.internal.ducklake.catalog.LakeFiles;
+import dev.fdl.internal.ducklake.catalog.PartitionFolders;
 import dev.fdl.internal.ducklake.replay.LastSnapshot;
+import dev.fdl.internal.ducklake.replay.ReservedNames;
 import dev.fdl.internal.ducklake.state.CatalogState;
 import dev.fdl.internal.ducklake.state.IdMap;
 import dev.fdl.internal.ducklake.state.LakeState;
+import dev.fdl.internal.ducklake.state.LakeState.Setting;
+import dev.fdl.internal.ducklake.state.Shape;
 import dev.fdl.internal.ducklake.state.TableNames;
 import dev.fdl.internal.ducklake.state.TablePair;
+import dev.fdl.internal.engine.Databases;
 import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.repo.Storage;
+import dev.fdl.internal.rows.DroppedColumns;
 import dev.fdl.internal.rows.RowEngine;
 import dev.fdl.internal.rows.TableDiff;
 import dev.fdl.internal.work.LocalCopies;
 import dev.fdl.internal.work.WorkContents;
 import dev.fdl.internal.work.WorkingCatalog;
+import dev.fdl.store.Key;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Publishes the same rows in fewer files. It is a run whose job is DuckLake's own compaction. */
 public final class Compact {
@@ -58,6 +70,11 @@ public final class Compact {
 
   /** The arguments of DuckLake's compaction that pick the tables, and a test of a table's UUID. */
   private record Scope(String arguments, Predicate<String> covers) {}
+
+  /** Picks data files, by their table's UUID. */
+  private interface FileChoice {
+    Map<String, Set<Key>> of(RowEngine engine, CatalogState lake) throws IOException, SQLException;
+  }
 
   private final Storage repo;
   private final CompactOptions options;
@@ -111,36 +128,126 @@ public final class Compact {
   }
 
   private void compact(Job.Workspace workspace) throws IOException, SQLException {
-    Scope scope = scope(workspace.catalog());
-    try (Lake lake = Connect.working(repo, workspace.catalog())) {
+    Path path = workspace.catalog();
+    Scope scope = scope(path);
+    double deleted = options.all() ? 0 : MANY_DELETED;
+    repo.progress().update("Compacting", 0, 0);
+    rewrite(
+        path,
+        scope,
+        (engine, lake) ->
+            PartitionFolders.mixed(lake.catalog(), repo.config().dataDir(), SMALL_BYTES, deleted));
+    write(
+        path,
+        ReservedNames.STORED,
+        List.of(
+            "CALL ducklake_rewrite_data_files('lake'%s, delete_threshold => %s)"
+                .formatted(scope.arguments(), deleted),
+            "CALL ducklake_merge_adjacent_files('lake'%s, max_file_size => %d)"
+                .formatted(scope.arguments(), SMALL_BYTES)));
+    if (options.all()) {
+      // DuckLake's compaction writes a file with the columns that the table had back then.
+      rewrite(path, scope, (engine, lake) -> droppedValues(engine, lake, scope));
+    }
+    requireWorthwhileAndRight(path, scope);
+  }
+
+  /**
+   * Updates all rows of some files to the values that they have. That writes them with the table's
+   * present columns and partitioning, and keeps their ids.
+   */
+  private void rewrite(Path path, Scope scope, FileChoice choice) throws IOException, SQLException {
+    List<String> updates = new ArrayList<>();
+    try (WorkingCatalog work = WorkingCatalog.open(repo, path);
+        Catalogs catalogs = Catalogs.open();
+        RowEngine engine = new RowEngine(repo, catalogs)) {
+      CatalogState state = current(work, catalogs);
+      LakeState lake = state.state();
+      for (Map.Entry<String, Set<Key>> chosen : choice.of(engine, state).entrySet()) {
+        String table = chosen.getKey();
+        if (scope.covers().test(table) && allowsCompaction(lake, table)) {
+          LakeState.Name name = requireNonNull(lake.tables().get(table));
+          String column = lake.shape(table).children(Shape.TOP).get(0).name();
+          updates.add(
+              "UPDATE lake.%s.%s SET %s = %3$s WHERE filename IN (SELECT unnest(%s))"
+                  .formatted(
+                      identifier(lake.schemaOf(name)),
+                      identifier(name.name()),
+                      identifier(ReservedNames.ALL.standIn(column)),
+                      Sql.list(chosen.getValue().stream().map(repo::locate).toList())));
+        }
+      }
+    }
+    if (!updates.isEmpty()) {
+      write(path, ReservedNames.ALL, updates);
+    }
+  }
+
+  /** DuckLake's option, for which the table comes first, then its schema, then the lake. */
+  private static boolean allowsCompaction(LakeState lake, String table) {
+    return Stream.of(table, requireNonNull(lake.tables().get(table)).schema(), "")
+        .map(owner -> new Setting(Setting.Kind.OPTION, owner, 0, "auto_compact"))
+        .flatMap(option -> Stream.ofNullable(lake.settings().get(option)))
+        .findFirst()
+        .map(Boolean::parseBoolean)
+        .orElse(true);
+  }
+
+  /** Runs each statement as a transaction on the working catalog. */
+  private void write(Path path, ReservedNames names, List<String> statements)
+      throws IOException, SQLException {
+    try (Db sqlite = Databases.sqlite(path, false)) {
+      names.free(sqlite);
+    }
+    try (Lake lake = Connect.working(repo, path)) {
       Db db = new Db(lake.connection());
-      repo.progress().update("Compacting", 0, 0);
-      for (String call :
-          List.of(
-              "ducklake_rewrite_data_files('lake'%s, delete_threshold => %s)"
-                  .formatted(scope.arguments(), options.all() ? 0 : MANY_DELETED),
-              "ducklake_merge_adjacent_files('lake'%s, max_file_size => %d)"
-                  .formatted(scope.arguments(), SMALL_BYTES))) {
-        // The driver would plan the call in one transaction and run it in the next, which DuckLake
+      // A macro of the lake's must not stand in for one of DuckDB's functions.
+      db.execute("USE memory.main");
+      for (String statement : statements) {
+        // The driver would plan a call in one transaction and run it in the next, which DuckLake
         // refuses.
         db.execute("BEGIN");
-        db.execute("CALL " + call);
+        db.execute("CALL ducklake_set_commit_message('lake', 'fdl', 'Compact')");
+        db.execute(statement);
         db.execute("COMMIT");
       }
     }
-    requireWorthwhileAndRight(workspace.catalog(), scope);
+    try (Db sqlite = Databases.sqlite(path, false)) {
+      names.restore(sqlite);
+    }
   }
 
-  /** Whoever erases rows must not be told that they are gone while they are not. */
-  private static void requireNoDeletedRows(Catalog result, Scope scope) throws SQLException {
+  private CatalogState current(WorkingCatalog work, Catalogs catalogs)
+      throws IOException, SQLException {
+    Catalog catalog = work.current(catalogs);
+    catalog.seal();
+    return CatalogState.read(repo.config().dataDir(), catalog).get(0);
+  }
+
+  /** By table, the files that hold values of a dropped column. */
+  private static Map<String, Set<Key>> droppedValues(
+      RowEngine engine, CatalogState lake, Scope scope) throws IOException, SQLException {
+    Map<String, Set<Key>> files = new LinkedHashMap<>();
+    for (String table : lake.state().tables().keySet().stream().filter(scope.covers()).toList()) {
+      files.put(table, DroppedColumns.filesHolding(engine, lake, table));
+    }
+    files.values().removeIf(Set::isEmpty);
+    return files;
+  }
+
+  /** Whoever erases values must not be told that they are gone while they are not. */
+  private void requireNothingErasedLeft(RowEngine engine, Catalog result, Scope scope)
+      throws IOException, SQLException {
+    CatalogState lake = CatalogState.read(repo.config().dataDir(), result).get(0);
     Optional<String> skipped =
-        LakeFiles.tablesWithDeletedRows(result).entrySet().stream()
-            .filter(table -> scope.covers().test(table.getKey()))
-            .map(Map.Entry::getValue)
+        Stream.concat(
+                LakeFiles.tablesWithDeletedRows(result).keySet().stream().filter(scope.covers()),
+                droppedValues(engine, lake, scope).keySet().stream())
+            .flatMap(table -> lake.state().nameOf(table).stream())
             .findFirst();
     if (skipped.isPresent()) {
       throw new FdlException(
-          "DuckLake left the deleted rows of "
+          "DuckLake left deleted rows or dropped columns of "
               + Text.quote(skipped.get())
               + " in its files, so nothing was published",
           "It skips a table whose option auto_compact is off. In a working catalog, FROM lake.options() shows where."
@@ -155,8 +262,7 @@ public final class Compact {
     String typed = options.table().get();
     try (WorkingCatalog work = WorkingCatalog.open(repo, path);
         Catalogs catalogs = Catalogs.open()) {
-      LakeState lake =
-          CatalogState.read(repo.config().dataDir(), work.current(catalogs)).get(0).state();
+      LakeState lake = current(work, catalogs).state();
       String uuid =
           TableNames.find(lake, typed)
               .orElseThrow(
@@ -178,8 +284,10 @@ public final class Compact {
         RowEngine engine = new RowEngine(repo, catalogs)) {
       Catalog head = LocalCopies.head(work, work.versions(), catalogs).orElseThrow(NotWorthIt::new);
       WorkContents frozen = work.freeze(catalogs);
+      Catalog result = frozen.changed() ? frozen.catalog() : head;
+      result.seal();
       if (options.all()) {
-        requireNoDeletedRows(frozen.changed() ? frozen.catalog() : head, scope);
+        requireNothingErasedLeft(engine, result, scope);
       }
       if (!frozen.changed()) {
         if (!LastSnapshot.holdsDeadRows(head)) {
@@ -187,8 +295,7 @@ public final class Compact {
         }
         return;
       }
-      frozen.catalog().seal();
-      List<CatalogState> both = CatalogState.read(repo.config().dataDir(), head, frozen.catalog());
+      List<CatalogState> both = CatalogState.read(repo.config().dataDir(), head, result);
       for (TablePair pair : TablePair.all(both.get(0), both.get(1))) {
         if (!TableDiff.of(engine, pair, () -> IdMap.NONE).hasSameChecksum()) {
           throw new FdlException(

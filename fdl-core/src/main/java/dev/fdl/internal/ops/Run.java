@@ -250,7 +250,8 @@ public final class Run {
     } catch (IOException | SQLException | FdlException e) {
       repo.progress()
           .note(
-              "Files that the job wrote and nothing needs are left for a prune: " + e.getMessage());
+              "Files that the job wrote and nothing needs are left for a prune: "
+                  + Sql.withoutTrace(String.valueOf(e.getMessage())));
     }
   }
 

@@ -20,10 +20,16 @@ public final class LastSnapshot {
     return catalog.number("SELECT count(*) FROM ducklake_snapshot") > 1 || holdsDeadRows(catalog);
   }
 
-  /** Whether it names a file that is no longer live, or has statistics that count one. */
+  /**
+   * Whether it names a file that is no longer live, or has statistics that count one or describe a
+   * dropped column.
+   */
   public static boolean holdsDeadRows(Catalog catalog) throws SQLException {
     return catalog.exists("FROM ducklake_data_file WHERE end_snapshot IS NOT NULL")
         || catalog.exists("FROM ducklake_delete_file WHERE end_snapshot IS NOT NULL")
+        || catalog.exists(
+            "FROM (SELECT table_id, column_id FROM ducklake_file_column_stats UNION ALL SELECT table_id, column_id FROM ducklake_table_column_stats) WHERE NOT "
+                + ofLiveColumn(catalog.alias()))
         || !TableStats.outliving(catalog).isEmpty();
   }
 
@@ -49,6 +55,11 @@ public final class LastSnapshot {
     TableStats.recount(source, copy, loose);
     copy.execute("COMMIT");
     return copy;
+  }
+
+  private static String ofLiveColumn(String from) {
+    return "(table_id, column_id) IN (SELECT (table_id, column_id) FROM %s.ducklake_column WHERE end_snapshot IS NULL)"
+        .formatted(from);
   }
 
   /**
@@ -79,9 +90,11 @@ public final class LastSnapshot {
               .formatted(tables, live.apply("view_id", "view"), live.apply("schema_id", "schema"));
       case COLUMN_TAG, DATA_FILE -> "end_snapshot IS NULL AND " + ofLiveTable;
       case DELETE_FILE -> "end_snapshot IS NULL AND " + ofLiveFile;
-      case FILE_COLUMN_STATS, FILE_VARIANT_STATS, FILE_PARTITION_VALUE -> ofLiveFile;
+      case FILE_COLUMN_STATS, FILE_VARIANT_STATS -> ofLiveFile + " AND " + ofLiveColumn(from);
+      case FILE_PARTITION_VALUE -> ofLiveFile;
       case TABLE_COLUMN_STATS ->
-          ofLiveTable + " AND NOT list_contains(%s::BIGINT[], table_id)".formatted(loose);
+          "%s AND %s AND NOT list_contains(%s::BIGINT[], table_id)"
+              .formatted(ofLiveTable, ofLiveColumn(from), loose);
       case NAME_MAPPING ->
           "mapping_id IN (SELECT mapping_id FROM %s.ducklake_column_mapping WHERE %s)"
               .formatted(from, ofLiveTable);
