@@ -40,13 +40,13 @@ public record Conflict(String name, Reason reason, String detail, List<Row> rows
     BOTH_INSERTED,
     /** Either may have put it back with other values, and without a key that cannot be told. */
     BOTH_DELETED,
-    /** The other side changed it. */
+    /** The other side changed it, or with no key it is part of what may be a replacement. */
     DELETED_BY_OURS,
     DELETED_BY_THEIRS,
-    /** An inserted row that may stand for one that both sides deleted. */
+    /** An inserted row that may stand for one that its side deleted. */
     INSERTED_BY_OURS,
     INSERTED_BY_THEIRS,
-    /** The other side changed this cell of the column. */
+    /** The other side changed this cell of the column, or with no key may have. */
     COLUMN_DROPPED
   }
 
@@ -67,6 +67,8 @@ public record Conflict(String name, Reason reason, String detail, List<Row> rows
     /** One side partitioned by bucket, and the other added files that are not so partitioned. */
     BUCKET,
     /** Both changed the same rows, which {@link Conflict#rows} lists. */
-    ROWS
+    ROWS,
+    /** The sides differ, and what they started from is gone or unknown. */
+    NO_BASE
   }
 }

@@ -17,13 +17,17 @@ public final class MergeOptions {
   }
 
   private final Revision source;
-  private final Author author;
+  private final @Nullable Author author;
   private final @Nullable String message;
   private final Resolution resolution;
   private final Mode mode;
 
   private MergeOptions(
-      Revision source, Author author, @Nullable String message, Resolution resolution, Mode mode) {
+      Revision source,
+      @Nullable Author author,
+      @Nullable String message,
+      Resolution resolution,
+      Mode mode) {
     this.source = source;
     this.author = author;
     this.message = message;
@@ -31,9 +35,12 @@ public final class MergeOptions {
     this.mode = mode;
   }
 
-  /** Merges under the login name, and publishes unless there is a conflict. */
+  /**
+   * Publishes unless there is a conflict: a pick under its version's author, all else under the
+   * login name.
+   */
   public static MergeOptions of(Revision source) {
-    return new MergeOptions(source, Author.login(), null, Resolution.none(), Mode.PUBLISH);
+    return new MergeOptions(source, null, null, Resolution.none(), Mode.PUBLISH);
   }
 
   public MergeOptions withAuthor(Author author) {
@@ -57,8 +64,14 @@ public final class MergeOptions {
     return source;
   }
 
+  /** The author that was given, or else the login name. */
   public Author author() {
-    return author;
+    return author == null ? Author.login() : author;
+  }
+
+  /** Whether an author was given. If not, a pick keeps that of its version. */
+  public boolean hasAuthor() {
+    return author != null;
   }
 
   public Optional<String> message() {

@@ -71,7 +71,7 @@ abstract class MergeCommand extends WorkCommand {
 
   @Override
   public final void run() {
-    MergeOptions options = flags.options(this, source);
+    MergeOptions options = flags.options(this, kind, source);
     try (Repo repo = flags.checks.applyTo(open())) {
       MergeResult done =
           switch (kind) {

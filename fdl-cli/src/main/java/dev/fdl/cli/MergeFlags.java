@@ -67,18 +67,20 @@ final class MergeFlags {
 
   private record Result(@Nullable Version version, boolean upToDate, List<JsonObject> changes) {}
 
-  MergeOptions options(Subcommand command, String source) {
+  MergeOptions options(Subcommand command, OpenMerge.Kind kind, String source) {
     if (dryRun && noCommit) {
       throw command.misuse("Give either --dry-run or --no-commit.");
     }
     MergeOptions options =
         MergeOptions.of(Revision.of(source))
-            .withAuthor(author.resolve(command.fdl))
             .withResolution(sides.resolution(command))
             .withMode(
                 dryRun
                     ? MergeOptions.Mode.DRY_RUN
                     : noCommit ? MergeOptions.Mode.NO_COMMIT : MergeOptions.Mode.PUBLISH);
+    if (kind != OpenMerge.Kind.PICK || author.author != null) {
+      options = options.withAuthor(author.resolve(command.fdl));
+    }
     return message == null ? options : options.withMessage(message);
   }
 

@@ -75,7 +75,7 @@ final class RevertCommand extends RepoCommand {
   }
 
   private void undo(String source) {
-    MergeOptions options = flags.options(this, source);
+    MergeOptions options = flags.options(this, OpenMerge.Kind.UNDO, source);
     try (Repo repo = flags.checks.applyTo(fdl.open(location))) {
       MergeResult done = repo.undo(branch == null ? repo.defaultBranch() : branch, options);
       flags.report(this, OpenMerge.Kind.UNDO, source, done, repo.names(), Optional.empty());

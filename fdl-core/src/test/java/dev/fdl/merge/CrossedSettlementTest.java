@@ -12,6 +12,8 @@ import dev.fdl.testing.TestLake;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class CrossedSettlementTest {
   @TempDir Path folder;
@@ -41,6 +43,31 @@ class CrossedSettlementTest {
         assertThatThrownBy(
                 () -> ours.repo().merge(ours.work(), MergeOptions.of(Revision.of("side"))))
             .isInstanceOf(ConflictException.class);
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(Resolution.Side.class)
+  void theChosenSideWinsWhatCrossedMergesSettledApart(Resolution.Side side) {
+    try (TestLake ours = TestLake.in(folder)) {
+      ours.sql("CREATE TABLE t AS SELECT 0 AS k", "CREATE MACRO m() AS 0").commit("Start");
+      try (TestLake theirs = ours.another("theirs", "main")) {
+        String change =
+            "CREATE OR REPLACE TABLE t AS SELECT %d AS k; CREATE OR REPLACE MACRO m() AS %1$d";
+        Version one = ours.sql(change.formatted(1)).commit("One");
+        Version two = theirs.sql(change.formatted(2)).commitToNewBranch("side");
+        Resolution own = Resolution.of(Resolution.Side.OURS);
+        ours.repo().merge(ours.work(), MergeOptions.of(Revision.of(two.id())).withResolution(own));
+        theirs
+            .repo()
+            .merge(theirs.work(), MergeOptions.of(Revision.of(one.id())).withResolution(own));
+        MergeOptions again = MergeOptions.of(Revision.of("side"));
+        assertThatThrownBy(() -> ours.repo().merge(ours.work(), again))
+            .isInstanceOf(ConflictException.class);
+        ours.repo().merge(ours.work(), again.withResolution(Resolution.of(side)));
+        assertThat(ours.one("SELECT k || ' ' || m() FROM t"))
+            .isEqualTo(side == Resolution.Side.OURS ? "1 1" : "2 2");
       }
     }
   }

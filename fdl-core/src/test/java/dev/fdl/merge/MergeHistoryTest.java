@@ -3,8 +3,8 @@ package dev.fdl.merge;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.fdl.Conflict;
 import dev.fdl.ConflictException;
-import dev.fdl.FdlException;
 import dev.fdl.MergeOptions;
 import dev.fdl.Ref;
 import dev.fdl.RetentionOptions;
@@ -66,8 +66,12 @@ class MergeHistoryTest {
     main.repo().expire(main.repo().planExpire(List.of(Revision.of(devTip.id()))));
     Map<Path, String> repository = Fingerprint.ofFolder(main.root());
     assertThatThrownBy(() -> merge(main, "kept"))
-        .isInstanceOf(FdlException.class)
-        .hasMessageContainingAll("merge base", devTip.id().toString(), "expired");
+        .isInstanceOfSatisfying(
+            ConflictException.class,
+            e ->
+                assertThat(e.conflicts())
+                    .extracting(Conflict::reason)
+                    .containsExactly(Conflict.Reason.NO_BASE));
     assertThat(Fingerprint.ofFolder(main.root())).isEqualTo(repository);
   }
 

@@ -83,6 +83,13 @@ record Model(
     return new Model(name, origin, keyed, fields, layout, rows, writes, more);
   }
 
+  /** A row as {@link ModelCheck#read} gives it. */
+  Map<String, String> shown(Map<String, String> row) {
+    Map<String, String> cells = new TreeMap<>();
+    fields.values().forEach(field -> cells.put(field.name(), String.valueOf(field.of(row))));
+    return cells;
+  }
+
   /** All that a reader could see of it. */
   List<Object> contents() {
     Map<Long, List<String>> values = new TreeMap<>();

@@ -6,12 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.fdl.merge.Model.Field;
 import dev.fdl.testing.Duck;
 import java.util.*;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 
 /** Compares what DuckDB reads from the lake in use with a model. */
@@ -59,27 +61,24 @@ final class ModelCheck {
 
   /** {@code at} may name a snapshot. */
   static void rows(Duck duck, Model table, String at) {
-    List<String> expected =
-        table.rows().values().stream()
-            .map(
-                row ->
-                    table.fields().values().stream()
-                        .map(field -> field.name() + "=" + field.of(row))
-                        .sorted()
-                        .toList()
-                        .toString())
-            .sorted()
-            .toList();
-    String query =
-        "SELECT alias(COLUMNS(*)) || '=' || coalesce(COLUMNS(*)::VARCHAR, 'null') FROM "
-            + table.name()
-            + at;
-    assertThat(
-            duck.rows(query).stream()
-                .map(row -> row.stream().sorted().toList().toString())
-                .sorted())
+    assertThat(read(duck, table.name() + at))
         .as(table.name() + at)
-        .containsExactlyElementsOf(expected);
+        .containsExactlyInAnyOrderElementsOf(
+            table.rows().values().stream().map(table::shown).toList());
+  }
+
+  /** Each row's values as text, by the names of their columns. */
+  static List<Map<String, String>> read(Duck duck, String table) {
+    List<Map<String, String>> rows = new ArrayList<>();
+    for (List<String> cells :
+        duck.rows(
+            "SELECT alias(COLUMNS(*)) || '=' || coalesce(COLUMNS(*)::VARCHAR, 'null') FROM "
+                + table)) {
+      Map<String, String> row = new TreeMap<>();
+      cells.stream().map(cell -> cell.split("=", 2)).forEach(cell -> row.put(cell[0], cell[1]));
+      rows.add(row);
+    }
+    return rows;
   }
 
   private static void addFiltered(

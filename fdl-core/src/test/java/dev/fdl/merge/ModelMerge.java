@@ -23,21 +23,23 @@ final class ModelMerge {
     BASE
   }
 
-  static final String COPIED = "a merge copied the row";
-  static final String DROPPED_CELLS = "cells of a dropped column";
+  private static final String COPIED = "a merge copied the row";
 
   /** Why fdl must refuse, unless a side is chosen. */
   final Set<String> conflicts = new TreeSet<>();
 
-  /** Why fdl may refuse all the same, or settle more than the conflicts. */
+  /** Why fdl may refuse all the same, and then give more rows to the chosen side. */
   final Set<String> excuses = new TreeSet<>();
 
   /** Empty where the rules do not say what choosing a side gives. */
   final Optional<Model> result;
 
+  /** The result, or the nearest thing to one. */
+  final Model combined;
+
   private final Model base;
-  private final Model onto;
-  private final Model incoming;
+  final Model onto;
+  final Model incoming;
   private final boolean strict;
   private final Winner winner;
   private final Map<String, Field> fields = new TreeMap<>();
@@ -50,8 +52,8 @@ final class ModelMerge {
     this.incoming = incoming;
     this.strict = strict;
     this.winner = winner;
-    Model merged = merge();
-    this.result = unspecified ? Optional.empty() : Optional.of(merged);
+    this.combined = merge();
+    this.result = unspecified ? Optional.empty() : Optional.of(combined);
   }
 
   private Model merge() {
@@ -75,7 +77,8 @@ final class ModelMerge {
     // The base of crossed merges is itself a merge, and may hold a copy of the row.
     lostIds.putAll(base.lostIds());
     if (!base.keyed()) {
-      excuseLostIds(lostIds);
+      excuseLostIds(lostIds, onto, incoming);
+      excuseLostIds(lostIds, incoming, onto);
     }
     Model merged =
         new Model(
@@ -87,6 +90,10 @@ final class ModelMerge {
             mergeRows(),
             union(onto.writes(), incoming.writes()),
             lostIds);
+    if (merged.layout().partition().startsWith("bucket")
+        && !onto.layout().partition().equals(incoming.layout().partition())) {
+      excuses.add("one side partitioned by bucket");
+    }
     for (Field field : fields.values()) {
       if (field.notNull() && !field.equals(base.fields().get(field.key()))) {
         excuses.add("NOT NULL is checked by statistics");
@@ -127,9 +134,10 @@ final class ModelMerge {
     if (field == null
         && was != null
         && keeper.fields().containsKey(key)
-        && base.rows().keySet().stream()
-            .anyMatch(id -> keeper.rows().containsKey(id) && changed(keeper, id, was))) {
-      conflicts.add(DROPPED_CELLS);
+        && (!replacedBy(keeper).isEmpty()
+            || base.rows().keySet().stream()
+                .anyMatch(id -> keeper.rows().containsKey(id) && changed(keeper, id, was)))) {
+      conflicts.add("cells of a dropped column");
       unspecified |= winner == Winner.BASE;
       field = winning().equals(keeper) ? was : null;
       // A row that was inserted before the drop may show its old value again.
@@ -144,11 +152,16 @@ final class ModelMerge {
     }
   }
 
+  /** With no key, the rows that a side deleted if it also inserted any. */
+  private List<Long> replacedBy(Model side) {
+    return base.keyed() || base.rows().keySet().containsAll(side.rows().keySet())
+        ? List.of()
+        : base.rows().keySet().stream().filter(id -> !side.rows().containsKey(id)).toList();
+  }
+
   private Map<Long, Map<String, String>> mergeRows() {
-    boolean inserts =
-        !base.rows().keySet().containsAll(union(onto.rows().keySet(), incoming.rows().keySet()));
-    // With no key, the new rows may be each side's version of one that both removed.
-    boolean insertsClash = !base.keyed() && inserts && bothRemoveARow();
+    boolean ontoAtStake = replacedBy(onto).stream().anyMatch(id -> changed(incoming, id));
+    boolean incomingAtStake = replacedBy(incoming).stream().anyMatch(id -> changed(onto, id));
     Map<Long, Map<String, String>> rows = new TreeMap<>();
     for (long id : union(base.rows().keySet(), onto.rows().keySet(), incoming.rows().keySet())) {
       boolean was = base.rows().containsKey(id);
@@ -159,9 +172,10 @@ final class ModelMerge {
       if (both && strict) {
         conflicts.add("one row in a rebase");
       }
-      if ((both && here != there) || (insertsClash && (was ? !here && !there : here != there))) {
-        conflicts.add(
-            both && here != there ? "deleted and changed" : "removed twice, with inserts");
+      if ((both && here != there)
+          || (!(here && there)
+              && ((ontoAtStake && here != was) || (incomingAtStake && there != was)))) {
+        conflicts.add(both && here != there ? "deleted and changed" : "part of a replacement");
         stays = winning().rows().containsKey(id);
       }
       if (stays) {
@@ -203,30 +217,34 @@ final class ModelMerge {
   /**
    * A row with no id is known by its values. So a change to it looks like a delete and an insert.
    */
-  private void excuseLostIds(Map<Long, String> lostIds) {
-    lostIds.forEach(
-        (id, reason) -> {
-          if (base.rows().containsKey(id)) {
-            boolean here = looksChanged(onto, id);
-            boolean there = looksChanged(incoming, id);
-            if ((here && there) || ((here || there) && bothRemoveARow())) {
-              excuses.add(reason);
-            }
-          }
-        });
+  private void excuseLostIds(Map<Long, String> lostIds, Model side, Model other) {
+    List<Long> blurred =
+        lostIds.keySet().stream()
+            .filter(
+                id ->
+                    base.rows().containsKey(id)
+                        && side.rows().containsKey(id)
+                        && looksChanged(side, id))
+            .toList();
+    if (!blurred.isEmpty()
+        && (!other.fields().keySet().containsAll(base.fields().keySet())
+            || base.rows().keySet().stream()
+                .filter(id -> blurred.contains(id) || !side.rows().containsKey(id))
+                .anyMatch(id -> looksChanged(other, id)))) {
+      excuses.add(lostIds.get(blurred.get(0)));
+    }
   }
 
-  /** Equal rows are told apart by nothing, and a dropped column takes a value from every row. */
+  /** Equal rows are told apart by nothing. */
   private boolean looksChanged(Model side, long id) {
     String u = base.rows().get(id).get("u");
-    return !side.fields().keySet().containsAll(base.fields().keySet())
-        || !side.rows().containsKey(id)
+    return !side.rows().containsKey(id)
         || side.fields().values().stream().anyMatch(field -> changed(side, id, field))
-        || side.rows().values().stream().filter(row -> row.get("u").equals(u)).count() > 1;
-  }
-
-  private boolean bothRemoveARow() {
-    return !union(onto.rows().keySet(), incoming.rows().keySet()).containsAll(base.rows().keySet());
+        || Stream.of(base, side)
+            .anyMatch(
+                state ->
+                    state.rows().values().stream().filter(row -> row.get("u").equals(u)).count()
+                        > 1);
   }
 
   private boolean changed(Model side, long id) {
@@ -244,7 +262,7 @@ final class ModelMerge {
     return !Objects.equals(was, field.of(side.rows().get(id)));
   }
 
-  private Model winning() {
+  Model winning() {
     return winner == Winner.BASE ? base : winner == Winner.ONTO ? onto : incoming;
   }
 

@@ -3,7 +3,9 @@ package dev.fdl.merge;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.fdl.Author;
 import dev.fdl.CommitOptions;
+import dev.fdl.Conflict;
 import dev.fdl.ConflictException;
 import dev.fdl.MergeOptions;
 import dev.fdl.OpenMerge;
@@ -17,6 +19,7 @@ import dev.fdl.Version;
 import dev.fdl.testing.TestLake;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -54,6 +57,68 @@ class PickTest {
     assertThat(rows(main, "t")).isEqualTo("1:7 2:7 3:7 4:7");
     merge(main, "dev");
     assertThat(rows(main, "t")).isEqualTo("1:7:NULL 2:7:NULL 3:7:NULL 4:7:40");
+  }
+
+  @Test
+  void aPickKeepsItsAuthorUnlessAnotherIsGiven() {
+    Author ann = Author.parse("Ann <ann@example.org>");
+    Version four =
+        dev.sql("INSERT INTO t VALUES (4)").commit(CommitOptions.of("four").withAuthor(ann));
+    assertThat(main.repo().cherryPick(main.work(), of(four)).version().map(Version::author))
+        .contains(ann);
+    assertThat(main.repo().undo(main.work(), of(four)).version().orElseThrow().author())
+        .isNotEqualTo(ann);
+    Author bob = Author.parse("Bob");
+    assertThat(
+            main.repo()
+                .cherryPick(main.work(), of(four).withAuthor(bob))
+                .version()
+                .map(Version::author))
+        .contains(bob);
+  }
+
+  @Test
+  void undoingADropBringsTheColumnBackAndKeepsLaterRows() {
+    List<String> tables = List.of("appended", "edited", "compacted", "replaced", "required");
+    tables.forEach(
+        table ->
+            main.sql(
+                "CREATE TABLE %s (k INT, v INT, c INT%s)"
+                    .formatted(table, table.equals("required") ? " NOT NULL" : ""),
+                "INSERT INTO %s SELECT range, 0, range + 10 FROM range(3)".formatted(table)));
+    main.commit("create");
+    tables.forEach(table -> main.sql("ALTER TABLE %s DROP c".formatted(table)));
+    Version drop = main.commit("drop");
+    tables.forEach(
+        table -> main.sql("INSERT INTO %s SELECT range, 0 FROM range(3, 1000)".formatted(table)));
+    main.sql(
+            "UPDATE edited SET v = 1 WHERE k = 1",
+            "DELETE FROM replaced WHERE k = 1",
+            "DELETE FROM compacted WHERE k = 1",
+            "INSERT INTO compacted VALUES (1, 0)",
+            Scenario.REWRITE.replace("$", "compacted"))
+        .commit("later");
+    assertThatThrownBy(() -> main.repo().undo(main.work(), of(drop)))
+        .isInstanceOfSatisfying(
+            ConflictException.class,
+            e ->
+                assertThat(e.conflicts())
+                    .extracting(Conflict::name)
+                    .containsExactly("main.replaced", "main.required"));
+    main.repo().undo(main.work(), of(drop).withResolution(Resolution.of(Resolution.Side.THEIRS)));
+    assertThat(
+            tables.stream()
+                .map(
+                    table ->
+                        main.one(
+                            "SELECT concat_ws(' ', count(*), sum(v), string_agg(k || ':' || c, ' ' ORDER BY k)) FROM "
+                                + table)))
+        .containsExactly(
+            "1000 0 0:10 1:11 2:12",
+            "1000 1 0:10 1:11 2:12",
+            "1000 0 0:10 1:11 2:12",
+            "999 0 0:10 2:12",
+            "1000 0 0:10 1:11 2:12");
   }
 
   @Test

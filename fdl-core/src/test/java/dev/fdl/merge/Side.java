@@ -114,7 +114,7 @@ final class Side {
 
   void check() {
     note("-- check");
-    List<String> names = use().rows("SHOW TABLES").stream().map(row -> row.get(0)).toList();
+    List<String> names = tables();
     models()
         .forEach(
             (history, model) -> {
@@ -127,6 +127,20 @@ final class Side {
                 }
               }
             });
+  }
+
+  /** For a merge that gave the chosen side more than the model can foretell. */
+  void checkSettled(TableHistory history, List<ModelMerge> steps) {
+    note("-- check what was settled of " + history.name);
+    List<String> names = tables().stream().filter(history::isNamed).toList();
+    assertThat(names).hasSizeLessThan(2);
+    new SettledCheck(steps)
+        .check(
+            history.name, names.stream().findFirst().map(table -> ModelCheck.read(use(), table)));
+  }
+
+  private List<String> tables() {
+    return use().rows("SHOW TABLES").stream().map(row -> row.get(0)).toList();
   }
 
   /** One, since each costs a load of its schema. */

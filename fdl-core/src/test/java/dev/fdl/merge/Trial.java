@@ -3,7 +3,6 @@ package dev.fdl.merge;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.fdl.*;
 import dev.fdl.CommitOptions;
 import dev.fdl.Conflict;
 import dev.fdl.ConflictException;
@@ -19,10 +18,8 @@ import dev.fdl.merge.ModelMerge.Winner;
 import dev.fdl.merge.RandomWriter.Step;
 import dev.fdl.testing.TestLake;
 import java.io.IOException;
-import java.nio.file.*;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.*;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -31,7 +28,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.SplittableRandom;
-import java.util.function.*;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -331,16 +327,6 @@ final class Trial implements AutoCloseable {
     if (way == Way.CROSSED && side.round > 1 && dropped) {
       excuses.add("crossed merges wrote different files, and one side dropped the table");
     }
-    // A limit in docs/merging.md: the changed row looks like a new one, whose dropped cell just
-    // goes.
-    if (!refused
-        && history.wasSorted
-        && !history.keyed
-        && conflicts.equals(List.of(ModelMerge.DROPPED_CELLS))) {
-      history.outcomes.add("missed: " + ModelMerge.DROPPED_CELLS);
-      history.ended = true;
-      return;
-    }
     if (!refused) {
       assertThat(conflicts).as("%s must conflict", history.name).isEmpty();
       history.outcomes.add(history.keyed ? "combined by key" : "combined with no key");
@@ -354,6 +340,7 @@ final class Trial implements AutoCloseable {
         refused
             && (!excuses.isEmpty() || settled.stream().anyMatch(merge -> merge.result.isEmpty()));
     if (history.ended) {
+      side.checkSettled(history, settled);
       history.outcomes.add("ended early");
     } else {
       side.writers.get(history).model = settled.get(settled.size() - 1).result.orElseThrow();

@@ -4,6 +4,8 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.fdl.Conflict;
 import dev.fdl.ConflictException;
+import dev.fdl.RefusedException;
+import dev.fdl.common.Text;
 import dev.fdl.internal.ducklake.catalog.Catalog;
 import dev.fdl.internal.ducklake.catalog.Catalogs;
 import dev.fdl.internal.ducklake.replay.Replay;
@@ -15,6 +17,7 @@ import dev.fdl.internal.format.Provenance;
 import dev.fdl.internal.repo.Storage;
 import dev.fdl.internal.rows.RowEngine;
 import dev.fdl.internal.rows.RowPatch;
+import dev.fdl.lake.Named;
 import dev.fdl.store.Key;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -26,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /**
@@ -60,7 +64,8 @@ public final class CatalogMerge {
       Catalog incoming,
       Lineage toOnto,
       Lineage toIncoming,
-      Set<String> restored) {}
+      Set<String> restored,
+      Doubts doubts) {}
 
   private final RowEngine engine;
   private final Storage repo;
@@ -114,6 +119,13 @@ public final class CatalogMerge {
     return this;
   }
 
+  /** Adds what this merge, once it has run, leaves open for one that has its result as the base. */
+  Doubts addDoubts(Doubts earlier) {
+    return settlement.unsettled().isEmpty()
+        ? earlier
+        : earlier.with(settlement.unsettled(), settlement.wonWhole().keySet());
+  }
+
   /** How the conflicts were decided, once it has run. */
   public Provenance.Settled settled() {
     return Provenance.Settled.of(rules.resolution(), settlement.wonWhole());
@@ -132,7 +144,8 @@ public final class CatalogMerge {
 
   /** Whether the incoming side has changed nothing. */
   public boolean bringsNothing() {
-    return sides.incoming().state().equals(sides.base().state());
+    return input.doubts().equals(Doubts.NONE)
+        && sides.incoming().state().equals(sides.base().state());
   }
 
   /**
@@ -141,6 +154,7 @@ public final class CatalogMerge {
    * @throws Conflicts before anything is written
    */
   public Merged run(Path file) throws IOException, SQLException {
+    settleDoubts();
     while (true) {
       settlement.startAgain();
       Map<String, Boolean> whole = settlement.takenWhole();
@@ -157,14 +171,61 @@ public final class CatalogMerge {
               rules,
               settlement,
               aligned,
-              ThreeWay.merge(aligned, settlement),
+              ThreeWay.merge(aligned, settlement, input.doubts()),
               input.restored());
       List<TableMerge> tables = mergeTables(context, matches);
       if (!settlement.isStale()) {
-        if (!settlement.unsettled().isEmpty() && rules.purpose() != MergeRules.Purpose.PREVIEW) {
+        if (!settlement.unsettled().isEmpty() && rules.stopsAtConflicts()) {
           throw new Conflicts(settlement.unsettled());
         }
+        requireFilesOfWork(context.merged(), whole.keySet());
         return write(context, tables, file);
+      }
+    }
+  }
+
+  private void settleDoubts() {
+    Doubts doubts = input.doubts();
+    LakeState onto = sides.onto().state();
+    LakeState incoming = sides.incoming().state();
+    Set<String> uuids = new TreeSet<>();
+    for (LakeState side : List.of(onto, incoming)) {
+      Stream.of(side.schemas(), side.tables(), side.views())
+          .forEach(all -> uuids.addAll(all.keySet()));
+    }
+    // What is in a schema that both have is settled one by one.
+    uuids.removeIf(
+        uuid -> onto.schemas().containsKey(uuid) && incoming.schemas().containsKey(uuid));
+    for (String uuid : uuids) {
+      String[] names =
+          sides.all().stream()
+              .flatMap(side -> side.state().nameOf(uuid).stream())
+              .toArray(String[]::new);
+      if (!doubts.objects().test(uuid)
+          && Stream.of(names).map(Named::fold).noneMatch(doubts.objects())) {
+        continue;
+      }
+      if (onto.only(uuid).equals(incoming.only(uuid))) {
+        settlement.takeWhole(uuid, true);
+      } else {
+        doubts
+            .onlyChanger(names)
+            .ifPresentOrElse(
+                isOnto -> settlement.takeWhole(uuid, isOnto),
+                () -> settlement.conflictOver(doubts.over(names[0]), uuid));
+      }
+    }
+  }
+
+  /** A table that a rebase takes whole may name files that left with the work's base. */
+  private void requireFilesOfWork(LakeState merged, Set<String> takenWhole) throws IOException {
+    for (String uuid : rules.ontoIsOurs() ? Set.<String>of() : takenWhole) {
+      if (!MissingFiles.among(engine, merged.filesOf(uuid), sides.onto().state().filesOf(uuid))
+          .isEmpty()) {
+        throw new RefusedException(
+            "This work's version of %s cannot be kept: some of its files are no longer in the repository"
+                .formatted(Text.oneLine(merged.nameOf(uuid).orElseThrow())),
+            "Nothing has changed. Choose theirs for that table, which keeps the rest of the work, and then change it again.");
       }
     }
   }
@@ -206,6 +267,19 @@ public final class CatalogMerge {
   }
 
   /**
+   * Onto's ids for the incoming side's, in a table that one side gives whole. With no base, its
+   * columns go by name.
+   */
+  private Lineage.Ids ofWhole(String table) {
+    return sides.base().state().tables().containsKey(table)
+        ? viaBase(table)
+        : new Lineage.Ids(
+            IdMap.NONE,
+            TableMatch.sameNames(
+                sides.incoming().state().shape(table), sides.onto().state().shape(table)));
+  }
+
+  /**
    * A pick leaves the base's own rows and columns behind. They get their ids when a merge brings
    * them.
    */
@@ -240,9 +314,9 @@ public final class CatalogMerge {
               if (sides.onto().state().tables().containsKey(uuid)
                   && sides.incoming().state().tables().containsKey(uuid)) {
                 if (isOntos) {
-                  fromIncoming.put(uuid, viaBase(uuid));
+                  fromIncoming.put(uuid, ofWhole(uuid));
                 } else {
-                  fromOnto.put(uuid, viaBase(uuid).inverse());
+                  fromOnto.put(uuid, ofWhole(uuid).inverse());
                   replaced.put(uuid, repo.ids().next());
                 }
               }
@@ -285,6 +359,6 @@ public final class CatalogMerge {
     changed.entrySet().removeIf(table -> table.getValue().equals(all.get(table.getKey())));
     all.putAll(changed);
     return new Merged.Origin(
-        new Lineage(changed, Lineage.Ids.SAME, false), new Lineage(all, Lineage.Ids.NONE, false));
+        new Lineage(changed, Lineage.Ids.SAME), new Lineage(all, Lineage.Ids.NONE));
   }
 }

@@ -15,17 +15,15 @@ import java.util.stream.Stream;
  *
  * @param tables by uuid
  * @param others holds for every other table
- * @param direct whether the later catalog comes from the earlier along first parents, with all its
- *     ids
  */
-public record Lineage(Map<String, Ids> tables, Ids others, boolean direct) {
-  public static final Lineage SAME = new Lineage(Map.of(), Ids.SAME, true);
+public record Lineage(Map<String, Ids> tables, Ids others) {
+  public static final Lineage SAME = new Lineage(Map.of(), Ids.SAME);
 
   /** Where no record tells. Columns had the same ids on all branches before any was renumbered. */
-  static final Lineage UNTRACED = new Lineage(Map.of(), new Ids(IdMap.NONE, IdMap.SAME), false);
+  static final Lineage UNTRACED = new Lineage(Map.of(), new Ids(IdMap.NONE, IdMap.SAME));
 
   /** Where nothing is known, so that columns go by name and rows by value. */
-  static final Lineage UNRELATED = new Lineage(Map.of(), Ids.NONE, false);
+  static final Lineage UNRELATED = new Lineage(Map.of(), Ids.NONE);
 
   /** The ids of one table. */
   public record Ids(IdMap rows, IdMap columns) {
@@ -61,7 +59,7 @@ public record Lineage(Map<String, Ids> tables, Ids others, boolean direct) {
     side.state()
         .shapes()
         .forEach((uuid, shape) -> ids.put(uuid, Ids.of(shape, nextRowIds.getOrDefault(uuid, 0L))));
-    return new Lineage(ids, Ids.NONE, false);
+    return new Lineage(ids, Ids.NONE);
   }
 
   public Ids of(String table) {
@@ -69,25 +67,25 @@ public record Lineage(Map<String, Ids> tables, Ids others, boolean direct) {
   }
 
   Lineage then(Lineage next) {
-    return combine(next, Ids::then, direct && next.direct);
+    return combine(next, Ids::then);
   }
 
   /** All that either of two paths tells. */
   Lineage or(Lineage other) {
-    return combine(other, Ids::or, direct || other.direct);
+    return combine(other, Ids::or);
   }
 
   Lineage inverse() {
     Map<String, Ids> inverse = new HashMap<>();
     tables.forEach((table, ids) -> inverse.put(table, ids.inverse()));
-    return new Lineage(inverse, others.inverse(), direct);
+    return new Lineage(inverse, others.inverse());
   }
 
-  private Lineage combine(Lineage other, BinaryOperator<Ids> both, boolean isDirect) {
+  private Lineage combine(Lineage other, BinaryOperator<Ids> both) {
     Map<String, Ids> combined = new HashMap<>();
     Stream.concat(tables.keySet().stream(), other.tables.keySet().stream())
         .distinct()
         .forEach(table -> combined.put(table, both.apply(of(table), other.of(table))));
-    return new Lineage(combined, both.apply(others, other.others), isDirect);
+    return new Lineage(combined, both.apply(others, other.others));
   }
 }

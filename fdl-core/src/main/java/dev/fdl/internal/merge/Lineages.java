@@ -44,7 +44,7 @@ public final class Lineages {
       return new Source(version, tables, lineage.others().rows().isEmpty());
     }
 
-    Lineage lineage(boolean isFirstParent) {
+    Lineage lineage() {
       Map<String, Lineage.Ids> ids =
           tables.stream()
               .collect(
@@ -52,10 +52,7 @@ public final class Lineages {
                       Table::uuid,
                       table ->
                           new Lineage.Ids(new IdMap(table.rows()), new IdMap(table.columns()))));
-      return new Lineage(
-          ids,
-          (untraced ? Lineage.UNTRACED : Lineage.SAME).others(),
-          isFirstParent && tables.isEmpty() && !untraced);
+      return new Lineage(ids, (untraced ? Lineage.UNTRACED : Lineage.SAME).others());
     }
   }
 
@@ -91,7 +88,7 @@ public final class Lineages {
     return members.as(Note.class).idsFrom().stream()
         .filter(source -> source.version().equals(parent))
         .findFirst()
-        .map(source -> source.lineage(true))
+        .map(Source::lineage)
         .orElse(Lineage.SAME);
   }
 
@@ -137,14 +134,7 @@ public final class Lineages {
                 || RestoredFiles.bringsFilesBack(version));
     Map<VersionId, Lineage> sources = new HashMap<>();
     parents.forEach(parent -> sources.put(parent, untraced ? Lineage.UNTRACED : Lineage.SAME));
-    noted.forEach(
-        source ->
-            sources.put(source.version(), source.lineage(parents.indexOf(source.version()) == 0)));
-    if (version.provenance().isReplay() && !parents.isEmpty()) {
-      // It may have brought deleted rows back, under new ids.
-      sources.computeIfPresent(
-          parents.get(0), (id, ids) -> new Lineage(ids.tables(), ids.others(), false));
-    }
+    noted.forEach(source -> sources.put(source.version(), source.lineage()));
     return sources;
   }
 }

@@ -24,7 +24,7 @@ public record MergeRules(Purpose purpose, Resolution resolution) {
     REBASE,
     /**
      * The base of crossed merges. A conflicting row stays as it was, so that the sides must agree
-     * on it.
+     * on it. Any other conflict becomes one of the {@link Doubts}.
      */
     BASE
   }
@@ -41,6 +41,10 @@ public record MergeRules(Purpose purpose, Resolution resolution) {
                 names.stream().map(name -> name.replaceFirst("^main\\.", "")).sorted().toList()));
       }
     }
+  }
+
+  boolean stopsAtConflicts() {
+    return purpose == Purpose.MERGE || purpose == Purpose.REBASE;
   }
 
   boolean ontoIsOurs() {

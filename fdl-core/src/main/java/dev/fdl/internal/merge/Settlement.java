@@ -51,9 +51,8 @@ final class Settlement {
 
   /** Where the user has not chosen, the work goes on with ours, to find the other conflicts. */
   boolean ontoWins(String name) {
-    return rules.purpose() == MergeRules.Purpose.BASE
-        || (sideFor(name).orElse(Resolution.Side.OURS) == Resolution.Side.OURS)
-            == rules.ontoIsOurs();
+    return (sideFor(name).orElse(Resolution.Side.OURS) == Resolution.Side.OURS)
+        == rules.ontoIsOurs();
   }
 
   /** Notes a conflict over one value, and tells whose value stands. */

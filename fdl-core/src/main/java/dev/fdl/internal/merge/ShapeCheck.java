@@ -6,7 +6,6 @@ import dev.fdl.internal.ducklake.state.Types;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.stream.Stream;
 
 /** Checks the files that one side wrote against a shape that the other side had a hand in. */
@@ -15,8 +14,9 @@ final class ShapeCheck {
    * A conflict.
    *
    * @param relaxed the shape without what the files do not fit, if there is one
+   * @param alwaysRelaxes whoever wins, since a column that comes back must not cost the later rows
    */
-  record Misfit(Reason reason, String detail, Optional<Shape> relaxed) {}
+  record Misfit(Reason reason, String detail, Optional<Shape> relaxed, boolean alwaysRelaxes) {}
 
   private final TableMatch table;
   private final SideChanges side;
@@ -46,7 +46,8 @@ final class ShapeCheck {
                       merged.columns(),
                       merged.highestColumnId(),
                       side.shape.partition(),
-                      merged.sort()))));
+                      merged.sort())),
+              false));
     }
     for (Shape.Field field : merged.columns()) {
       if (adds && mayNotFit(field)) {
@@ -56,7 +57,8 @@ final class ShapeCheck {
                 "one side reverted or retyped column "
                     + merged.path(field)
                     + ", and the other wrote files that may not fit it",
-                Optional.empty()));
+                Optional.empty(),
+                false));
       } else if (field.parent() == Shape.TOP && !field.nullable() && mayHoldNull(field)) {
         List<Shape.Field> relaxed =
             merged.columns().stream()
@@ -70,22 +72,25 @@ final class ShapeCheck {
                 "one side made "
                     + field.name()
                     + " NOT NULL, and the other added rows that may be null there",
-                Optional.of(merged.withColumns(relaxed))));
+                Optional.of(merged.withColumns(relaxed)),
+                table.wasDroppedInBase(field)));
       }
     }
     return Optional.empty();
   }
 
   /**
-   * Whether a column that the base had dropped is back, or the type may not hold every value of the
-   * earlier one.
+   * Whether the type may not hold every value of the earlier one, or a dropped field is back inside
+   * cells that were written without it.
    */
   private boolean mayNotFit(Shape.Field field) {
-    OptionalLong inBase = table.base().columns().inverse().apply(field.id());
     return side.shape
         .field(field.id())
         .map(was -> !Types.holds(was.type(), field.type()))
-        .orElse(inBase.isPresent() && table.base().shape().field(inBase.getAsLong()).isEmpty());
+        .orElse(
+            table.wasDroppedInBase(field)
+                && side.shape.field(field.parent()).isPresent()
+                && side.mayHaveUpdated());
   }
 
   private boolean mayHoldNull(Shape.Field field) throws SQLException {

@@ -65,6 +65,11 @@ record TableMatch(
         Math.max(hostEnd, Math.max(ofBase.end(), ofGuest.end())) - 1);
   }
 
+  /** Maps each column to the one of its name. */
+  static IdMap sameNames(Shape from, Shape to) {
+    return fromBase(from, new Side("", to, IdMap.NONE));
+  }
+
   private static IdMap fromBase(Shape base, Side side) {
     IdMap traced =
         IdMap.of(Shape.TOP, Shape.TOP).or(side.fromBase().below(base.highestColumnId() + 1));
@@ -108,6 +113,14 @@ record TableMatch(
 
   String uuid() {
     return host().uuid();
+  }
+
+  /**
+   * Whether a column of the result is one that the base once had, so that a side brought it back.
+   */
+  boolean wasDroppedInBase(Shape.Field field) {
+    OptionalLong id = base.columns().inverse().apply(field.id());
+    return id.isPresent() && base.shape().field(id.getAsLong()).isEmpty();
   }
 
   boolean isRebuilt() {

@@ -17,6 +17,7 @@ import dev.fdl.store.Key;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -115,7 +116,7 @@ final class TableMerge {
     }
     List<Shape.Field> key = key();
     if (key.isEmpty() && whyOnlyAKeyWillDo().isPresent()) {
-      conflictOverTable(Reason.SAME_FILE, whyOnlyAKeyWillDo().get());
+      conflictOverTable(Reason.SAME_FILE, whyOnlyAKeyWillDo().get() + TableRows.SUGGEST_KEY);
       return;
     }
     boolean clash =
@@ -136,7 +137,7 @@ final class TableMerge {
       context.settlement().takeWhole(uuid, false);
     } else if (!filesCombine
         || (!key.isEmpty() && !onto.added.isEmpty() && !incoming.added.isEmpty())
-        || !droppedColumnsAtStake().isEmpty()) {
+        || hasColumnsAtStake()) {
       planRows(key);
     }
   }
@@ -161,7 +162,7 @@ final class TableMerge {
     context
         .settlement()
         .conflictOver(
-            new Conflict(name, reason, detail),
+            new Conflict(name, reason, detail + ". The side that you choose gives the whole table"),
             Stream.of(table.base(), table.onto(), table.incoming())
                 .map(TableMatch.Part::uuid)
                 .filter(id -> !id.isEmpty())
@@ -175,7 +176,8 @@ final class TableMerge {
       return true;
     }
     ShapeCheck.Misfit misfit = found.get();
-    if (misfit.relaxed().isEmpty() || context.settlement().ontoWins(name) != isOnto) {
+    if (misfit.relaxed().isEmpty()
+        || (!misfit.alwaysRelaxes() && context.settlement().ontoWins(name) != isOnto)) {
       conflictOverTable(misfit.reason(), misfit.detail());
       return false;
     }
@@ -260,6 +262,17 @@ final class TableMerge {
         .toList();
   }
 
+  /** Whether a column goes or comes back while the other side may have updated rows. */
+  private boolean hasColumnsAtStake() {
+    return !droppedColumnsAtStake().isEmpty()
+        || shape().columns().stream()
+            .filter(table::wasDroppedInBase)
+            .anyMatch(
+                field ->
+                    Stream.of(onto, incoming)
+                        .anyMatch(side -> !side.has(field) && side.mayHaveUpdated()));
+  }
+
   private void planRows(List<Shape.Field> key) {
     List<Shape.Field> dropped = droppedColumnsAtStake();
     List<Shape.Field> columns = new ArrayList<>(shape().columns());
@@ -313,6 +326,12 @@ final class TableMerge {
       }
       return;
     }
+    if (context.rules().purpose() == MergeRules.Purpose.REBASE && !setAsideLostFiles()) {
+      conflictOverTable(
+          Reason.NO_BASE,
+          "the files in which this work changed rows are no longer in the repository");
+      return;
+    }
     TableRows merge = rows.get();
     Optional<String> needsKey =
         table.isRebuilt() ? Optional.of("one side rebuilt it") : whyOnlyAKeyWillDo();
@@ -334,6 +353,21 @@ final class TableMerge {
       files.put(file.in(uuid), requireNonNull(incoming.files.get(file.in(uuid))));
     }
     setFiles(files);
+  }
+
+  /**
+   * Nothing keeps a working catalog's base from a prune or a repair. The rows of a lost file need
+   * not be read if the work left them alone. Returns whether it did.
+   */
+  private boolean setAsideLostFiles() throws IOException {
+    LakeState was = context.sides().base().state();
+    Set<FileId> lost = MissingFiles.among(context.engine(), was.filesOf(uuid), onto.files);
+    if (!lost.isEmpty() && (hasColumnsAtStake() || !Collections.disjoint(lost, incoming.touched))) {
+      return false;
+    }
+    was.files().keySet().removeAll(lost);
+    incoming.state.state().files().keySet().removeAll(lost);
+    return true;
   }
 
   private void setFiles(Map<FileId, Optional<Key>> files) {

@@ -29,6 +29,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Has the row engine merge one table, and settles or reports what conflicts. */
 final class TableRows {
+  static final String SUGGEST_KEY = ". Declare a key to tell which row is which";
+
   private final TableMerge.Context context;
   private final TableMatch table;
   private final String name;
@@ -103,7 +105,7 @@ final class TableRows {
                 cellsOf(host),
                 cellsOf(guest)));
     merge.decide(resultCells(merge, hostWins ? host : guest));
-    report(merge.conflicts());
+    report(merge.conflicts(), merge.needsKey());
     return List.of();
   }
 
@@ -119,15 +121,14 @@ final class TableRows {
     boolean doubtful =
         side.state.mayRepeatRowIds(
             table.uuid(), Snapshot.last(context.sides().base().catalog()).id());
-    return new Identity.ByRowId(
-        doubtful ? IdMap.NONE : fromBase.of(table.uuid()).rows(), doubtful || !fromBase.direct());
+    return new Identity.ByRowId(doubtful ? IdMap.NONE : fromBase.of(table.uuid()).rows());
   }
 
   private Set<Integer> cellsOf(SideChanges side) {
     return cells.all().stream().filter(i -> side.has(cells.column(i))).collect(toSet());
   }
 
-  /** A dropped column stays if the side that changed its cells wins. */
+  /** Where the sides conflict over a column that only one has, it stays if that side wins. */
   private List<Integer> resultCells(RowMerge rows, SideChanges winner)
       throws IOException, SQLException {
     Shape shape = context.merged().shape(table.uuid());
@@ -136,7 +137,14 @@ final class TableRows {
     for (int i : cells.all()) {
       Shape.Field column = cells.column(i);
       if (shape.field(column.id()).isPresent()) {
-        result.add(i);
+        if (table.wasDroppedInBase(column)
+            && host.has(column) != guest.has(column)
+            && rows.findStrandedValues(i)
+            && !winner.has(column)) {
+          columns.removeAll(shape.tree(column));
+        } else {
+          result.add(i);
+        }
       } else if (rows.findChangesToDropped(i) && winner.has(column)) {
         if (shape.child(Shape.TOP, column.name()).isPresent()) {
           context
@@ -160,7 +168,7 @@ final class TableRows {
     return result;
   }
 
-  private void report(RowConflicts conflicts) throws SQLException {
+  private void report(RowConflicts conflicts, boolean needsKey) throws SQLException {
     long count = conflicts.count();
     if (count > 0
         && context.rules().purpose() != MergeRules.Purpose.BASE
@@ -171,7 +179,11 @@ final class TableRows {
               new Conflict(
                   name,
                   Conflict.Reason.ROWS,
-                  Text.count(count, "conflict") + " in its rows",
+                  Text.count(count, "conflict")
+                      + " in its rows"
+                      + (needsKey
+                          ? ", since new rows may stand for deleted ones" + SUGGEST_KEY
+                          : ""),
                   conflicts.first(),
                   count));
       unsettled = Optional.of(conflicts);
@@ -187,7 +199,10 @@ final class TableRows {
             .collect(toSet());
     return requireNonNull(merge).overlaps()
         || shape.columns().stream()
-            .anyMatch(field -> inBase.contains(field.id()) && host.has(field) != guest.has(field));
+            .anyMatch(
+                field ->
+                    (inBase.contains(field.id()) || table.wasDroppedInBase(field))
+                        && host.has(field) != guest.has(field));
   }
 
   /**

@@ -16,10 +16,11 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
-import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -33,11 +34,13 @@ final class ThreeWay {
   private final LakeState incoming;
   private final LakeState merged = LakeState.empty();
   private final Settlement settlement;
+  private final Doubts doubts;
 
   /** Schemas, tables and views that the base has, and at least one side does not. */
   private final Set<String> dropped = new HashSet<>();
 
-  private ThreeWay(Sides sides, Settlement settlement) {
+  private ThreeWay(Sides sides, Settlement settlement, Doubts doubts) {
+    this.doubts = doubts;
     this.base = sides.base().state();
     this.onto = sides.onto().state();
     this.incoming = sides.incoming().state();
@@ -48,8 +51,8 @@ final class ThreeWay {
    * Where both sides changed a table's shape or one of its files, {@link TableMerge} has the last
    * word.
    */
-  static LakeState merge(Sides sides, Settlement settlement) {
-    ThreeWay merge = new ThreeWay(sides, settlement);
+  static LakeState merge(Sides sides, Settlement settlement, Doubts doubts) {
+    ThreeWay merge = new ThreeWay(sides, settlement, doubts);
     merge.findDrops();
     merge.findRebuildsOfDropped(sides);
     merge.mergeAll();
@@ -93,12 +96,13 @@ final class ThreeWay {
   }
 
   private void mergeAll() {
-    Predicate<String> renamedByBoth = uuid -> differ(nameOf(uuid), "named it differently");
+    Function<String, Optional<Conflict>> renamedByBoth =
+        uuid -> differ(nameOf(uuid), "named it differently");
     mergeMap(LakeState::schemas, uuid -> uuid, renamedByBoth);
     mergeMap(LakeState::tables, uuid -> uuid, renamedByBoth);
     mergeMap(LakeState::views, uuid -> uuid, renamedByBoth);
-    mergeMap(LakeState::shapes, uuid -> uuid, uuid -> true);
-    mergeMap(LakeState::files, FileId::table, file -> true);
+    mergeMap(LakeState::shapes, uuid -> uuid, uuid -> Optional.empty());
+    mergeMap(LakeState::files, FileId::table, file -> Optional.empty());
     mergeMap(
         LakeState::macros,
         MacroKey::schema,
@@ -122,7 +126,9 @@ final class ThreeWay {
 
   /** What belongs to a dropped object goes with it, unless the side that kept it has changed it. */
   private <K, V> void mergeMap(
-      Function<LakeState, Map<K, V>> part, Function<K, String> owner, Predicate<K> ontoWins) {
+      Function<LakeState, Map<K, V>> part,
+      Function<K, String> owner,
+      Function<K, Optional<Conflict>> clash) {
     Set<K> keys = new LinkedHashSet<>(part.apply(onto).keySet());
     keys.addAll(part.apply(incoming).keySet());
     keys.addAll(part.apply(base).keySet());
@@ -131,11 +137,11 @@ final class ThreeWay {
       String uuid = owner.apply(key);
       if (!dropped.contains(uuid)) {
         V value =
-            ThreeWay.<@Nullable V>pick(
+            this.<@Nullable V>choose(
                 was,
                 part.apply(onto).get(key),
                 part.apply(incoming).get(key),
-                () -> ontoWins.test(key));
+                () -> clash.apply(key));
         if (value != null) {
           part.apply(merged).put(key, value);
         }
@@ -147,6 +153,25 @@ final class ThreeWay {
         settlement.conflictOver(droppedAndChanged(uuid), uuid);
       }
     }
+  }
+
+  /** {@code clash} gives the conflict in case both changed it, or none if that is settled later. */
+  private <V extends @Nullable Object> V choose(
+      V was, V here, V there, Supplier<Optional<Conflict>> clash) {
+    if (Objects.equals(here, there)) {
+      return here;
+    }
+    Optional<Conflict> conflict = clash.get();
+    Optional<String> doubted =
+        conflict.map(Conflict::name).filter(name -> doubts.definitions().test(Named.fold(name)));
+    if (doubted.isPresent()) {
+      return doubts
+              .onlyChanger(doubted.get())
+              .orElseGet(() -> settlement.ontoWins(doubts.over(doubted.get())))
+          ? here
+          : there;
+    }
+    return pick(was, here, there, () -> conflict.map(settlement::ontoWins).orElse(true));
   }
 
   private void checkNames() {
@@ -172,12 +197,18 @@ final class ThreeWay {
   }
 
   private Conflict droppedAndChanged(String uuid) {
+    Name name = base.tables().get(uuid);
+    boolean rebuilt =
+        name != null && onto.tables().containsValue(name) && incoming.tables().containsValue(name);
     return new Conflict(
-        nameOf(uuid), Reason.DROPPED, "one side dropped or replaced it, and the other changed it");
+        nameOf(uuid),
+        Reason.DROPPED,
+        "one side dropped or replaced it, and the other changed it"
+            + (rebuilt ? TableRows.SUGGEST_KEY : ""));
   }
 
-  private boolean differ(String name, String how) {
-    return settlement.ontoWins(new Conflict(name, Reason.DEFINITION, "the sides " + how));
+  private static Optional<Conflict> differ(String name, String how) {
+    return Optional.of(new Conflict(name, Reason.DEFINITION, "the sides " + how));
   }
 
   private String nameOf(String uuid) {

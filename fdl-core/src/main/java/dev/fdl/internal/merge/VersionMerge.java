@@ -35,29 +35,52 @@ public final class VersionMerge {
    *
    * @param sources the ids in each of those versions, for this one's
    */
-  private record Point(Catalog catalog, Map<VersionRecord, Lineage> sources) {}
+  private record Point(Catalog catalog, Map<VersionRecord, Lineage> sources, Doubts doubts) {}
 
   private final Versions versions;
   private final OpenVersions open;
   private final RowEngine engine;
   private final Lineages lineages;
-  private final Resolution resolution;
+
   private final Map<VersionId, Lineage> givenOut = new HashMap<>();
 
-  public VersionMerge(
-      Versions versions, OpenVersions open, RowEngine engine, Resolution resolution) {
+  public VersionMerge(Versions versions, OpenVersions open, RowEngine engine) {
     this.versions = versions;
     this.open = open;
     this.engine = engine;
     this.lineages = new Lineages(versions);
-    this.resolution = resolution;
   }
 
-  /** For a merge of all that {@code incoming} has changed since the two parted. */
+  /** Brings all that {@code incoming} has changed since the two parted, even with no base left. */
+  public CatalogMerge all(MergeRules rules, VersionRecord onto, VersionRecord incoming)
+      throws IOException, SQLException {
+    Ancestry history = new Ancestry(versions);
+    MergeBase base = MergeBase.find(history, onto.id(), incoming.id());
+    return new CatalogMerge(
+        engine,
+        rules,
+        firstExpired(base.versions()).isEmpty()
+            ? input(base, onto, incoming)
+            : new CatalogMerge.Input(
+                Optional.empty(),
+                open.catalog(onto),
+                open.catalog(incoming),
+                Lineage.UNRELATED,
+                Lineage.UNRELATED,
+                Set.of(),
+                Doubts.ofExpired(history, base.ancestors(), onto, incoming)));
+  }
+
+  /** For a look at what {@code incoming} has changed since the two parted. */
   public CatalogMerge.Input input(VersionRecord onto, VersionRecord incoming)
       throws IOException, SQLException {
     MergeBase base = MergeBase.find(new Ancestry(versions), onto.id(), incoming.id());
     requireLive(base.versions());
+    return input(base, onto, incoming);
+  }
+
+  private CatalogMerge.Input input(MergeBase base, VersionRecord onto, VersionRecord incoming)
+      throws IOException, SQLException {
     return input(
         pointOf(base),
         pointOf(onto),
@@ -97,7 +120,8 @@ public final class VersionMerge {
                 to.catalog(),
                 across(base, onto),
                 across(base, to),
-                Set.of()))
+                Set.of(),
+                Doubts.NONE))
         .asPick();
   }
 
@@ -110,14 +134,23 @@ public final class VersionMerge {
         "Attach both versions, and copy over what you need with SQL.");
   }
 
-  private void requireLive(Collection<VersionId> bases) throws IOException {
+  private Optional<VersionId> firstExpired(Collection<VersionId> bases) throws IOException {
     for (VersionId id : bases) {
       if (versions.isExpired(id)) {
-        throw new FdlException(
-            "The merge base, %s (%s), has expired, so what each side changed is not known"
-                .formatted(new Names(versions, Optional.empty()).name(versions.get(id)), id),
-            "Attach both versions, and copy over what you need with SQL.");
+        return Optional.of(id);
       }
+    }
+    return Optional.empty();
+  }
+
+  private void requireLive(Collection<VersionId> bases) throws IOException {
+    Optional<VersionId> id = firstExpired(bases);
+    if (id.isPresent()) {
+      throw new FdlException(
+          "The merge base, %s (%s), has expired, so what each side changed is not known"
+              .formatted(
+                  new Names(versions, Optional.empty()).name(versions.get(id.get())), id.get()),
+          "Compare the two versions themselves, or merge them and choose a side where they differ.");
     }
   }
 
@@ -129,11 +162,12 @@ public final class VersionMerge {
         incoming.catalog(),
         between(base, onto),
         between(base, incoming),
-        restored);
+        restored,
+        base.map(Point::doubts).orElse(Doubts.NONE));
   }
 
   private Point pointOf(VersionRecord version) throws IOException, SQLException {
-    return new Point(open.catalog(version), Map.of(version, Lineage.SAME));
+    return new Point(open.catalog(version), Map.of(version, Lineage.SAME), Doubts.NONE);
   }
 
   private Optional<Point> pointOf(MergeBase base) throws IOException, SQLException {
@@ -169,7 +203,7 @@ public final class VersionMerge {
     return run(
         new CatalogMerge(
             engine,
-            new MergeRules(MergeRules.Purpose.BASE, resolution),
+            new MergeRules(MergeRules.Purpose.BASE, Resolution.none()),
             input(base, onto, incoming, Set.of())),
         onto,
         incoming);
@@ -189,7 +223,7 @@ public final class VersionMerge {
             (version, ids) ->
                 sources.merge(
                     version, merged.incoming().complete().inverse().then(ids), Lineage::or));
-    return new Point(merged.catalog(), sources);
+    return new Point(merged.catalog(), sources, merge.addDoubts(onto.doubts()));
   }
 
   private Lineage between(Optional<Point> from, Point to) throws IOException {

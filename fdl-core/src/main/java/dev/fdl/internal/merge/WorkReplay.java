@@ -221,7 +221,8 @@ public final class WorkReplay implements Closeable {
         new CatalogMerge(
             engine,
             rules,
-            new CatalogMerge.Input(base, catalogOf(onto), incoming, toOnto, toIncoming, Set.of()));
+            new CatalogMerge.Input(
+                base, catalogOf(onto), incoming, toOnto, toIncoming, Set.of(), Doubts.NONE));
     // A table may be new in a later commit, so its name is wrong for sure only if conflicts remain.
     try {
       return merge.run(work.folder().draft().resolve(Layout.CATALOG));

@@ -1,6 +1,8 @@
 package dev.fdl.internal.ops;
 
+import dev.fdl.Author;
 import dev.fdl.FdlException;
+import dev.fdl.MergeOptions;
 import dev.fdl.OpenMerge;
 import dev.fdl.Revision;
 import dev.fdl.VersionId;
@@ -68,9 +70,9 @@ record Incoming(OpenMerge.Kind kind, VersionRecord version, Versions versions) {
 
   CatalogMerge onto(VersionRecord tip, OpenVersions open, RowEngine engine, MergeRules rules)
       throws IOException, SQLException {
-    VersionMerge merges = new VersionMerge(versions, open, engine, rules.resolution());
+    VersionMerge merges = new VersionMerge(versions, open, engine);
     return switch (kind) {
-      case MERGE -> new CatalogMerge(engine, rules, merges.input(tip, version));
+      case MERGE -> merges.all(rules, tip, version);
       case PICK -> merges.step(rules, tip, version.parents().stream().findFirst(), version);
       case UNDO -> merges.step(rules, tip, Optional.of(version.id()), theirs());
     };
@@ -84,6 +86,13 @@ record Incoming(OpenMerge.Kind kind, VersionRecord version, Versions versions) {
       case PICK -> ids.with(Provenance.ofPick(version.id(), merge.settled()));
       case UNDO -> ids.with(Provenance.ofUndo(version.id(), merge.settled()));
     };
+  }
+
+  /** A pick keeps the author of its version, as in Git. */
+  Author author(MergeOptions options) {
+    return kind == OpenMerge.Kind.PICK && !options.hasAuthor()
+        ? version.author()
+        : options.author();
   }
 
   String message(Revision typed, RefName branch) {

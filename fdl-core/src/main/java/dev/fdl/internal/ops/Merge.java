@@ -158,7 +158,7 @@ public final class Merge {
     NewVersion version =
         new NewVersion(
             versions,
-            options.author(),
+            incoming.author(options),
             options.message().orElseGet(() -> incoming.message(options.source(), branch)));
     boolean publishes = options.mode() == MergeOptions.Mode.PUBLISH;
     MergeRules rules =

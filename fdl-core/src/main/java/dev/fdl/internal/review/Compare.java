@@ -2,7 +2,6 @@ package dev.fdl.internal.review;
 
 import dev.fdl.LakeDiff;
 import dev.fdl.MergePreview;
-import dev.fdl.Resolution;
 import dev.fdl.RowDiff;
 import dev.fdl.internal.ducklake.catalog.Catalog;
 import dev.fdl.internal.ducklake.catalog.Catalogs;
@@ -83,8 +82,7 @@ public final class Compare {
         bench ->
             new OpenPreview(
                 bench,
-                new VersionMerge(versions, bench.open(), bench.engine(), Resolution.none())
-                    .input(other, version)));
+                new VersionMerge(versions, bench.open(), bench.engine()).input(other, version)));
   }
 
   /**

@@ -9,14 +9,12 @@ public sealed interface Identity {
   record ByKey(List<Integer> columns) implements Identity {}
 
   /**
-   * By DuckLake's row id, where exactly one row on each side has it.
+   * By DuckLake's row id where that is certain, and then by equal values. Any other row counts as
+   * deleted or inserted.
    *
    * @param ids the later state's id for each earlier one that is certain
-   * @param mayHaveMoved whether any row may have lost its id on the way, as one that a merge copied
-   *     has. Compaction can lose ids too, and a row that one transaction inserted and updated never
-   *     had one. Such a row is recognised if all its values are the same.
    */
-  record ByRowId(IdMap ids, boolean mayHaveMoved) implements Identity {}
+  record ByRowId(IdMap ids) implements Identity {}
 
   /**
    * By row id, and then as many of the other rows as are equal. That gives the fewest changes, but

@@ -2,8 +2,10 @@ package dev.fdl.internal.rows;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.fdl.internal.ducklake.state.CatalogState;
 import dev.fdl.internal.ducklake.state.IdMap;
 import dev.fdl.internal.ducklake.state.LakeState.FileId;
+import dev.fdl.internal.ducklake.state.Shape;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -139,17 +141,52 @@ public final class RowChanges {
     }
     String link =
         identity instanceof Identity.ByRowId certain
-            ? link(side, certain)
-            : link(side, (Identity.ByRowIdOrValue) identity);
+            ? link(side, certain.ids(), true)
+            : link(side, ((Identity.ByRowIdOrValue) identity).ids(), false);
     return "%s AS o LEFT JOIN %s AS l ON o.place = l.old FULL JOIN %s AS n ON n.place = l.new"
         .formatted(olds(side), link, news(side));
   }
 
-  /** DuckLake compacts a sorted table by giving the old ids to the rows in their new order. */
-  private boolean mayHaveShuffledIds(int side) throws SQLException {
+  /**
+   * DuckLake compacts a sorted table by giving the old ids to the rows in their new order, and
+   * later updates pass those ids on.
+   */
+  private boolean mayHaveShuffledIds(int side, IdMap ids) throws IOException, SQLException {
     TableSide later = sides.get(side);
-    return !later.files().keySet().containsAll(base.files().keySet())
-        && (base.state().wasEverSorted(base.uuid()) || later.state().wasEverSorted(later.uuid()));
+    if (later.files().keySet().containsAll(base.files().keySet())) {
+      return false;
+    } else if (base.state().wasEverSorted(base.uuid())
+        || later.state().wasEverSorted(later.uuid())) {
+      return true;
+    }
+    // Older merges took such files without any trace of the sort order. A compacted file that
+    // counts its ids from the first holds no updated row under its old id.
+    List<FileId> counted =
+        later.files().keySet().stream()
+            .filter(
+                file -> {
+                  CatalogState.FileRow row = later.state().row(file.in(later.uuid()));
+                  return row.compacted() && row.firstRowId().isPresent();
+                })
+            .toList();
+    return !counted.isEmpty()
+        && engine
+            .db()
+            .exists(
+                "FROM %s AS o JOIN %s AS n ON %s = n.id WHERE %s AND %s"
+                    .formatted(
+                        olds(side),
+                        news(side),
+                        ids.sql("o.id"),
+                        moved.isIn("n.place", counted),
+                        Cells.any(ownCells(side), i -> cells.differ(i, "o.c" + i, "n.c" + i))));
+  }
+
+  /** The cells that a side's table has. What its files hold of a dropped column means nothing. */
+  private List<Integer> ownCells(int side) {
+    TableSide later = sides.get(side);
+    Shape shape = later.state().state().shape(later.uuid());
+    return cells.all().stream().filter(i -> shape.field(cells.column(i).id()).isPresent()).toList();
   }
 
   /** A query for the places, {@code old} and {@code new}, of each row that has kept its id. */
@@ -162,10 +199,14 @@ public final class RowChanges {
         .formatted(ids.sql("id"), olds(side), news(side));
   }
 
-  /** A table of the places, {@code old} and {@code new}, of the rows that continue each other. */
-  private String link(int side, Identity.ByRowIdOrValue identity) throws IOException, SQLException {
-    boolean valuesFirst = mayHaveShuffledIds(side);
-    String link = engine.keep(sameIds(side, valuesFirst ? IdMap.NONE : identity.ids()));
+  /**
+   * A table of the places, {@code old} and {@code new}, of the rows that continue each other.
+   *
+   * @param onlyCertain leaves out doubtful ids, and equal rows of which some would be left over
+   */
+  private String link(int side, IdMap ids, boolean onlyCertain) throws IOException, SQLException {
+    boolean shuffled = !ids.isEmpty() && mayHaveShuffledIds(side, ids);
+    String link = engine.keep(sameIds(side, shuffled ? IdMap.NONE : ids));
     boolean bothHaveOthers =
         engine
             .db()
@@ -180,49 +221,24 @@ public final class RowChanges {
         INSERT INTO %1$s SELECT min(old), min(new) FROM (
           SELECT *, row_number() OVER (PARTITION BY cells, old IS NULL ORDER BY old, new) AS turn FROM (
             SELECT %2$s AS cells, place AS old, NULL AS new FROM %3$s AS o ANTI JOIN %1$s ON place = old
-            UNION ALL SELECT %2$s, NULL, place FROM %4$s AS n ANTI JOIN %1$s ON place = new))
+            UNION ALL SELECT %2$s, NULL, place FROM %4$s AS n ANTI JOIN %1$s ON place = new) %5$s)
         GROUP BY cells, turn HAVING count(*) = 2
         """
-                  .formatted(link, cells.sortKey(cells.all(), "c"), olds(side), news(side)));
+                  .formatted(
+                      link,
+                      cells.sortKey(ownCells(side), "c"),
+                      olds(side),
+                      news(side),
+                      onlyCertain
+                          ? "QUALIFY count(old) OVER (PARTITION BY cells) = count(new) OVER (PARTITION BY cells)"
+                          : ""));
     }
-    if (valuesFirst) {
+    if (shuffled && !onlyCertain) {
       engine
           .db()
           .execute(
               "INSERT INTO %1$s FROM (%2$s) ANTI JOIN %1$s AS a USING (old) ANTI JOIN %1$s AS b USING (new)"
-                  .formatted(link, sameIds(side, identity.ids())));
-    }
-    return link;
-  }
-
-  private String link(int side, Identity.ByRowId identity) throws IOException, SQLException {
-    boolean shuffled = mayHaveShuffledIds(side);
-    String link = engine.keep(sameIds(side, shuffled ? IdMap.NONE : identity.ids()));
-    TableSide later = sides.get(side);
-    List<FileId> compacted =
-        later.files().keySet().stream()
-            .filter(file -> later.state().row(file.in(later.uuid())).compacted())
-            .toList();
-    String uncertain =
-        shuffled || identity.mayHaveMoved()
-            ? "true"
-            : moved.isIn("place", compacted) + " OR id >= " + IdMap.LIMIT;
-    if (engine.db().exists("FROM %s WHERE %s".formatted(news(side), uncertain))) {
-      // Equal rows cannot be told apart, so they are paired only if none of them is left over.
-      engine
-          .db()
-          .execute(
-              """
-          INSERT INTO %1$s SELECT min(old), min(new) FROM (
-            SELECT *, row_number() OVER (PARTITION BY cells, old IS NULL ORDER BY old, new) AS turn,
-              count(old) OVER (PARTITION BY cells) = count(new) OVER (PARTITION BY cells) AS even
-            FROM (
-              SELECT %2$s AS cells, place AS old, NULL AS new FROM %3$s AS o ANTI JOIN %1$s ON place = old
-              UNION ALL SELECT %2$s, NULL, place FROM (FROM %4$s WHERE %5$s) AS n ANTI JOIN %1$s ON place = new))
-          WHERE even GROUP BY cells, turn
-          """
-                  .formatted(
-                      link, cells.combined(cells.all(), "c"), olds(side), news(side), uncertain));
+                  .formatted(link, sameIds(side, ids)));
     }
     return link;
   }

@@ -16,6 +16,10 @@ import java.util.Set;
  * Merges one table cell by cell. The <i>host</i> is the side whose files stay, and the result is a
  * patch that gives it the <i>guest's</i> changes. In SQL their cells are {@code h0}, {@code g0}...
  * beside the base's {@code b0}.
+ *
+ * <p>With no key, a side that both deleted and inserted rows may have <i>replaced</i> them: any new
+ * row may stand for any deleted one. If the other side touched one of those, all these deletes and
+ * inserts are one conflict, and stand or fall together.
  */
 public final class RowMerge {
   /** Whose value a conflict gets. */
@@ -50,6 +54,7 @@ public final class RowMerge {
   private final List<Integer> kept = new ArrayList<>();
   private final List<String> conflicts = new ArrayList<>();
   private String rows = "";
+  private boolean needsKey;
 
   /** Lines up what each side did to each row. {@code changes} has the host first. */
   public RowMerge(
@@ -88,22 +93,57 @@ public final class RowMerge {
                     guest));
   }
 
+  /** A condition for the rows that a side deleted, if it may have replaced them. */
+  private String replacedBy(String side) {
+    return rules.key().isEmpty()
+        ? "(b_place IS NOT NULL AND %1$s_place IS NULL AND EXISTS (FROM %2$s WHERE b_place IS NULL AND %1$s_place IS NOT NULL))"
+            .formatted(side, sides)
+        : "false";
+  }
+
   /**
-   * Notes a conflict for each changed cell of a column that the other side dropped, and tells
-   * whether there is any.
+   * Notes a conflict for each cell that may have changed in a column that the other side dropped,
+   * and tells whether there is any.
    */
   public boolean findChangesToDropped(int cell) throws IOException, SQLException {
     String keeper = rules.inHost().contains(cell) ? "h" : "g";
-    String changed =
-        "FROM %s WHERE b_place IS NOT NULL AND %s_place IS NOT NULL AND %s"
-            .formatted(sides, keeper, cells.differ(cell, "b" + cell, keeper + cell));
-    boolean found = engine.db().exists(changed);
+    boolean changed =
+        find(
+            cell,
+            "b_place IS NOT NULL AND %s_place IS NOT NULL AND %s"
+                .formatted(keeper, cells.differ(cell, "b" + cell, keeper + cell)));
+    boolean found = findReplaced(cell, keeper) || changed;
+    if (found) {
+      findStrandedValues(cell);
+    }
+    return found;
+  }
+
+  /** Does so for a column that one side brings back, and each row that its value cannot find. */
+  public boolean findStrandedValues(int cell) throws IOException, SQLException {
+    return findReplaced(cell, rules.inHost().contains(cell) ? "g" : "h");
+  }
+
+  private boolean findReplaced(int cell, String side) throws IOException, SQLException {
+    boolean found = find(cell, replacedBy(side));
+    needsKey |= found;
+    return found;
+  }
+
+  private boolean find(int cell, String condition) throws IOException, SQLException {
+    String from = "FROM " + sides + " WHERE " + condition;
+    boolean found = engine.db().exists(from);
     if (found) {
       conflicts.add(
           "SELECT 'column_dropped', %s, %s, b_place %s"
-              .formatted(key(cells.all()), cell(cell), changed));
+              .formatted(key(cells.all()), cell(cell), from));
     }
     return found;
+  }
+
+  /** Whether a conflict is there, or is wider, because it is not certain which row is which. */
+  public boolean needsKey() {
+    return needsKey;
   }
 
   /** Works out each row of the result, which has these cells. */
@@ -116,32 +156,23 @@ public final class RowMerge {
     String flags =
         "SELECT *, b_place IS NOT NULL AS b, h_place IS NOT NULL AS h, g_place IS NOT NULL AS g, %s AS h_changed, %s AS g_changed FROM %s"
             .formatted(changed("h", rules.inHost()), changed("g", rules.inGuest()), sides);
-    String inserts =
-        rules.key().isEmpty() ? "EXISTS (FROM " + sides + " WHERE b_place IS NULL)" : "false";
     String kinds =
         """
         SELECT *, CASE WHEN NOT (h_changed AND g_changed) THEN NULL
           WHEN h <> g THEN if(%1$s, 'deleted_by_theirs', 'deleted_by_ours')
-          WHEN NOT h THEN CASE WHEN %2$s OR %3$s THEN 'both_deleted' END
-          WHEN %2$s OR %4$s THEN if(b, 'both_changed', 'both_inserted') END AS kind
-        FROM (%5$s)
+          WHEN NOT h THEN CASE WHEN %2$s THEN 'both_deleted' END
+          WHEN %2$s OR %3$s THEN if(b, 'both_changed', 'both_inserted') END AS kind
+        FROM (%4$s)
         """
             .formatted(
                 rules.hostIsOurs() ? "h" : "g",
                 rules.strict(),
-                inserts,
                 Cells.any(shared, this::clashes),
                 flags);
     String found = engine.keep(kinds);
-    // With no key, either side's new rows may be its versions of a row that both deleted.
-    boolean insertsClash =
-        engine.db().exists("FROM %s WHERE kind = 'both_deleted' AND %s".formatted(found, inserts));
-    if (insertsClash) {
-      engine
-          .db()
-          .execute(
-              "UPDATE %s SET kind = if(%s, 'inserted_by_ours', 'inserted_by_theirs') WHERE NOT b AND h <> g"
-                  .formatted(found, rules.hostIsOurs() ? "h" : "g"));
+    if (rules.key().isEmpty()) {
+      widenToReplacements(found, "h", "g");
+      widenToReplacements(found, "g", "h");
     }
     String winner =
         switch (rules.winner()) {
@@ -158,6 +189,24 @@ public final class RowMerge {
                     Cells.each(kept, ", ", i -> "h%d, %s AS c%1$d".formatted(i, result(i, winner))),
                     found));
     listConflicts(found, shared);
+  }
+
+  private void widenToReplacements(String found, String side, String other)
+      throws IOException, SQLException {
+    if (engine
+        .db()
+        .exists("FROM %s WHERE %s AND %s_changed".formatted(found, replacedBy(side), other))) {
+      needsKey = true;
+      engine
+          .db()
+          .execute(
+              "UPDATE %1$s SET kind = CASE WHEN h = g THEN 'both_deleted' WHEN b THEN 'deleted_by_%4$s' ELSE 'inserted_by_%4$s' END WHERE %2$s <> b AND NOT (%2$s AND %3$s)"
+                  .formatted(
+                      found,
+                      side,
+                      other,
+                      side.equals("h") == rules.hostIsOurs() ? "ours" : "theirs"));
+    }
   }
 
   private String changed(String side, Set<Integer> own) {

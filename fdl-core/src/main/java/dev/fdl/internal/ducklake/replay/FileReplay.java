@@ -168,7 +168,23 @@ final class FileReplay {
             "row_id_start", "m.row_id_start",
             "partition_id", "m.parent",
             "mapping_id", "m.mapping"));
+    keepTraceOfSorting();
     TableStats.addMovedFiles(edit, table, rowIds.end());
+  }
+
+  /**
+   * A sorted table's files may have shuffled ids, which later merges tell by any past sort order.
+   */
+  private void keepTraceOfSorting() throws SQLException {
+    if (edit.incoming.wasEverSorted(table)
+        && !edit.target.exists("FROM ducklake_sort_info WHERE table_id = ?", tableId)) {
+      edit.target.execute(
+          "INSERT INTO ducklake_sort_info VALUES (?, ?, ?, ?)",
+          edit.newCatalogId(),
+          tableId,
+          edit.snapshotId(),
+          edit.snapshotId());
+    }
   }
 
   private long newId(FileId file, Source source) {
