@@ -18,8 +18,8 @@ jobs:
       matrix:
         java: [17, 25]
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-java@v4
+      - uses: actions/checkout@v5
+      - uses: actions/setup-java@v5
         with:
           distribution: temurin
           java-version: ${{ matrix.java }}
@@ -30,8 +30,8 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 20
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-java@v4
+      - uses: actions/checkout@v5
+      - uses: actions/setup-java@v5
         with:
           distribution: temurin
           java-version: 25
@@ -43,7 +43,7 @@ jobs:
           rm -rf ./*/target
           scripts/package
           sha256sum --check "$RUNNER_TEMP/sums"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: archives
           path: |
@@ -64,11 +64,11 @@ jobs:
           - { os: macos-latest, unpack: tar -xzf fdl-*-macos-arm64.tar.gz, launcher: fdl }
           - { os: windows-latest, unpack: unzip -q fdl-*-windows-x64.zip, launcher: fdl.cmd }
     steps:
-      - uses: actions/setup-java@v4
+      - uses: actions/setup-java@v5
         with:
           distribution: temurin
           java-version: 17
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           name: archives
       - shell: bash
@@ -92,13 +92,13 @@ jobs:
       matrix:
         os: [ubuntu-24.04, ubuntu-24.04-arm, macos-15-intel, macos-15]
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-java@v4
+      - uses: actions/checkout@v5
+      - uses: actions/setup-java@v5
         with:
           distribution: temurin
           java-version: 25
           cache: maven
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: '3.13'
       - run: pip install "$(scripts/package wheel)"
@@ -110,7 +110,7 @@ jobs:
           with repo.write("Towns") as con:
               con.sql("CREATE TABLE towns AS SELECT 1 AS id")
           assert repo.read("v1").sql("FROM towns").fetchall() == [(1,)]
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: wheel-${{ matrix.os }}
           path: |
