@@ -163,3 +163,10 @@ def test_on_s3_the_keys_may_come_from_a_profile(bucket, monkeypatch, tmp_path):
         con.sql("CREATE TABLE towns AS SELECT 'Ghent' AS name")
 
     assert fdl.open(bucket).read().sql("FROM towns").fetchall() == [("Ghent",)]
+
+
+def test_an_empty_file_of_declarations_is_refused(repo):
+    Path("lake.toml").write_bytes(b"")
+
+    with pytest.raises(fdl.Error, match="declarations are empty"), repo.write("Declare", declare="lake.toml"):
+        pytest.fail("The block ran")

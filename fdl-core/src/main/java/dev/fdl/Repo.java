@@ -214,7 +214,7 @@ public final class Repo implements AutoCloseable {
 
   /**
    * Replaces a working catalog's declarations with those in a TOML text. The next commit publishes
-   * them. An error names the line.
+   * them. An error names the line. An empty text is refused: {@code none = true} removes them all.
    */
   public Declarations declare(Path work, String toml) {
     return Errors.call(() -> Declare.set(repo.inWritableStore(), work, toml));

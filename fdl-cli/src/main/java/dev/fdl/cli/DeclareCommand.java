@@ -23,7 +23,7 @@ final class DeclareCommand extends LakeCommand {
       index = "1",
       arity = "0..1",
       paramLabel = "FILE",
-      description = "Replaces all declarations. An empty file removes them.")
+      description = "Replaces all declarations. To remove them, it holds only 'none = true'.")
   @Nullable Path file;
 
   /** TOML is always UTF-8. */

@@ -114,6 +114,11 @@ final class RunCommand extends RepoCommand {
     }
     RunOptions options = options();
     List<String> statements = sql == null ? List.of() : SqlScript.split(TextFile.sql(sql));
+    if (sql != null && statements.isEmpty()) {
+      throw new FdlException(
+          (sql.toString().equals("-") ? "Standard input" : sql) + " holds no SQL statement",
+          "Nothing was published. Check that the script is whole.");
+    }
     try (Repo repo = checks.applyTo(fdl.open(location))) {
       report(
           repo.names().readAhead(),

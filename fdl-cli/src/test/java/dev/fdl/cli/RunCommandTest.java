@@ -7,6 +7,7 @@ import dev.fdl.testing.Cli;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -56,6 +57,30 @@ class RunCommandTest {
     shell.run("run", "--no-check", "~/repo", "-m", "Nightly", "--sql", "~/load.sql").ok();
     assertThat(shell.run("check", "~/repo").exitCode()).isEqualTo(6);
     assertThat(shell.transcript("check", "~/repo", "--ref", "first")).isEqualTo("small: passed\n");
+  }
+
+  @Test
+  void anEmptyFileIsRefused() throws IOException {
+    Shell shell = new Shell(folder).withCheckout();
+    Path file = Files.writeString(folder.resolve("file"), "title = 'Numbers'");
+    shell.run("run", "~/repo", "-m", "Declare", "--declare", "~/file", "--", "true").ok();
+    for (String comment : List.of("", "\uFEFF", " \r\n", "%s Later\n")) {
+      Files.writeString(file, comment.replace("%s", "--"));
+      assertThat(shell.transcript("run", "~/repo", "-m", "Load", "--sql", "~/file"))
+          .contains("~/file holds no SQL statement")
+          .endsWith("exit 1\n");
+      Files.writeString(file, comment.replace("%s", "#"));
+      assertThat(
+              List.of(
+                  shell.transcript("run", "~/repo", "-m", "M", "--declare", "~/file", "--", "true"),
+                  shell.transcript("declare", "~/work", "~/file")))
+          .allSatisfy(
+              said -> assertThat(said).contains("are empty", "none = true").endsWith("exit 1\n"));
+    }
+    assertThat(shell.transcript("declare", "~/repo")).contains("Numbers");
+    Files.writeString(file, "none = true");
+    shell.run("run", "~/repo", "-m", "Remove", "--declare", "~/file", "--", "true").ok();
+    assertThat(shell.transcript("declare", "~/repo")).contains("Nothing is declared");
   }
 
   @Test

@@ -33,7 +33,7 @@ public interface Declarations {
   /** By name, the queries that must return no row. */
   Map<String, String> checks();
 
-  /** The text that declares all this again. */
+  /** The text that declares all this again; empty if nothing is declared. */
   String toToml();
 
   /** The names of a table's key columns; none if it has no key. */

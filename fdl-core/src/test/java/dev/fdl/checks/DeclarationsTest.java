@@ -2,6 +2,7 @@ package dev.fdl.checks;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.fail;
 
 import dev.fdl.Change;
 import dev.fdl.FdlException;
@@ -9,12 +10,14 @@ import dev.fdl.MergeOptions;
 import dev.fdl.Repo;
 import dev.fdl.RevertOptions;
 import dev.fdl.Revision;
+import dev.fdl.RunOptions;
 import dev.fdl.Version;
 import dev.fdl.lake.LakeView;
 import dev.fdl.store.Store;
 import dev.fdl.testing.TestLake;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -82,6 +85,32 @@ class DeclarationsTest {
                   lake,
                   lake.repo().revert(RevertOptions.to(Revision.of(plain.id()))).orElseThrow()))
           .isEmpty();
+    }
+  }
+
+  @Test
+  void anEmptyTextIsRefusedAndRemovingAllIsSaidOutright() {
+    try (TestLake lake = TestLake.in(folder)) {
+      lake.repo().declare(lake.work(), KEY);
+      lake.commit("Declare");
+      for (String empty : List.of("", "\ufeff", " \r\n\t", "# To do\n", "[tables.t]\n[checks]\n")) {
+        assertThatThrownBy(() -> lake.repo().declare(lake.work(), empty))
+            .hasMessageContaining("declarations are empty");
+        assertThatThrownBy(
+                () ->
+                    lake.repo()
+                        .run(
+                            RunOptions.of("Nightly").withDeclarations(empty),
+                            workspace -> fail("The job ran")))
+            .hasMessageContaining("declarations are empty");
+      }
+      for (String unclear : List.of("none = false", "none = true\ntitle = 'x'")) {
+        assertThatThrownBy(() -> lake.repo().declare(lake.work(), unclear))
+            .hasMessageContaining("the only setting");
+      }
+      assertThat(lake.repo().declarations(lake.work()).toToml()).isEqualTo(KEY);
+      lake.repo().declare(lake.work(), "none = true");
+      assertThat(declared(lake, lake.commit("Remove them"))).isEmpty();
     }
   }
 

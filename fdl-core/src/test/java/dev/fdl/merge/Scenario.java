@@ -1,7 +1,5 @@
 package dev.fdl.merge;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.fdl.testing.TestLake;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -55,7 +53,8 @@ final class Scenario {
     return all.stream()
         .filter(s -> !s.key.isEmpty())
         .map(s -> "tables.%s.key = ['%s']\n".formatted(s.table, String.join("', '", s.key)))
-        .collect(joining());
+        .reduce(String::concat)
+        .orElse("none = true");
   }
 
   Scenario sides(String oneSide, String otherSide) {

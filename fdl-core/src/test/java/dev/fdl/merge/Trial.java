@@ -1,6 +1,5 @@
 package dev.fdl.merge;
 
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.fdl.CommitOptions;
@@ -125,7 +124,8 @@ final class Trial implements AutoCloseable {
         theirs.models().values().stream()
             .filter(Model::keyed)
             .map(model -> "tables." + model.name() + ".key = ['u']\n")
-            .collect(joining()));
+            .reduce(String::concat)
+            .orElse("none = true"));
     theirs.rememberSnapshot();
     commit(theirs);
     if (way.branches()) {

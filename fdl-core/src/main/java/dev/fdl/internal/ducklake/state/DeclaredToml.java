@@ -13,6 +13,7 @@ import dev.fdl.lake.Declarations;
 import dev.fdl.lake.Named;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
@@ -81,13 +82,23 @@ public final class DeclaredToml {
           "The declarations are longer than the limit of 1 MB",
           "Shorten them. A long check can read a view.");
     }
-    TomlParseResult parsed = Toml.parse(toml.replace("\r\n", "\n"));
+    TomlParseResult parsed = Toml.parse(toml.replaceFirst("^\ufeff", "").replace("\r\n", "\n"));
     if (parsed.hasErrors()) {
       TomlParseError error = parsed.errors().get(0);
       throw wrongAt(
           error.position().line(),
           Text.cut(String.valueOf(error.getMessage()), 300),
           "Correct the TOML. A text needs plain quotes around it, as in key = [\"id\"].");
+    }
+    // A failed download leaves such a text, and it would remove every key and check.
+    Set<List<String>> settings = parsed.keyPathSet();
+    if (settings.isEmpty()) {
+      throw new FdlException(
+          "The declarations are empty, so nothing was changed",
+          "Check that the file is whole. To remove all declarations, write just this in it: none = true");
+    }
+    if (settings.size() == 1 && Objects.equals(parsed.get("none"), true)) {
+      return new Declared(new TreeMap<>());
     }
     DeclaredToml reader = new DeclaredToml(lake, notes);
     entries(parsed).forEach(reader::readTop);
@@ -122,6 +133,10 @@ public final class DeclaredToml {
                         Declared.CHECK + check.name(),
                         check.text("positive = \"FROM towns WHERE people < 0\""));
                   });
+      case "none" ->
+          throw entry.wrong(
+              "none must be true, and the only setting",
+              "Remove that line or, to remove all declarations, write only: none = true");
       case "allow_breaking" -> {
         if (!entry.as(Boolean.class, "allow_breaking = false")) {
           options.put(Declared.ALLOW_BREAKING, "false");
