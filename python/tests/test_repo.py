@@ -1,4 +1,7 @@
+import functools
+import http.server
 import subprocess
+import threading
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -72,3 +75,34 @@ def test_a_served_repository_is_read_with_its_token(repo, monkeypatch):
             assert fdl.open(url).read().sql("SELECT max(name) || sum(people) FROM towns").fetchone() == ("Zürich3",)
         finally:
             server.terminate()
+
+
+def test_a_token_reaches_no_other_address_and_no_proxy(repo, monkeypatch):
+    tokens = set()
+
+    class Host(http.server.SimpleHTTPRequestHandler):
+        def log_message(self, *details):
+            tokens.add(self.headers["Authorization"])
+
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Host, directory=repo.location)) as host:
+        threading.Thread(target=host.serve_forever, daemon=True).start()
+        url = f"http://127.0.0.1:{host.server_port}"
+        secrets = "SELECT scope FROM duckdb_secrets()"
+        try:
+            monkeypatch.setenv("FDL_TOKEN", "a-token-for-this-test")
+            monkeypatch.setenv("FDL_TOKEN_URL", url + "/another/")
+            con = fdl.open(url).read()
+            assert con.sql("SELECT sum(people) FROM towns").fetchone() == (3,)
+            assert (tokens, con.sql(secrets).fetchall()) == ({None}, [])
+
+            # Without its slash, the scope would take in longer names and ports too.
+            monkeypatch.setenv("FDL_TOKEN_URL", url)
+            assert fdl.open(url).read().sql(secrets).fetchall() == [([url + "/"],)]
+
+            monkeypatch.setenv("http_proxy", url)
+            with pytest.raises(fdl.Error, match="through a proxy"):
+                fdl.open(url).read()
+            monkeypatch.setenv("no_proxy", "127.0.0.1")
+            assert fdl.open(url).read().sql("SELECT sum(people) FROM towns").fetchone() == (3,)
+        finally:
+            host.shutdown()

@@ -59,12 +59,26 @@ def prepare(con: DuckDBPyConnection, location: str, *, writing: bool) -> None:
     scheme = location.partition("://")[0].lower()
     if scheme in ("s3", "http", "https"):
         _load(con, "httpfs")
-        secret = _s3_secret(location) if scheme == "s3" else _web_secret(location)
-        if secret:
-            # As parameters, the keys appear in no error message.
-            options = ", ".join(f"{name} ?" for name in secret)
-            kind = "s3" if scheme == "s3" else "http"
-            con.execute(f"CREATE SECRET fdl (TYPE {kind}, SCOPE ?, {options})", [location, *secret.values()])
+    if scheme == "s3":
+        secret = _s3_secret(location)
+        # As parameters, the keys appear in no error message.
+        options = ", ".join(f"{name} ?" for name in secret)
+        con.execute(f"CREATE SECRET fdl (TYPE s3, SCOPE ?, {options})", [location, *secret.values()])
+
+
+def give_token(con: DuckDBPyConnection, url: str, secret: str | None) -> None:
+    """Runs the `CREATE SECRET` that `fdl url` prints, which it does only for an address that FDL_TOKEN is for."""
+    address = urlsplit(url)
+    if not secret or address.scheme not in ("http", "https"):
+        return
+    from urllib.request import getproxies_environment, proxy_bypass_environment  # type: ignore[attr-defined]
+
+    proxied = getproxies_environment().keys() & {"http", "all"} and not proxy_bypass_environment(address.hostname)
+    if address.scheme == "http" and proxied:
+        raise Error(
+            "DuckDB would send FDL_TOKEN through a proxy, which could read it", f"Add {address.hostname} to no_proxy."
+        )
+    con.execute(secret.replace("'<token>'", "?", 1), [os.environ["FDL_TOKEN"].strip()])
 
 
 def _extension_dir() -> str:
@@ -109,10 +123,3 @@ def _s3_secret(location: str) -> dict[str, str]:
     if keys:
         secret |= {"KEY_ID": keys.access_key, "SECRET": keys.secret_key, "SESSION_TOKEN": keys.token or ""}
     return secret
-
-
-def _web_secret(location: str) -> dict[str, str]:
-    token = os.environ.get("FDL_TOKEN", "").strip()
-    url = urlsplit(location)
-    is_private = url.scheme == "https" or url.hostname in ("localhost", "127.0.0.1", "::1")
-    return {"BEARER_TOKEN": token} if token and is_private else {}

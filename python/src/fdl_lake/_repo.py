@@ -75,7 +75,9 @@ class Repo:
         """A read-only connection that has one version in use, as `lake`. It stays on that version."""
         time = at.isoformat() if isinstance(at, datetime) else at
         found = call("url", self.location, ref=rev, at=time, **{"as": "lake"})
-        return _duckdb.use(_duckdb.start(self.location, writing=False), found["attach"])
+        con = _duckdb.start(self.location, writing=False)
+        _duckdb.give_token(con, found["url"], found.get("secret"))
+        return _duckdb.use(con, found["attach"])
 
     def log(self, rev: str | None = None, *, limit: int | None = None, table: str | None = None) -> list[Version]:
         """Versions, newest first. With `table`, only those that changed it."""

@@ -41,7 +41,12 @@ final class UrlCommand extends RepoCommand {
       description = "Print SQL that attaches the branch's tip whenever it runs.")
   boolean follow;
 
-  private record Result(String url, String attach, Version version, Optional<String> warning) {}
+  private record Result(
+      String url,
+      String attach,
+      Version version,
+      Optional<String> warning,
+      Optional<String> secret) {}
 
   @Override
   public void run() {
@@ -58,7 +63,12 @@ final class UrlCommand extends RepoCommand {
       }
       found.warning().ifPresent(warning -> terminal().note("warning: " + warning));
       print(
-          new Result(found.url(), found.sql(), found.version(), found.warning()),
+          new Result(
+              found.url(),
+              found.sql(),
+              found.version(),
+              found.warning(),
+              base == null ? repo.accessNote() : Optional.empty()),
           attach || follow ? found.sql() : found.url());
     }
   }

@@ -270,6 +270,13 @@ class WebReadingTest {
       assertThat(trusted.transcript("url", gate.url(), "--attach"))
           .contains("BEARER_TOKEN '<token>'")
           .doesNotContain("hunter2");
+
+      trusted.environment.put("FDL_TOKEN_URL", gate.url());
+      assertThat(trusted.run("sql", files.url(), ROWS).ok())
+          .isEqualTo(trusted.run("sql", gate.url(), ROWS).ok());
+      trusted.environment.put("FDL_TOKEN_URL", files.url());
+      assertThat(trusted.run("log", gate.url()).stderr())
+          .contains("401", "was not sent", "set FDL_TOKEN_URL=" + gate.url());
     }
   }
 }

@@ -11,12 +11,9 @@ import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.net.HttpURLConnection;
 import java.net.MalformedURLException;
-import java.net.URI;
 import java.net.URL;
 import java.net.UnknownHostException;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import javax.net.ssl.SSLHandshakeException;
 import org.jspecify.annotations.Nullable;
@@ -36,22 +33,13 @@ final class HttpRequests {
   private final String root;
   private final Network network;
   private final HttpLimits limits;
-  private final Optional<String> token;
-  private final boolean withholdsToken;
+  private final BearerToken token;
 
-  HttpRequests(String root, Optional<String> token, Network network, HttpLimits limits) {
+  HttpRequests(String root, BearerToken token, Network network, HttpLimits limits) {
     this.network = network;
     this.root = root;
     this.limits = limits;
-    String host = String.valueOf(URI.create(root).getHost());
-    boolean isPrivate = root.startsWith("https:") || Proxies.LOOPBACK.matcher(host).matches();
-    this.token = token.filter(unused -> isPrivate);
-    this.withholdsToken = token.isPresent() && !isPrivate;
-  }
-
-  /** The bearer token, if there is one and it is safe to send. */
-  Optional<String> token() {
-    return token;
+    this.token = token;
   }
 
   /** The reader gets a 2xx or 4xx reply, or a redirect to a folder. */
@@ -131,9 +119,8 @@ final class HttpRequests {
 
   private HttpURLConnection follow(String method, Key key, Map<String, String> headers)
       throws IOException {
-    URL first = new URL(root + WebAddress.pathOf(key));
-    URL url = first;
-    boolean sameOrigin = true;
+    URL url = new URL(root + WebAddress.pathOf(key));
+    boolean withToken = true;
     for (int hop = 0; hop <= MAX_REDIRECTS; hop++) {
       HttpURLConnection request = network.open(url);
       request.setRequestMethod(method);
@@ -144,9 +131,10 @@ final class HttpRequests {
       request.setRequestProperty("Accept", "*/*");
       request.setRequestProperty("Accept-Encoding", "identity");
       headers.forEach(request::setRequestProperty);
-      sameOrigin &= originOf(url).equals(originOf(first));
-      if (sameOrigin && token.isPresent()) {
-        request.setRequestProperty("Authorization", "Bearer " + token.get());
+      // Once another address has had a say, the token stays behind.
+      withToken &= token.isFor(url);
+      if (withToken) {
+        request.setRequestProperty("Authorization", "Bearer " + token.value().orElseThrow());
       }
       if (request.getResponseCode() / 100 != 3) {
         return request;
@@ -175,11 +163,6 @@ final class HttpRequests {
     }
   }
 
-  private static String originOf(URL url) {
-    int port = url.getPort() < 0 ? url.getDefaultPort() : url.getPort();
-    return url.getProtocol() + "://" + url.getHost().toLowerCase(Locale.ROOT) + ":" + port;
-  }
-
   /** Frees a reply's connection for the next request. */
   static void discard(HttpURLConnection reply) {
     try (InputStream body =
@@ -194,15 +177,5 @@ final class HttpRequests {
 
   StoreException failure(Key key, String problem, String hint) {
     return new StoreException("Cannot read " + root + key + ": " + problem, hint, null);
-  }
-
-  /** What to do about a 401 or a 403. */
-  String accessHint() {
-    if (withholdsToken) {
-      return "Use an https address: FDL_TOKEN goes over plain http only to this machine.";
-    }
-    return token.isPresent()
-        ? "Check the URL and FDL_TOKEN."
-        : "Check the URL. If the server takes a bearer token, put it in FDL_TOKEN.";
   }
 }

@@ -3,7 +3,6 @@ package dev.fdl.stores;
 import static dev.fdl.common.Sql.literal;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.fdl.FdlException;
 import dev.fdl.common.WebAddress;
 import dev.fdl.store.Body;
 import dev.fdl.store.ByteRange;
@@ -37,25 +36,15 @@ final class HttpStore implements Store {
   private final String root;
   private final Variables variables;
   private final Network network;
+  private final BearerToken token;
   private final HttpRequests requests;
 
   HttpStore(String url, Map<String, String> environment, HttpLimits limits) {
     this.root = WebAddress.root(url);
     this.variables = new Variables(environment);
     this.network = new Network(variables, Optional.empty());
-    this.requests = new HttpRequests(root, token(environment), network, limits);
-  }
-
-  private static Optional<String> token(Map<String, String> environment) {
-    Optional<String> token =
-        Optional.ofNullable(environment.getOrDefault("FDL_TOKEN", System.getenv("FDL_TOKEN")))
-            .map(String::strip)
-            .filter(text -> !text.isEmpty());
-    if (token.isPresent() && !token.get().matches("\\p{Print}+")) {
-      throw new FdlException(
-          "FDL_TOKEN has a character that an HTTP header cannot carry", "Use printable ASCII.");
-    }
-    return token;
+    this.token = BearerToken.of(root, variables);
+    this.requests = new HttpRequests(root, token, network, limits);
   }
 
   @Override
@@ -65,7 +54,7 @@ final class HttpStore implements Store {
 
   @Override
   public Map<String, String> settings() {
-    return requests.token().map(token -> Map.of("FDL_TOKEN", token)).orElse(Map.of());
+    return token.settings();
   }
 
   @Override
@@ -190,12 +179,14 @@ final class HttpStore implements Store {
     }
     if (status == 401) {
       throw new StoreException.Denied(
-          "The server wants credentials for " + root + key + " (401)", requests.accessHint(), null);
+          "The server wants credentials for " + root + key + " (401)",
+          token.accessHint(reply.getURL()),
+          null);
     }
     if (status == 403 && key.equals(Stores.CONFIG)) {
       throw new StoreException.Denied(
           root + " is not an fdl repository, or is private: the server answers 403 for fdl.json",
-          requests.accessHint(),
+          token.accessHint(reply.getURL()),
           null);
     }
     // The only redirect that gets here leads to a folder.
@@ -255,7 +246,15 @@ final class HttpStore implements Store {
   public List<String> duckDbSetup() throws IOException {
     URL url = new URL(root);
     List<String> options = new ArrayList<>(network.secretOptions(url));
-    requests.token().ifPresent(token -> options.add("BEARER_TOKEN " + literal(token)));
+    if (token.value().isPresent()) {
+      if (url.getProtocol().equals("http") && Proxies.isForcedOnDuckDb(url.getHost())) {
+        throw new StoreException(
+            "DuckDB would send FDL_TOKEN through the proxy in http_proxy or ALL_PROXY, which could read it",
+            "Add " + url.getHost() + " to no_proxy.",
+            null);
+      }
+      options.add("BEARER_TOKEN " + literal(token.value().get()));
+    }
     List<String> statements = new ArrayList<>(network.duckDbSetup(url));
     if (!options.isEmpty()) {
       statements.add(secret(String.join(", ", options)));
@@ -265,7 +264,7 @@ final class HttpStore implements Store {
 
   @Override
   public Optional<String> duckDbNote() {
-    return requests.token().map(unused -> secret("BEARER_TOKEN '<token>'") + ";");
+    return token.value().map(unused -> secret("BEARER_TOKEN '<token>'") + ";");
   }
 
   private String secret(String options) {

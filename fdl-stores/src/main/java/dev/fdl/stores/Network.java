@@ -119,7 +119,7 @@ final class Network {
     }
     boolean hasProxy =
         !proxies.duckDbSettings().isEmpty() || proxies.variables().first("HTTP_PROXY").isPresent();
-    if (hasProxy && proxies.of(url).isEmpty() && !proxies.exempts(url.getHost())) {
+    if (hasProxy && proxies.of(url).isEmpty() && !Proxies.OF_PROCESS.exempts(url.getHost())) {
       statements.add("SET GLOBAL http_proxy = ''");
     }
     return statements;

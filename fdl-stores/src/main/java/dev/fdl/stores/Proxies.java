@@ -24,6 +24,15 @@ record Proxies(Variables variables) {
   private static final Pattern NETWORK = Pattern.compile("(" + IPV4 + ")/(\\d|[12]\\d|3[0-2])");
   private static final String EXTENSION_HOST = "extensions.duckdb.org";
 
+  /** What DuckDB's curl sees: the process's own variables, whatever a caller gave. */
+  static final Proxies OF_PROCESS = new Proxies(new Variables(Map.of()));
+
+  /** Whether DuckDB takes a proxy for plain http to this host, whatever it is told. */
+  static boolean isForcedOnDuckDb(String host) {
+    return OF_PROCESS.variables.first("http_proxy", "all_proxy", "ALL_PROXY").isPresent()
+        && !OF_PROCESS.exempts(host);
+  }
+
   Optional<HttpProxy> of(URL url) throws StoreException {
     return of(url.getProtocol(), url.getHost().toLowerCase(Locale.ROOT));
   }

@@ -49,7 +49,8 @@ public final class Stores {
   }
 
   /**
-   * Turns an engine's options into settings for {@link #open(String, Map)}, ignoring other names.
+   * Turns an engine's options into settings for {@link #open(String, Map)}, ignoring other names. A
+   * token is tied to the address in the option {@code repo}.
    */
   public static Map<String, String> settingsOf(Map<String, String> options) {
     Map<String, String> settings = new HashMap<>();
@@ -60,6 +61,10 @@ public final class Stores {
             settings.put(setting, value);
           }
         });
+    String repo = options.get("repo");
+    if (repo != null && settings.containsKey(BearerToken.VARIABLE)) {
+      settings.put(BearerToken.URL_VARIABLE, repo);
+    }
     return settings;
   }
 
@@ -80,8 +85,8 @@ public final class Stores {
    * @param environment values for {@code AWS_ENDPOINT_URL_S3}, {@code AWS_ENDPOINT_URL}, {@code
    *     AWS_REGION}, {@code AWS_DEFAULT_REGION}, {@code AWS_PROFILE}, {@code AWS_ACCESS_KEY_ID},
    *     {@code AWS_SECRET_ACCESS_KEY}, {@code AWS_SESSION_TOKEN}, {@code AWS_S3_ADDRESSING_STYLE},
-   *     {@code AWS_CA_BUNDLE}, {@code FDL_CA_BUNDLE}, {@code FDL_TOKEN}, {@code HTTP_PROXY}, {@code
-   *     HTTPS_PROXY} and {@code NO_PROXY}; other names are ignored
+   *     {@code AWS_CA_BUNDLE}, {@code FDL_CA_BUNDLE}, {@code FDL_TOKEN}, {@code FDL_TOKEN_URL},
+   *     {@code HTTP_PROXY}, {@code HTTPS_PROXY} and {@code NO_PROXY}; other names are ignored
    */
   public static Store open(String url, Map<String, String> environment) {
     if (url.isBlank()) {

@@ -3,6 +3,7 @@ package dev.fdl.stores;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpHandler;
@@ -223,14 +224,76 @@ class HttpStoreTest {
   /** Opening a store contacts nothing. */
   @ParameterizedTest
   @CsvSource({
-    "https://lake.invalid, true",
-    "http://localhost:1, true",
-    "http://[::1]:1, true",
-    "http://lake.invalid, false",
-    "http://127.0.0.1.invalid, false"
+    "https://lake.invalid/towns, '', false",
+    "https://localhost:1, '', true",
+    "http://localhost:1, '', true",
+    "http://[::1]:1, '', true",
+    "http://127.0.0.1.invalid, '', false",
+    "https://127.0.0.1.invalid, '', false",
+    "https://localhost.invalid, '', false",
+    "https://lake.invalid/towns, https://lake.invalid/towns, true",
+    "https://lake.invalid/towns, HTTPS://Lake.invalid:443, true",
+    "https://lake.invalid/a b/towns, https://lake.invalid/a%20b/, true",
+    "https://lake.invalid/towns2, https://lake.invalid/towns, false",
+    "https://lake.invalid/, https://lake.invalid/towns, false",
+    "https://lake.invalid/towns/../roads, https://lake.invalid/towns, false",
+    "https://lake.invalid/towns/%2E%2e/roads, https://lake.invalid/towns, false",
+    "https://lake.invalid/towns/..%2froads, https://lake.invalid/towns, false",
+    "https://lake.invalid.other.invalid, https://lake.invalid, false",
+    "https://lake.invalid:4430, https://lake.invalid, false",
+    "http://lake.invalid, https://lake.invalid, false",
+    "http://lake.invalid, http://lake.invalid, false",
+    "http://localhost:1, https://lake.invalid, false",
+    "http://localhost:1, http://localhost:2, false"
   })
-  void theTokenNeverCrossesANetworkInTheClear(String url, boolean sent) throws IOException {
-    assertThat(store(url).duckDbSetup()).hasSize(sent ? 1 : 0);
+  void theTokenIsOnlyForItsAddressAndNeverTravelsInTheClear(String url, String tied, boolean sent)
+      throws IOException {
+    Store store = store(url, tied);
+    assertThat(store.duckDbSetup().toString().contains("hunter2")).isEqualTo(sent);
+    assertThat(store.duckDbNote().isPresent()).isEqualTo(sent);
+    assertThat(store.settings().containsValue("hunter2")).isEqualTo(sent);
+    assertThat(Stores.open(store.location(), store.settings()).duckDbNote())
+        .isEqualTo(store.duckDbNote());
+  }
+
+  private static Store store(String url, String tied) {
+    return new HttpStore(url, Map.of("FDL_TOKEN", "hunter2", "FDL_TOKEN_URL", tied), QUICK);
+  }
+
+  private static String hintOf(Store store) {
+    return assertThrows(StoreException.Denied.class, () -> store.read(REF, 100)).hint();
+  }
+
+  @Test
+  void aRefusalSaysWhyTheTokenStayedBehind() throws IOException {
+    String root =
+        serve(
+            request ->
+                reply(
+                    request,
+                    request.getRequestURI().getPath().startsWith("/old/")
+                        ? 302
+                        : request.getRequestHeaders().containsKey("Authorization") ? 200 : 401,
+                    ID,
+                    "Location",
+                    "/new/main"));
+    String hint = hintOf(store(root + "new", root + "old"));
+    assertThat(hint).contains("was not sent, since it is for " + root + "old/");
+    assertThat(hintOf(store(root + "old", root + "old"))).contains("did not follow a redirect");
+    assertThat(seen)
+        .containsExactly(
+            "/new/refs/heads/main null", "/old/refs/heads/main Bearer hunter2", "/new/main null");
+    assertThat(text(store(root + "new", hint.split("FDL_TOKEN_URL=", -1)[1]), REF)).isEqualTo(ID);
+    assertThatThrownBy(() -> store(root, "hunter2"))
+        .hasMessage("FDL_TOKEN_URL is not a plain web address");
+  }
+
+  @Test
+  void anEnginesTokenIsForTheRepositoryThatItIsConfiguredWith() {
+    String url = "https://lake.invalid/towns";
+    Map<String, String> settings = Stores.settingsOf(Map.of("repo", url, "http.token", "hunter2"));
+    assertThat(Stores.open(url, settings).duckDbNote()).isPresent();
+    assertThat(Stores.open("https://other.invalid/towns", settings).duckDbNote()).isEmpty();
   }
 
   @ParameterizedTest

@@ -2,7 +2,9 @@ package dev.fdl.stores;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import com.sun.net.httpserver.HttpServer;
 import dev.fdl.Lake;
 import dev.fdl.Repo;
 import dev.fdl.common.Db;
@@ -12,6 +14,7 @@ import dev.fdl.store.Store;
 import dev.fdl.store.Store.Expect;
 import dev.fdl.store.Store.Outcome;
 import dev.fdl.store.StoreException;
+import dev.fdl.testing.Duck;
 import dev.fdl.testing.TestLake;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -24,6 +27,8 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -188,6 +193,101 @@ class NetworkTest {
                       web(bucket.endpoint().toString()), Map.of("HTTP_PROXY", withLogin(proxy)))))
           .isEqualTo(45);
       assertThat(proxy.asked()).isEmpty();
+    }
+  }
+
+  /** Refuses every request, and notes its {@code Authorization}. */
+  private static HttpServer guard(Set<String> seen) throws IOException {
+    HttpServer server =
+        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    server.createContext(
+        "/",
+        request -> {
+          try (request) {
+            seen.add(String.valueOf(request.getRequestHeaders().getFirst("Authorization")));
+            request.sendResponseHeaders(401, -1);
+          }
+        });
+    server.start();
+    return server;
+  }
+
+  /** Has the store and its DuckDB each ask for a file, and returns the store's hint. */
+  private static String knock(Store store) throws IOException {
+    try (Duck duck = new Duck()) {
+      store.duckDbSetup().forEach(duck::run);
+      assertThatThrownBy(() -> duck.rows("FROM read_text('" + store.location() + "HEAD')"))
+          .hasMessageContaining("HTTP Error");
+    }
+    return assertThrows(StoreException.class, () -> store.read(Stores.CONFIG, 1)).hint();
+  }
+
+  @Test
+  void aStrangerGetsNoTokenFromTheStoreOrItsDuckDb() throws Exception {
+    Set<String> seen = ConcurrentHashMap.newKeySet();
+    HttpServer server = guard(seen);
+    try (Relay front = Relay.tls(server.getAddress().getPort(), authority.server());
+        Relay proxy = Relay.proxy(front.port(), "")) {
+      String url = hidden("https") + "/towns/";
+      Map<String, String> settings =
+          new HashMap<>(
+              Map.of(
+                  "HTTPS_PROXY",
+                  "127.0.0.1:" + proxy.port(),
+                  "FDL_CA_BUNDLE",
+                  authority.bundle().toString(),
+                  "FDL_TOKEN",
+                  "hunter2"));
+      assertThat(knock(Stores.open(url, settings)))
+          .contains("only to this machine")
+          .endsWith("set FDL_TOKEN_URL=" + url);
+      assertThat(seen).containsOnly("null");
+      seen.clear();
+      settings.put("FDL_TOKEN_URL", url);
+      knock(Stores.open(url, settings));
+      assertThat(seen).containsOnly("Bearer hunter2");
+    } finally {
+      server.stop(0);
+    }
+  }
+
+  @Test
+  void aProxyNeverSeesATokenForThisMachine() throws Exception {
+    Set<String> seen = ConcurrentHashMap.newKeySet();
+    HttpServer server = guard(seen);
+    String url = "http://127.0.0.1:" + server.getAddress().getPort();
+    try (Relay proxy = Relay.proxy(server.getAddress().getPort(), "")) {
+      String address = "http://127.0.0.1:" + proxy.port();
+      Map<String, String> forced = Map.of("FDL_TOKEN", "hunter2", "http_proxy", address);
+      assertThat(ChildJvm.finish(ChildJvm.start(forced, SignIn.class.getName(), url)))
+          .isEqualTo("Add 127.0.0.1 to no_proxy.");
+
+      // DuckDB does not hear of a NO_PROXY that only the caller gave.
+      Map<String, String> given = Map.of("HTTP_PROXY", address, "NO_PROXY", "127.0.0.1");
+      assertThat(Lakes.sum(Stores.open(web(bucket.endpoint().toString()), given))).isEqualTo(45);
+      assertThat(proxy.asked()).isEmpty();
+
+      System.setProperty("http.proxyHost", "127.0.0.1");
+      System.setProperty("http.proxyPort", String.valueOf(proxy.port()));
+      System.setProperty("http.nonProxyHosts", "");
+      assertThat(knock(Stores.open(url, Map.of("FDL_TOKEN", "hunter2"))))
+          .contains("a proxy would read it");
+      assertThat(proxy.asked()).isNotEmpty();
+      assertThat(seen).containsOnly("null");
+    } finally {
+      List.of("http.proxyHost", "http.proxyPort", "http.nonProxyHosts")
+          .forEach(System::clearProperty);
+      server.stop(0);
+    }
+  }
+
+  static final class SignIn {
+    public static void main(String[] arguments) throws IOException {
+      try {
+        Stores.open(arguments[0]).duckDbSetup();
+      } catch (StoreException e) {
+        System.out.print(e.hint());
+      }
     }
   }
 

@@ -83,7 +83,8 @@ public final class WorkerRepo implements AutoCloseable {
 
   /** DuckDB's errors can quote a store's answer, and that can quote a key. */
   String withoutSecrets(String message) {
-    Pattern secret = Pattern.compile("(?:KEY_ID|SECRET|SESSION_TOKEN) '((?:[^']++|'')++)'");
+    Pattern secret =
+        Pattern.compile("(?:KEY_ID|SECRET|SESSION_TOKEN|BEARER_TOKEN) '((?:[^']++|'')++)'");
     String safe = message;
     try {
       for (Matcher found = secret.matcher(String.join(";", store.duckDbSetup())); found.find(); ) {
