@@ -344,9 +344,14 @@ class AdoptTest {
         ALTER TABLE ducklake_data_file DROP partial_max;
         ALTER TABLE ducklake_data_file ADD partial_file_info VARCHAR DEFAULT '1:50|2:100';
         UPDATE ducklake_metadata SET value = '0.3' WHERE key = 'version'""");
+    assertThat(adopt().stderr()).contains("in this process is using", "detach");
+    duck.run("USE memory", "DETACH old");
     assertThat(adopt().stderr())
         .contains("its snapshots before 2 could show", "ducklake_expire_snapshots");
-    duck.run("UPDATE ducklake_data_file SET partial_file_info = NULL");
+    duck.run(
+        "ATTACH '%s/lake.db' AS old".formatted(source),
+        "UPDATE old.ducklake_data_file SET partial_file_info = NULL",
+        "DETACH old");
     adopt().ok();
     assertThat(fdl.run("sql", "~/repo", "SELECT sum(i) FROM t AT (VERSION => 1)").stdout())
         .contains("4950");

@@ -1,6 +1,5 @@
 package dev.fdl.internal.engine;
 
-import dev.fdl.common.Db;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.Map;
@@ -32,7 +31,7 @@ public final class Databases {
     return (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", properties);
   }
 
-  public static Db sqlite(Path file, boolean create) throws SQLException {
+  public static SqliteDb sqlite(Path file, boolean create) throws SQLException {
     SQLiteConfig config = new SQLiteConfig();
     if (!create) {
       config.resetOpenMode(SQLiteOpenMode.CREATE);
@@ -41,17 +40,16 @@ public final class Databases {
   }
 
   /** Unlike a writer, it does not move the log into the file when it closes. */
-  public static Db sqliteReader(Path file) throws SQLException {
+  public static SqliteDb sqliteReader(Path file) throws SQLException {
     SQLiteConfig config = new SQLiteConfig();
     config.setReadOnly(true);
     return sqlite(file, config);
   }
 
-  private static Db sqlite(Path file, SQLiteConfig config) throws SQLException {
+  private static SqliteDb sqlite(Path file, SQLiteConfig config) throws SQLException {
     config.setOpenMode(SQLiteOpenMode.OPEN_URI);
     config.setBusyTimeout(BUSY_MILLIS);
     config.setGetGeneratedKeys(false);
-    // As a URI, so that a "?" in the path is not taken for the start of options.
-    return new Db(config.createConnection("jdbc:sqlite:" + file.toUri().toASCIIString()));
+    return SqliteDb.open(file, config);
   }
 }

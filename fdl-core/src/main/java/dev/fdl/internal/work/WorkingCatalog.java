@@ -18,6 +18,7 @@ import dev.fdl.internal.ducklake.catalog.Thaw;
 import dev.fdl.internal.ducklake.catalog.WrittenFiles;
 import dev.fdl.internal.engine.AttachSql;
 import dev.fdl.internal.engine.Databases;
+import dev.fdl.internal.engine.SqliteDb;
 import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.repo.Staged;
@@ -362,7 +363,7 @@ public final class WorkingCatalog implements Closeable {
    * @return whether the plan asked for it
    */
   public boolean rewrite(Catalogs catalogs, Plan plan) throws IOException, SQLException {
-    try (Db sqlite = Databases.sqlite(folder.file(), false)) {
+    try (SqliteDb sqlite = Databases.sqlite(folder.file(), false)) {
       sqlite.execute("BEGIN IMMEDIATE");
       Optional<Replacement> contents = plan.next(sqlite);
       if (contents.isEmpty()) {
@@ -377,6 +378,7 @@ public final class WorkingCatalog implements Closeable {
           withNewBaseline(contents.get().state(), baseline, sqlite).withToken(newToken());
       SqliteFile.mark(sqlite, next.token());
       folder.prepare(next);
+      sqlite.requireUndisturbed();
       sqlite.execute("COMMIT");
       promote(next);
       return true;

@@ -3,6 +3,7 @@ package dev.fdl.internal.ducklake.adopt;
 import dev.fdl.FdlException;
 import dev.fdl.common.Db;
 import dev.fdl.internal.engine.Databases;
+import dev.fdl.internal.engine.SqliteDb;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.FileChannel;
@@ -23,6 +24,7 @@ final class DatabaseFiles {
   static boolean copy(Path typed, Path copy) throws IOException, SQLException {
     // Logs lie beside the file that a link leads to.
     Path file = typed.toRealPath();
+    SqliteDb.requireUnused(file);
     String header = Files.isRegularFile(file) ? header(file) : "";
     boolean sqlite = header.startsWith("SQLite format 3\0") && header.length() == HEADER_BYTES;
     if (sqlite) {
