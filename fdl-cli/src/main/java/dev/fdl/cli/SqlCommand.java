@@ -55,7 +55,7 @@ final class SqlCommand extends LakeCommand {
                 .map(repo::connect)
                 .orElseGet(() -> repo.connect(repo.resolve(revision.revision())));
         Waits.Wait unused = terminal().waits().forDuckDb("run the SQL", repo)) {
-      others.forEach((name, other) -> WithOption.attach(repo, lake, name, other, terminal()));
+      others.forEach((name, other) -> lake.attach(repo.resolve(other), name));
       SqlRunner.run(lake.connection(), statements, printer);
     }
   }

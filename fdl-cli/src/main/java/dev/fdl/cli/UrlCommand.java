@@ -27,7 +27,8 @@ final class UrlCommand extends RepoCommand {
   @Option(
       names = "--as",
       paramLabel = "NAME",
-      description = "The database's name in the ATTACH. Default: the repository's.")
+      description =
+          "The database's name in the ATTACH. Default: the repository's, or lake if a view or macro needs that.")
   @Nullable String name;
 
   @Option(

@@ -1,12 +1,7 @@
 package dev.fdl.cli;
 
-import dev.fdl.Lake;
-import dev.fdl.Repo;
 import dev.fdl.Revision;
-import dev.fdl.Version;
 import dev.fdl.common.Text;
-import dev.fdl.lake.LakeView;
-import dev.fdl.lake.Named;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -45,18 +40,5 @@ final class WithOption {
       revisions.put(name, Revision.of(parts[1]));
     }
     return revisions;
-  }
-
-  static void attach(Repo repo, Lake lake, String name, Revision revision, Terminal terminal) {
-    Version version = repo.resolve(revision);
-    lake.attach(version, name);
-    try (LakeView view = repo.read(version)) {
-      for (Named tied : view.tiedToLakeName()) {
-        terminal.note(
-            Terminal.oneLine(
-                "warning: The SQL of %s.%s.%s names the database lake, so it reads that and not %1$s."
-                    .formatted(name, tied.schema(), tied.name())));
-      }
-    }
   }
 }

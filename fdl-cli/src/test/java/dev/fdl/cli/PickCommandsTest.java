@@ -98,9 +98,21 @@ class PickCommandsTest {
       assertThat(shell.transcript("sql", "~/repo", "FROM t AT (VERSION => " + number + ")"))
           .contains("DuckLake snapshot", "--ref v3");
     }
-    commit("Macro", "CREATE MACRO v() AS TABLE FROM lake.main.t");
-    assertThat(shell.transcript("sql", "~/repo", "--with", "old=v2", "FROM old.t"))
-        .contains("warning: The SQL of old.main.v");
+    commit(
+        "Macro",
+        """
+        CREATE MACRO v() AS TABLE FROM lake.main.t; CREATE MACRO s() AS (SELECT count(*) FROM lake.t);
+        CREATE VIEW w (a) AS SELECT 1 FROM LAKE.t;
+        CREATE SCHEMA snowflake; CREATE TABLE snowflake.u AS SELECT 7 AS n; CREATE VIEW x AS FROM lake.snowflake.u
+        """);
+    commit("Later", "UPDATE snowflake.u SET n = 8");
+    for (String query : List.of("FROM old.v()", "SELECT old.s()", "SELECT count(*) FROM old.w")) {
+      assertThat(shell.transcript("sql", "~/repo", "--with", "old=v2", query))
+          .contains("names the database lake")
+          .endsWith("exit 1\n");
+    }
+    assertThat(shell.transcript("sql", "~/repo", "--with", "old=v2", "FROM old.x", "--csv"))
+        .isEqualTo("n\n7\n");
   }
 
   private void commit(String message, String sql, String... options) {

@@ -1,5 +1,6 @@
 package dev.fdl.lake;
 
+import dev.fdl.common.LakeName;
 import java.util.List;
 import java.util.Optional;
 
@@ -8,7 +9,7 @@ public record Macro(String schema, String name, boolean isTable, List<Overload> 
     implements Named {
   /** Whether its SQL calls the database {@code lake}, and so fails under another name. */
   public boolean needsLakeName() {
-    return overloads.stream().anyMatch(overload -> LakeName.isIn(overload.sql()));
+    return overloads.stream().anyMatch(overload -> LakeName.isNeededBy(overload.sql()));
   }
 
   /** One list of parameters, and the body for it. */

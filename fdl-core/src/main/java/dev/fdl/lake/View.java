@@ -1,5 +1,6 @@
 package dev.fdl.lake;
 
+import dev.fdl.common.LakeName;
 import java.util.Optional;
 
 /**
@@ -16,8 +17,11 @@ public record View(
     String sql,
     String columnAliases)
     implements Named {
-  /** Whether its SQL calls the database {@code lake}, and so fails under another name. */
+  /**
+   * Whether it may fail unless the database is called {@code lake}: its SQL names that, or DuckLake
+   * took the end of a name such as {@code snowflake} for it.
+   */
   public boolean needsLakeName() {
-    return LakeName.isIn(sql);
+    return LakeName.isNeededBy(sql);
   }
 }

@@ -241,21 +241,26 @@ class SoundVersionTest extends LakeCase {
       strings = {
         "MACRO every() AS TABLE FROM lake.main.roads",
         "VIEW every AS FROM LAKE.main.roads",
-        "VIEW every AS FROM query_table('LAKE.roads')"
+        "VIEW every AS FROM query_table('LAKE.roads')",
+        "SCHEMA snowflake; CREATE TABLE snowflake.t AS FROM roads; CREATE VIEW every AS FROM snowflake.t",
+        "VIEW every AS SELECT lake.id FROM roads AS lake",
+        "VIEW every AS SELECT lake.id FROM (SELECT {'id': id} AS lake FROM roads)"
       })
-  void sqlThatNamesTheLakeGetsAWarning(String definition) {
+  void sqlThatNeedsTheNameLakeGetsIt(String definition) {
     AttachOptions main = AttachOptions.of(Revision.of("main"));
     roads();
-    lake.sql("CREATE VIEW portable AS SELECT id AS snowflake FROM lake.main.roads")
+    lake.sql(
+            "CREATE VIEW portable AS SELECT lake.main.roads.id AS snowflake FROM lake.main.roads, lake.roads a JOIN lake.roads b ON true")
         .commit("Portable");
-    assertThat(lake.repo().attachment(main).warning()).isEmpty();
+    assertThat(lake.repo().attachment(main).sql()).contains(" AS repo ");
+    assertThat(lake.repo().attachment(main.withName("shop")).warning()).isEmpty();
     lake.sql("CREATE " + definition).commit("Tied");
-    assertThat(lake.repo().attachment(main).warning().orElseThrow())
+    assertThat(lake.repo().attachment(main.withName("shop")).warning().orElseThrow())
         .contains("main.every", "--as lake");
-    Attachment advised = lake.repo().attachment(main.withName("lake"));
-    assertThat(advised.warning()).isEmpty();
+    Attachment given = lake.repo().attachment(main);
+    assertThat(given.warning()).isEmpty();
     try (Duck duck = new Duck()) {
-      duck.run(advised.sql());
+      duck.run(given.sql());
       assertThat(
               duck.one("SELECT id FROM lake.every" + (definition.startsWith("MACRO") ? "()" : "")))
           .isEqualTo("1");

@@ -2,6 +2,7 @@ package dev.fdl.serve;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.fdl.common.LakeName;
 import dev.fdl.common.Sql;
 import dev.fdl.lake.Macro;
 import dev.fdl.lake.View;
@@ -20,7 +21,11 @@ record StoredSql(String anchor, String kind, String name, String note, String sq
               "view",
               SqlNames.of(view),
               view.comment().orElse(""),
-              "CREATE VIEW " + SqlNames.of(view) + columns + " AS " + readable(view.sql())));
+              "CREATE VIEW "
+                  + SqlNames.of(view)
+                  + columns
+                  + " AS "
+                  + LakeName.readable(view.sql())));
     }
     for (Macro macro : contents.macros()) {
       all.add(
@@ -39,7 +44,7 @@ record StoredSql(String anchor, String kind, String name, String note, String sq
                                       .collect(
                                           joining(
                                               ", ", "(", macro.isTable() ? ") AS TABLE " : ") AS "))
-                                  + readable(overload.sql()))
+                                  + LakeName.readable(overload.sql()))
                       .collect(joining(",\n  "))));
     }
     return all;
@@ -52,9 +57,5 @@ record StoredSql(String anchor, String kind, String name, String note, String sq
             .fallback()
             .map(fallback -> " := " + Sql.literal(fallback.value()) + "::" + fallback.type().sql())
             .orElse("");
-  }
-
-  private static String readable(String sql) {
-    return sql.replace("{DUCKLAKE_CATALOG}.", "");
   }
 }

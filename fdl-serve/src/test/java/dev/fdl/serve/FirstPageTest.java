@@ -77,6 +77,24 @@ class FirstPageTest {
   }
 
   @Test
+  void aViewOnASchemaThatEndsInLakeWorksAndReadsAsTyped() throws IOException {
+    try (TestLake lake = TestLake.in(folder);
+        Served served = new Served(lake.root());
+        Duck duck = new Duck()) {
+      Version version =
+          lake.sql(
+                  "CREATE SCHEMA snowflake",
+                  "CREATE TABLE snowflake.t AS SELECT 7 AS n",
+                  "CREATE VIEW v AS FROM snowflake.t")
+              .commit("One");
+      Document page = served.page(PagePaths.version(version.id()));
+      assertThat(page.text()).contains("AS SELECT * FROM snowflake.t");
+      duck.run(snippet(page, "sql"));
+      assertThat(duck.one("FROM v")).isEqualTo("7");
+    }
+  }
+
+  @Test
   void theDescriptionRunsAndLoadsNothing() throws IOException {
     try (TestLake lake = TestLake.in(folder);
         Served served =

@@ -42,7 +42,7 @@ public final class VersionRecord implements Version, Json.Backed {
   /** Other writers may leave these out, or give them another form. */
   private record Summary(Optional<Size> size, Optional<DuckLake> ducklake) {}
 
-  private record DuckLake(Optional<Long> snapshotId, Optional<Boolean> anyName) {}
+  private record DuckLake(Optional<Long> snapshotId, Optional<Boolean> portableSql) {}
 
   private final JsonObject json;
   private final Header header;
@@ -211,9 +211,12 @@ public final class VersionRecord implements Version, Json.Backed {
         : Optional.empty();
   }
 
-  /** Whether the record says that the version works under any database name. */
+  /**
+   * Whether the record says that the version works under any database name. The {@code any_name} of
+   * older records is wrong for some views.
+   */
   public boolean takesAnyName() {
-    return json.asLenient(Summary.class).ducklake().flatMap(DuckLake::anyName).orElse(false);
+    return json.asLenient(Summary.class).ducklake().flatMap(DuckLake::portableSql).orElse(false);
   }
 
   /** The id of the catalog's last DuckLake snapshot, if the record gives it. */

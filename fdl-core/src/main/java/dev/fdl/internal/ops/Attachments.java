@@ -31,11 +31,16 @@ public final class Attachments {
 
   public static Attachment of(Storage repo, AttachOptions options) throws IOException {
     String root = options.base().map(Attachments::root).orElse(repo.store().location());
-    String name = options.name().orElseGet(() -> AttachSql.nameOf(root));
     Versions versions = repo.versions();
     Resolver resolver = new Resolver(versions);
     Resolver.Target target = resolver.resolve(options.revision());
     VersionRecord version = versions.requireLive(resolver.require(target));
+    String wanted = options.name().orElseGet(() -> AttachSql.nameOf(root));
+    Optional<String> tie =
+        wanted.equalsIgnoreCase("lake") || version.takesAnyName()
+            ? Optional.empty()
+            : nameWarning(versions, version);
+    String name = tie.isPresent() && options.name().isEmpty() ? "lake" : wanted;
     String url = root + version.catalog().key();
     String dataPath = root + repo.config().dataDir();
     String sql =
@@ -47,8 +52,8 @@ public final class Attachments {
     if (WebAddress.isWeb(root)) {
       warning(versions, version).ifPresent(warnings::add);
     }
-    if (!name.equalsIgnoreCase("lake") && !version.takesAnyName()) {
-      nameWarning(versions, version).ifPresent(warnings::add);
+    if (options.name().isPresent()) {
+      tie.ifPresent(warnings::add);
     }
     return new Attachment(
         version, url, sql, warnings.stream().reduce((one, other) -> one + " " + other));
@@ -62,7 +67,7 @@ public final class Attachments {
           .findFirst()
           .map(
               first ->
-                  "The SQL of %s%s calls the database \"lake\", and fails under any other name. Attach it as lake (--as lake)."
+                  "The SQL of %s%s may fail unless the database is called \"lake\". Attach it as lake (--as lake)."
                       .formatted(
                           Text.quote(first.schema() + "." + first.name()),
                           tied.size() > 1 ? " and " + (tied.size() - 1) + " more" : ""));

@@ -47,10 +47,10 @@ public final class NewVersion {
 
   /**
    * {@code snapshots} holds the first and last that this version adds, if it adds any. {@code
-   * anyName} says that no view or macro needs the database to be called lake.
+   * portableSql} says that no view or macro needs the database to be called lake.
    */
   private record DuckLake(
-      String format, long snapshotId, Optional<List<Long>> snapshots, boolean anyName) {}
+      String format, long snapshotId, Optional<List<Long>> snapshots, boolean portableSql) {}
 
   private final Versions versions;
   private final Storage repo;
@@ -203,9 +203,9 @@ public final class NewVersion {
         last > before
             ? Optional.of(List.of(Snapshot.firstAfter(catalog, before), last))
             : Optional.empty();
-    boolean anyName =
+    boolean portableSql =
         state.views().stream().noneMatch(View::needsLakeName)
             && state.macros().stream().noneMatch(Macro::needsLakeName);
-    return new DuckLake(CatalogTable.FORMAT, last, added, anyName);
+    return new DuckLake(CatalogTable.FORMAT, last, added, portableSql);
   }
 }

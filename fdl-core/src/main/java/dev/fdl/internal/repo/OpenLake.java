@@ -9,6 +9,7 @@ import dev.fdl.common.Errors;
 import dev.fdl.common.Scratch;
 import dev.fdl.common.Sql;
 import dev.fdl.common.WebAddress;
+import dev.fdl.internal.ducklake.catalog.TiedSql;
 import dev.fdl.internal.ducklake.catalog.WebPaths;
 import dev.fdl.internal.engine.AttachSql;
 import dev.fdl.internal.engine.DuckSession;
@@ -54,7 +55,14 @@ public final class OpenLake implements Lake {
         () -> {
           Versions versions = repo.versions();
           VersionRecord record = versions.requireLive(versions.recordOf(version));
-          attachCopy(name, file -> versions.download(record, record.catalog(), file));
+          attachCopy(
+              name,
+              file -> {
+                versions.download(record, record.catalog(), file);
+                if (!name.equals("lake") && !record.takesAnyName()) {
+                  TiedSql.untie(db, file);
+                }
+              });
         });
   }
 
