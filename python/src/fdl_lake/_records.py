@@ -39,7 +39,11 @@ class Ref(TypedDict):
     id: str
 
 
-class RowCounts(TypedDict):
+class _Redefined(TypedDict, total=False):
+    definition: list[Change]
+
+
+class RowCounts(_Redefined):
     table: str
     added: int
     removed: int

@@ -128,7 +128,7 @@ class Repo:
         return cast(list[Change], call("diff", self.location, old, new))
 
     def diff_stat(self, old: str, new: str | None = None) -> list[RowCounts]:
-        """How many rows each table gained, lost and had updated."""
+        """How many rows each table gained, lost and had updated, and its changes of `definition` if it has any."""
         return cast(list[RowCounts], call("diff", self.location, old, new, stat=True))
 
     def diff_cells(self, table: str, old: str, new: str | None = None) -> list[dict[str, Any]]:

@@ -24,6 +24,11 @@ public record Change(
     Optional<String> to,
     Optional<Data> data,
     boolean breaking) {
+  /** False if it tells only that a table's rows are stored in other files. */
+  public boolean isOfDefinition() {
+    return !kind.equals("change_data") && !kind.equals("replace_table");
+  }
+
   /** How a table's live files differ. A file with new deletes counts as changed. */
   public record Data(
       Size before, Size after, long filesAdded, long filesRemoved, long filesChanged) {}

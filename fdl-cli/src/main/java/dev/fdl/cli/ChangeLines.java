@@ -1,5 +1,7 @@
 package dev.fdl.cli;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.fdl.Change;
 import dev.fdl.Size;
 import dev.fdl.common.Text;
@@ -18,7 +20,7 @@ final class ChangeLines {
     List<String> lines = new ArrayList<>();
     String heading = "";
     for (Change change : changes) {
-      String object = change.scope().equals("lake") ? "lake" : change.scope() + " " + change.name();
+      String object = subject(change);
       if (!object.equals(heading)) {
         heading = object;
         lines.add(Terminal.oneLine(object));
@@ -27,6 +29,21 @@ final class ChangeLines {
           "  " + Terminal.oneLine(describe(change)) + (change.breaking() ? "  [breaking]" : ""));
     }
     return lines;
+  }
+
+  /** What a change is to, such as {@code table main.towns}. */
+  static String subject(Change change) {
+    return change.scope().equals("lake") ? "lake" : change.scope() + " " + change.name();
+  }
+
+  /** Changes to one thing, on one line and without sizes. */
+  static String inBrief(List<Change> changes) {
+    return changes.stream()
+        .map(
+            change ->
+                change.data().isPresent() ? change.kind().replace('_', ' ') : describe(change))
+        .map(Terminal::oneLine)
+        .collect(joining("; "));
   }
 
   private static String describe(Change change) {

@@ -1,5 +1,7 @@
 package dev.fdl.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.fdl.Change;
 import dev.fdl.ChangedRow;
 import dev.fdl.LakeDiff;
@@ -9,11 +11,15 @@ import dev.fdl.RowCounts;
 import dev.fdl.Version;
 import dev.fdl.common.Errors;
 import dev.fdl.common.Json;
+import dev.fdl.common.JsonObject;
 import dev.fdl.common.Text;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -61,7 +67,8 @@ final class DiffCommand extends Subcommand {
 
   @Option(
       names = "--stat",
-      description = "Count the rows that each table gained, lost and had updated.")
+      description =
+          "Count the rows that each table gained, lost and had updated, and name the changes of definition.")
   boolean stat;
 
   @Option(
@@ -151,16 +158,7 @@ final class DiffCommand extends Subcommand {
     if (changes.isEmpty() && !json) {
       terminal().note("No differences");
     } else if (stat) {
-      List<RowCounts> counts = diff.counts();
-      if (counts.isEmpty() && !json) {
-        terminal().note("No table changed");
-      }
-      terminal()
-          .result(
-              json
-                  ? Json.text(counts)
-                  : String.join(
-                      "\n", Columns.align(counts.stream().map(DiffCommand::describe).toList())));
+      printStat(diff);
     } else {
       terminal()
           .result(
@@ -170,16 +168,44 @@ final class DiffCommand extends Subcommand {
     }
   }
 
-  private static List<String> describe(RowCounts counts) {
-    return List.of(
-        Terminal.oneLine(counts.table()),
-        counts.total() == 0
-            ? "no row changed"
-            : "%s added, %s removed, %s updated"
-                .formatted(
-                    Text.grouped(counts.added()),
-                    Text.grouped(counts.removed()),
-                    Text.grouped(counts.updated())));
+  private record Redefined(List<JsonObject> definition) {}
+
+  /** Equal rows can hide a dropped column, so each change of definition is named too. */
+  private void printStat(LakeDiff diff) {
+    Map<String, List<Change>> definitions = new LinkedHashMap<>();
+    for (Change change : diff.changes()) {
+      if (change.isOfDefinition()) {
+        definitions
+            .computeIfAbsent(ChangeLines.subject(change), key -> new ArrayList<>())
+            .add(change);
+      }
+    }
+    List<List<String>> lines = new ArrayList<>();
+    List<JsonObject> tables = new ArrayList<>();
+    for (RowCounts counts : diff.counts()) {
+      List<Change> own =
+          requireNonNullElse(definitions.remove("table " + counts.table()), List.of());
+      lines.add(
+          List.of(
+              Terminal.oneLine(counts.table()),
+              describe(counts) + (own.isEmpty() ? "" : "; " + ChangeLines.inBrief(own))));
+      JsonObject table = JsonObject.of(counts);
+      tables.add(own.isEmpty() ? table : table.with(new Redefined(Views.changes(own))));
+    }
+    definitions.forEach(
+        (subject, changes) ->
+            lines.add(List.of(Terminal.oneLine(subject), ChangeLines.inBrief(changes))));
+    terminal().result(json ? Json.text(tables) : String.join("\n", Columns.align(lines)));
+  }
+
+  private static String describe(RowCounts counts) {
+    return counts.total() == 0
+        ? "no row changed"
+        : "%s added, %s removed, %s updated"
+            .formatted(
+                Text.grouped(counts.added()),
+                Text.grouped(counts.removed()),
+                Text.grouped(counts.updated()));
   }
 
   private static void printRows(LakeDiff diff, String table, RowPrinter printer) {

@@ -5,6 +5,7 @@ import dev.fdl.common.Db;
 import dev.fdl.common.Failures;
 import dev.fdl.common.LostError;
 import dev.fdl.common.Sql;
+import dev.fdl.common.Text;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -146,7 +147,7 @@ final class SqlRunner {
   }
 
   private static FdlException failure(SQLException e, String statement, String place) {
-    String reason = withoutKeys(Sql.reason(e), statement);
+    String reason = withoutKeys(withWholeLine(Sql.reason(e), statement), statement);
     String hint =
         reason.contains("attached in read-only mode")
             ? "A version never changes. Check out a working catalog, and write to that."
@@ -159,6 +160,22 @@ final class SqlRunner {
                         : "Correct the SQL, then run it again.";
     // No cause: its message may hold a key.
     return new FdlException(reason, place + hint);
+  }
+
+  /** The driver drops three characters from the end of a message for each emoji in it. */
+  private static String withWholeLine(String reason, String statement) {
+    Matcher line = LINE.matcher(reason);
+    if (reason.endsWith("^")
+        || reason.chars().noneMatch(c -> Character.isSurrogate((char) c))
+        || !line.find()) {
+      return reason;
+    }
+    return statement
+        .lines()
+        .skip(Math.max(0, Integer.parseInt(line.group(1)) - 1))
+        .findFirst()
+        .map(typed -> reason.substring(0, line.end()) + " " + Text.cut(typed, 1000))
+        .orElse(reason);
   }
 
   /** DuckDB quotes the line that it stumbled on, and any value that it rejects. */

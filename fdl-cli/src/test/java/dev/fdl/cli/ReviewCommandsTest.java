@@ -83,7 +83,8 @@ class ReviewCommandsTest {
         .isEqualTo("change,id,town\n");
     fdl.run("commit", "~/work", "-m", "Rebuild").ok();
     assertThat(fdl.transcript("diff", "~/repo", "v1", "--stat"))
-        .isEqualTo("main.roads  1 added, 0 removed, 0 updated\nmain.t      no row changed\n");
+        .isEqualTo(
+            "main.roads  1 added, 0 removed, 0 updated; create table\nmain.t      no row changed\n");
     assertThat(fdl.transcript("diff", "~/repo", "main...fix", "--stat"))
         .isEqualTo("main.t  0 added, 0 removed, 1 updated\n");
 
@@ -116,5 +117,14 @@ class ReviewCommandsTest {
         .contains("Give the version to start from")
         .endsWith("exit 2\n");
     assertThat(fdl.transcript("diff", "~/work", "--stat", "--rows", "t")).endsWith("exit 2\n");
+  }
+
+  @Test
+  void statNamesTheChangesOfDefinition() {
+    fdl.run("sql", "~/work", "ALTER TABLE t DROP COLUMN town; CREATE VIEW v AS SELECT 1").ok();
+    assertThat(fdl.transcript("diff", "~/work", "--stat"))
+        .matches("main.t +no row changed; drop column town: varchar\nview main.v +create view\n");
+    assertThat(fdl.transcript("diff", "~/work", "--stat", "--json"))
+        .contains("\"definition\"", "drop_column");
   }
 }

@@ -250,4 +250,13 @@ class SqlCommandTest {
       assertEquals("x\n\"é\nà\"\n", fdl.transcript("sql", "~/work", "-f", "~/saved.sql", "--csv"));
     }
   }
+
+  @Test
+  void anEmojiInAFailingStatementIsShownAsTyped() {
+    for (String statement :
+        List.of("selec '😀é'", "SELECT nope, '😀😀😀😀😀😀😀😀𠮷' AS \"ðé\"", "SELECT '😀'::INT")) {
+      assertThat(fdl.run("sql", "~/work", statement).stderr()).contains("LINE 1: " + statement);
+    }
+    assertThat(fdl.run("sql", "~/work", "SELECT '😀'::INT").stderr()).contains("string '😀' to");
+  }
 }

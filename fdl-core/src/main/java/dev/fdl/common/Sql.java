@@ -16,7 +16,8 @@ public final class Sql {
 
   /** A driver's complaint, without the wrapping that it puts around it or a native stack trace. */
   public static String reason(SQLException failure) {
-    String text = Objects.requireNonNullElse(failure.getMessage(), failure.toString());
+    String text =
+        Text.withEmoji(Objects.requireNonNullElse(failure.getMessage(), failure.toString()));
     String wrapped = "pending query result\nError: ";
     int start = text.indexOf(wrapped);
     return withoutTrace(start < 0 ? text : text.substring(start + wrapped.length())).strip();

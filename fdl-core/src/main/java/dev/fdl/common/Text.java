@@ -1,15 +1,28 @@
 package dev.fdl.common;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.Collection;
 import java.util.Locale;
+import java.util.regex.Pattern;
 
 /** Decodes stored text, and formats text for messages. */
 public final class Text {
+  /** A character of four bytes, one Latin-1 letter for each, or its start where a text was cut. */
+  private static final Pattern FOUR_BYTES =
+      Pattern.compile("[\\xf0-\\xf4]([\\x80-\\xbf]{3}|[\\x80-\\xbf]{1,2}$)");
+
   private Text() {}
+
+  /** Mends a message from DuckDB's driver, which decodes only characters of up to three bytes. */
+  static String withEmoji(String message) {
+    return FOUR_BYTES
+        .matcher(message)
+        .replaceAll(bytes -> new String(bytes.group().getBytes(ISO_8859_1), UTF_8));
+  }
 
   /**
    * Decodes strict UTF-8, without its byte order mark if it has one.

@@ -26,9 +26,6 @@ import java.util.stream.Stream;
 
 /** Two states of a lake, whose tables are compared as they are asked for. */
 class OpenDiff implements LakeDiff {
-  /** Changes that tell how rows are stored, and not whether they differ. */
-  private static final Set<String> OF_STORAGE = Set.of("change_data", "replace_table");
-
   /** A table by its uuid in the later state or, if only the earlier has it, in that. */
   private record Entry(String name, String uuid, boolean isLater) {}
 
@@ -125,7 +122,7 @@ class OpenDiff implements LakeDiff {
 
   @Override
   public boolean differs() {
-    return changes.stream().anyMatch(OpenDiff::isOfDefinition)
+    return changes.stream().anyMatch(Change::isOfDefinition)
         || changedTables().stream().anyMatch(this::differs);
   }
 
@@ -140,12 +137,8 @@ class OpenDiff implements LakeDiff {
                 change ->
                     change.scope().equals("table")
                         && change.name().equals(table.name())
-                        && isOfDefinition(change))
+                        && change.isOfDefinition())
         || Errors.onRows(() -> rowsOf(table).differs());
-  }
-
-  private static boolean isOfDefinition(Change change) {
-    return !OF_STORAGE.contains(change.kind());
   }
 
   @Override
