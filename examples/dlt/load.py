@@ -1,6 +1,5 @@
 """Loads the countries that are new or changed. Publish with: fdl run REPO -m 'Load' -- python load.py"""
 
-import tempfile
 from pathlib import Path
 
 import dlt
@@ -22,8 +21,7 @@ def countries():
                 yield {"code": code, "name": name}
 
 
-# With a new folder, dlt takes its state from the lake. A kept one would remember loads that were never published.
-with tempfile.TemporaryDirectory() as state, fdl_lake.connect() as lake:
-    pipeline = dlt.pipeline("timezones", state, destination=dlt.destinations.duckdb(lake), dataset_name="iana")
+with fdl_lake.connect() as lake:
+    pipeline = dlt.pipeline("timezones", destination=dlt.destinations.duckdb(lake), dataset_name="iana")
     print(pipeline.run(countries))
     lake.execute("CREATE OR REPLACE VIEW iana.country_names AS SELECT code, name FROM iana.countries")

@@ -92,3 +92,38 @@ def test_dlt_publishes_only_what_changed():
     edit(COUNTRIES, "Belgium", "België")
     assert "Pushed v2" in run(repo, "dlt", "load.py")
     assert analyst(repo).sql(NAMES).fetchone() == (249, "België")
+
+
+def test_dlt_loads_again_what_was_never_published():
+    repo = fdl.init("timezones")
+    run(repo, "dlt", "load.py")
+    edit(COUNTRIES, "Belgium", "België")
+
+    run(repo, "dlt", "-c", "import runpy; runpy.run_path('load.py'); raise SystemExit(1)", status=1)
+
+    assert "Pushed v2" in run(repo, "dlt", "load.py")
+    assert analyst(repo).sql(NAMES).fetchone() == (249, "België")
+
+
+def test_dlt_in_a_block_loads_again_what_was_never_published():
+    import dlt
+
+    repo = fdl.init("numbers")
+
+    @dlt.resource
+    def numbers(count, cursor=dlt.sources.incremental("n")):  # noqa: B008
+        yield [{"n": n} for n in range(count)]
+
+    def load(count, *, fail=False):
+        with repo.write("Load") as con:
+            dlt.pipeline("numbers", destination=dlt.destinations.duckdb(con), dataset_name="raw").run(numbers(count))
+            if fail:
+                raise ZeroDivisionError
+
+    load(1)
+    with pytest.raises(ZeroDivisionError):
+        load(3, fail=True)
+    load(3)
+
+    assert repo.read().sql("SELECT list(n ORDER BY n) FROM raw.numbers").fetchone() == ([0, 1, 2],)
+    assert "DLT_DATA_DIR" not in os.environ

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import contextlib
 import json
+import os
 import sys
+import tempfile
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from . import _duckdb
@@ -31,6 +34,7 @@ class Write:
     def __init__(self, location: str, **options: Option) -> None:
         self.version: Version | None = None
         self._location = location
+        self._during_block = contextlib.ExitStack()
         self._line = words("run", location, sys.executable, "-I", "-S", "-c", _STAND_IN, **options)
 
     def __enter__(self) -> DuckDBPyConnection:
@@ -40,7 +44,9 @@ class Write:
             # DuckDB starts while fdl checks out.
             self._con = _duckdb.start(self._location, writing=True)
             if attach := self._run.wait_for(_MARK):
-                return _duckdb.use(self._con, json.loads(attach))
+                con = _duckdb.use(self._con, json.loads(attach))
+                self._during_block.enter_context(_new_dlt_folder())
+                return con
         except BaseException:
             self._abandon()
             raise
@@ -50,7 +56,7 @@ class Write:
 
     def __exit__(self, raised: type[BaseException] | None, *details: object) -> None:
         try:
-            with contextlib.closing(self._con):
+            with self._during_block, contextlib.closing(self._con):
                 if raised is None:
                     _require_no_transaction(self._con)
         except BaseException:
@@ -65,6 +71,20 @@ class Write:
         """Waits while fdl deletes what the block wrote."""
         with contextlib.suppress(Error):
             self._run.finish(b"abandon\n")
+
+
+@contextlib.contextmanager
+def _new_dlt_folder() -> Iterator[None]:
+    """In its usual folder dlt would remember a load that was never published, and then skip those rows."""
+    if "DLT_DATA_DIR" in os.environ:
+        yield
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["DLT_DATA_DIR"] = folder
+        try:
+            yield
+        finally:
+            os.environ.pop("DLT_DATA_DIR", None)
 
 
 def _require_no_transaction(con: DuckDBPyConnection) -> None:

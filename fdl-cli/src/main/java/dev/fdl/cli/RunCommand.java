@@ -19,6 +19,8 @@ import dev.fdl.Version;
 import dev.fdl.VersionId;
 import dev.fdl.VersionNames;
 import dev.fdl.common.JsonObject;
+import dev.fdl.common.Scratch;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -157,19 +159,25 @@ final class RunCommand extends RepoCommand {
         : "Nothing was published. What it wrote is kept in " + work + ".";
   }
 
-  private void runCommand(Job.Workspace workspace) {
-    ChildProcess.run(
-        command,
-        Map.of(
-            "FDL_ATTACH",
-            workspace.attach(),
-            "FDL_CATALOG",
-            workspace.catalog().toString(),
-            "FDL_DATA_PATH",
-            workspace.dataPath()),
-        terminal(),
-        json,
-        afterFailure());
+  private void runCommand(Job.Workspace workspace) throws IOException {
+    try (Scratch scratch = Scratch.create()) {
+      ChildProcess.run(
+          command,
+          Map.of(
+              "FDL_ATTACH",
+              workspace.attach(),
+              "FDL_CATALOG",
+              workspace.catalog().toString(),
+              "FDL_DATA_PATH",
+              workspace.dataPath(),
+              // In its usual folder dlt would remember a load that was never published, and skip
+              // those rows.
+              "DLT_DATA_DIR",
+              fdl.variable("DLT_DATA_DIR").orElse(scratch.resolve("dlt").toString())),
+          terminal(),
+          json,
+          afterFailure());
+    }
   }
 
   private void runSql(Repo repo, Job.Workspace workspace, List<String> statements) {
