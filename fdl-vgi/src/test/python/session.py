@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Iterator
+from unittest import mock
 
 import dialects
 import pyarrow as pa
@@ -13,6 +14,7 @@ from vgi.catalog.catalog_interface import AttachCatalogInfo, ScanFunctionResult
 from vgi.client import Client, ClientError
 from vgi.client.catalog_mixin import CatalogClientError
 from vgi_rpc.rpc import RpcError
+from vgi_rpc.rpc import _wire as wire
 
 MAIN = ["main"]
 
@@ -141,8 +143,9 @@ def session(location: str, version: str) -> None:
         numbers = read(started, state, "main.long", "1")["n"].to_pylist()
         print("long at 1 has", len(numbers), "rows that sum to", sum(numbers))
         print("history at 2", read(started, state, "fdl.versions", "2")["message"].to_pylist())
-        protocols = started.list_protocols()
-        print("the client carries on without reflection:", [listed.hash for listed in protocols] == [""])
+        with mock.patch.object(wire, "_dispatch_log_or_error", wraps=wire._dispatch_log_or_error) as batches:
+            print("protocols", [(listed.name, listed.version) for listed in started.list_protocols()])
+        print("versions", batches.call_args.args[1][b"vgi_rpc.protocol_versions"].decode())
         copy(started, state, version)
     client.catalog_detach(attach_opaque_data=state)
 

@@ -89,7 +89,7 @@ class CopyTest {
     assertThat(duck.rows("FROM towns.towns AT (VERSION => 'main')"))
         .hasToString("[[1, Ghent, 5.5], [2, Liège, null]]");
     duck.run(
-        copy("SELECT true AS other", "HEAD/towns", "mode 'replace'"),
+        copy("SELECT true AS other", "HEAD/towns", "mode 'overwrite'"),
         "DETACH towns",
         Analyst.attachment(worker.location()));
     assertThat(duck.rows("FROM towns.towns")).hasToString("[[true]]");
@@ -100,6 +100,22 @@ class CopyTest {
             "tester: Append to main.Towns",
             "Ann <a@example.org>: It's new");
     assertThat(lake.repo().verify(VerifyOptions.defaults()).isIntact()).isTrue();
+  }
+
+  @Test
+  void aReplaceDropsNoCommitThatTheSessionHasNotSeen() {
+    lake.sql("CREATE TABLE t AS SELECT 1 AS n", "CREATE TABLE u AS SELECT 1 AS n").commit("One");
+    try (Duck session = Analyst.attach(worker.location())) {
+      lake.sql("INSERT INTO t VALUES (2)").commit("Unseen");
+      session.run(copy("SELECT -n AS n FROM towns.u", "main/u", "mode 'replace'"));
+      assertThatThrownBy(
+              () -> session.run(copy("SELECT -n AS n FROM towns.t", "main/t", "mode 'replace'")))
+          .hasMessageContaining("read it AT (VERSION => 'main'). Then write mode 'overwrite'");
+      session.run(
+          copy("SELECT -n AS n FROM towns.t AT (VERSION => 'main')", "main/t", "mode 'overwrite'"));
+    }
+    assertThat(lake.read("main").rows("FROM t UNION ALL FROM u ORDER BY n"))
+        .hasToString("[[-2], [-1], [-1]]");
   }
 
   @Test
@@ -177,7 +193,7 @@ class CopyTest {
             "no_negative_count: it returns 1 row",
             "id = 3, name = Namur, people = -7",
             "hint: Correct the rows, and run the COPY again.");
-    assertThatThrownBy(() -> duck.run(copy(rows.formatted(1, -7), "main/t", "mode 'replace'")))
+    assertThatThrownBy(() -> duck.run(copy(rows.formatted(1, -7), "main/t", "mode 'overwrite'")))
         .cause()
         .hasMessageContainingAll("1 check failed", "no_negative_count", "people = -7");
     assertThat(log()).hasSize(1);
@@ -196,12 +212,12 @@ class CopyTest {
         duck.run(copy("SELECT " + (n + 1) + " AS n", "main/t", ""));
       }
       interruptWith(() -> rival.run(copy("SELECT 5 AS n", "main/t", "")));
-      assertThatThrownBy(() -> duck.run(copy("SELECT 0 AS n", "main/t", "mode 'replace'")))
+      assertThatThrownBy(() -> duck.run(copy("SELECT 0 AS n", "main/t", "mode 'overwrite'")))
           .hasMessageContaining("Nothing was published");
       // This rival comes sooner, while the rows are still arriving.
       worker.onRequest(
           "table_buffering_process", rows -> rival.run(copy("SELECT 6 AS n", "main/t", "")));
-      assertThatThrownBy(() -> duck.run(copy("SELECT 0 AS n", "main/t", "mode 'replace'")))
+      assertThatThrownBy(() -> duck.run(copy("SELECT 0 AS n", "main/t", "mode 'overwrite'")))
           .hasMessageContaining("Nothing was published");
     }
     assertThat(Analyst.column(lake.read("main"), "FROM t ORDER BY n"))

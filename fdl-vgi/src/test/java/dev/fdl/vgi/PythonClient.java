@@ -74,7 +74,8 @@ final class PythonClient {
         towns at 2 [{'id': 1, 'name': 'Ghent', 'area': None}, {'id': 2, 'name': 'Liège', 'area': None}]
         long at 1 has 10000 rows that sum to 49995000
         history at 2 ['Two', 'One']
-        the client carries on without reflection: True
+        protocols [('vgi.v3', '3.4.0'), ('vgi.v2', '2.2.0'), ('vgi_rpc.Reflection.v1', '')]
+        versions vgi.v3=3.4-3.4, vgi.v2=2.0-2.2
         """
         .formatted(version, root, version.startsWith("2.") ? "['twice']" : "[]");
   }

@@ -14,15 +14,19 @@ import dev.fdl.RefusedException;
 import dev.fdl.Repo;
 import dev.fdl.Revision;
 import dev.fdl.Version;
+import dev.fdl.VersionId;
 import dev.fdl.common.Db;
 import dev.fdl.common.ExclusiveLock;
 import dev.fdl.common.Sql;
 import dev.fdl.common.Text;
+import dev.fdl.lake.LakeView;
 import dev.fdl.vgi.internal.wire.JoinedStreams;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
@@ -43,8 +47,12 @@ final class CopyCommit {
     this.order = spool.order();
   }
 
-  /** Refuses what would fail only after all the rows had come, and notes the branch's tip. */
-  static CopyOrder accept(Repo repo, CopyOrder order) {
+  /**
+   * Refuses what would fail only after all the rows had come, and notes the branch's tip.
+   *
+   * @param seen the version whose tables the client shows as the current ones
+   */
+  static CopyOrder accept(Repo repo, CopyOrder order, Optional<VersionId> seen) {
     Revision branch = Revision.of(order.branch());
     if (repo.branchOf(branch).isEmpty()) {
       throw new FdlException(
@@ -53,7 +61,34 @@ final class CopyCommit {
     }
     Optional<Version> tip = repo.find(branch);
     repo.requireWritable(tip.stream().toList());
+    // The query may read the table that it replaces, which then lacks the later commits.
+    if (order.replacesOnlyWhatWasSeen() && !tip.map(Version::id).equals(seen)) {
+      List<Record> now = tip.map(version -> contents(repo, version, order)).orElse(List.of());
+      if (!now.isEmpty()
+          && !seen.map(id -> contents(repo, repo.resolve(Revision.of(id)), order))
+              .equals(Optional.of(now))) {
+        throw new FdlException(
+            "Nothing was published: the table on %s is not the one that this session first attached"
+                .formatted(order.branch()),
+            "If the query reads the table, read it AT (VERSION => %s). Then write mode 'overwrite'."
+                .formatted(Sql.literal(order.branch())));
+      }
+    }
     return order.onto(tip);
+  }
+
+  /** The table's definition and its files; nothing if the version lacks it. */
+  private static List<Record> contents(Repo repo, Version version, CopyOrder order) {
+    List<Record> parts = new ArrayList<>();
+    try (LakeView lake = repo.read(version)) {
+      lake.table(order.schema(), order.table())
+          .ifPresent(
+              table -> {
+                parts.add(table);
+                lake.files(table, List.of()).forEach(parts::add);
+              });
+    }
+    return parts;
   }
 
   /** Safe to repeat: committing a working catalog again publishes nothing more. */

@@ -14,6 +14,7 @@ import dev.fdl.vgi.internal.wire.Records;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -74,9 +75,9 @@ record CopyOrder(
         requireNonNullElse(
             Records.decode(Bound.class, arguments).args(), new Named(null, null, null));
     String mode = requireNonNullElse(options.namedMode(), "append").toLowerCase(Locale.ROOT);
-    if (!mode.equals("append") && !mode.equals("replace")) {
+    if (!Set.of("append", "replace", "overwrite").contains(mode)) {
       throw new FdlException(
-          Text.quote(mode) + " is not a mode", "Write mode 'append' or mode 'replace'.");
+          Text.quote(mode) + " is not a mode", "Write mode 'append', 'replace' or 'overwrite'.");
     }
     String message =
         requireNonNullElse(
@@ -100,6 +101,10 @@ record CopyOrder(
   }
 
   boolean replaces() {
+    return !mode.equals("append");
+  }
+
+  boolean replacesOnlyWhatWasSeen() {
     return mode.equals("replace");
   }
 }

@@ -40,10 +40,16 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.arrow.vector.types.pojo.Schema;
 
 /** A repository as a VGI catalog. */
 public final class RepoService implements Service {
+  /** An absolute path or a URL. A server's clients must not learn of its folders and buckets. */
+  private static final Pattern LOCATION =
+      Pattern.compile("(?<![\\w./])/[^\\s/]|(?<!fdl)://|\\b[A-Za-z]:[/\\\\]");
+
   private final WorkerRepo worker;
   private final String root;
   private final Optional<Supplier<Author>> writer;
@@ -182,12 +188,18 @@ public final class RepoService implements Service {
     return tableIn(new VersionId(target.version()), target.schema(), target.table());
   }
 
+  private static Optional<VersionId> seenBy(BindRequest request) {
+    return AttachState.of(request.attachOpaqueData()).current();
+  }
+
   @Override
   public Schema bind(BindRequest request) {
     CopyTarget copy = request.copyTo();
     if (copy != null) {
       CopyCommit.accept(
-          worker.repo(), CopyOrder.of(copy.filePath(), request.arguments(), requireWriter()));
+          worker.repo(),
+          CopyOrder.of(copy.filePath(), request.arguments(), requireWriter()),
+          seenBy(request));
       return new Schema(List.of());
     }
     ScanTarget target = ScanTarget.of(request);
@@ -214,7 +226,8 @@ public final class RepoService implements Service {
         CopyOrder order = CopyOrder.of(copy.filePath(), bind.arguments(), author);
         id =
             Spool.create(
-                    CopyCommit.accept(worker.repo(), order), requireNonNull(bind.inputSchema()))
+                    CopyCommit.accept(worker.repo(), order, seenBy(bind)),
+                    requireNonNull(bind.inputSchema()))
                 .id();
       }
       return new Reply.Scan(id, Batches.none());
@@ -274,7 +287,18 @@ public final class RepoService implements Service {
 
   @Override
   public String explain(Throwable failure) {
-    return worker.withoutSecrets(describe(failure));
+    String told = worker.withoutSecrets(describe(failure));
+    // A store's failure may also name its host.
+    boolean isOfStore = failure instanceof IOException || failure.getCause() instanceof IOException;
+    Matcher location = LOCATION.matcher(told);
+    if (worker.isAt(root) || !(isOfStore || location.find())) {
+      return told;
+    }
+    worker.note("Cannot answer a VGI call: " + told);
+    return (isOfStore
+            ? "The repository cannot be read"
+            : told.substring(0, location.start()) + "...")
+        + "\nhint: The server's log says why.";
   }
 
   private static String describe(Throwable failure) {

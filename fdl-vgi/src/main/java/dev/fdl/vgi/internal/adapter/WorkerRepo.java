@@ -40,6 +40,15 @@ public final class WorkerRepo implements AutoCloseable {
     return name;
   }
 
+  /** Whether a client that reads at this root knows where the repository lies. */
+  boolean isAt(String root) {
+    return store.location().equals(root);
+  }
+
+  void note(String text) {
+    options.progress().note(text);
+  }
+
   Clock clock() {
     return options.clock();
   }

@@ -39,6 +39,9 @@ public final class Dispatcher {
 
   Reply dispatch(Envelope request) {
     try {
+      if (Reflection.PROTOCOL.equals(request.metadata().get(Negotiation.PROTOCOL_KEY))) {
+        return Reflection.answer(methodOf(request));
+      }
       Optional<Dialect> dialect = Negotiation.dialect(request.metadata());
       return dialect.isPresent()
           ? call(dialect.get(), request)
@@ -56,7 +59,7 @@ public final class Dispatcher {
   }
 
   private Reply call(Dialect dialect, Envelope request) throws Exception {
-    String method = request.metadata().getOrDefault("vgi_rpc.method", "");
+    String method = methodOf(request);
     Record result =
         switch (method) {
           case "catalog_catalogs" -> new Items(service.catalogs());
@@ -103,12 +106,13 @@ public final class Dispatcher {
           default ->
               method.length() < 100 && CHANGE.matcher(method).matches()
                   ? Reply.Failure.of(service.readOnlyReason())
-                  : Reply.Failure.of(
-                      "This worker has no method " + method,
-                      "method_not_implemented",
-                      "UNIMPLEMENTED");
+                  : Reply.Failure.noMethod(method);
         };
     return result instanceof Reply reply ? reply : new Reply.Value(Records.encode(dialect, result));
+  }
+
+  private static String methodOf(Envelope request) {
+    return request.metadata().getOrDefault("vgi_rpc.method", "");
   }
 
   private static <T extends Record> T unwrap(Envelope request, Class<T> type) {

@@ -60,10 +60,8 @@ public final class HttpTransport implements AutoCloseable {
       resume(dispatcher, metadata, out);
     } else if (reply instanceof Reply.Scan scan) {
       page(dispatcher, new Pages(scan.rows(), pageBytes(call, metadata)), scan.header(), out);
-    } else if (reply instanceof Reply.Failure failure) {
-      out.failure(failure);
     } else {
-      out.record((Record) reply);
+      out.reply(reply);
     }
   }
 

@@ -44,6 +44,21 @@ final class MessageOutput {
     channel.flush();
   }
 
+  /** Writes the whole stream of a reply that is no scan. */
+  void reply(Reply reply) throws IOException {
+    if (reply instanceof Reply.Failure failure) {
+      failure(failure);
+    } else if (reply instanceof Reply.Annotated annotated) {
+      try (Envelope value = Envelope.of(Records.encode(annotated.value()))) {
+        begin(value.rows().getSchema());
+        batch(value.rows(), annotated.metadata());
+        end();
+      }
+    } else {
+      record((Record) reply);
+    }
+  }
+
   /** Writes a whole stream that reports a failure. */
   void failure(Reply.Failure failure) throws IOException {
     begin(NO_FIELDS);
@@ -61,17 +76,22 @@ final class MessageOutput {
     channel.flush();
   }
 
-  /** Writes a batch of no rows that carries metadata, for which Arrow's writer has no call. */
+  /** Arrow's writer has no call for a batch with metadata. */
+  private void batch(VectorSchemaRoot rows, Map<String, String> metadata) throws IOException {
+    try (ArrowRecordBatch batch = new VectorUnloader(rows).getRecordBatch()) {
+      ByteBuffer header = header(batch, metadata);
+      MessageSerializer.writeMessageBuffer(out, header.remaining(), header, IpcOption.DEFAULT);
+      MessageSerializer.writeBatchBuffers(out, batch);
+    }
+  }
+
+  /** Writes a batch of no rows that carries metadata. */
   void signal(Map<String, String> metadata) throws IOException {
     try (BufferAllocator allocator = new RootAllocator();
         VectorSchemaRoot none = VectorSchemaRoot.create(schema, allocator)) {
       none.allocateNew();
       none.setRowCount(0);
-      try (ArrowRecordBatch batch = new VectorUnloader(none).getRecordBatch()) {
-        ByteBuffer header = header(batch, metadata);
-        MessageSerializer.writeMessageBuffer(out, header.remaining(), header, IpcOption.DEFAULT);
-        MessageSerializer.writeBatchBuffers(out, batch);
-      }
+      batch(none, metadata);
     }
   }
 

@@ -18,9 +18,9 @@ import java.util.stream.Stream;
  * Finds the version that a request is in, or refuses it in the way that lets a client try another.
  */
 final class Negotiation {
-  private static final String PROTOCOL_KEY = "vgi_rpc.protocol";
+  static final String PROTOCOL_KEY = "vgi_rpc.protocol";
   private static final String VERSION_KEY = "vgi_rpc.protocol_version";
-  private static final String WINDOWS_KEY = "vgi_rpc.protocol_versions";
+  static final String WINDOWS_KEY = "vgi_rpc.protocol_versions";
   private static final String CLIENT_WINDOWS_KEY = "vgi_rpc.protocol_versions_client";
   private static final String UNSUPPORTED = "protocol_version_unsupported";
   private static final Pattern VERSION =

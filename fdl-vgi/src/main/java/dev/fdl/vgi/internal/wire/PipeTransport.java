@@ -38,10 +38,8 @@ public final class PipeTransport {
         }
         if (reply instanceof Reply.Scan scan) {
           stream(scan);
-        } else if (reply instanceof Reply.Failure failure) {
-          out.failure(failure);
         } else {
-          out.record((Record) reply);
+          out.reply(reply);
         }
       }
     } catch (IOException clientLeft) {

@@ -11,6 +11,9 @@ public sealed interface Reply {
   /** One record, already encoded. */
   record Value(Bytes result) implements Reply {}
 
+  /** A value whose batch also carries metadata. */
+  record Annotated(Value value, Map<String, String> metadata) implements Reply {}
+
   /** From a method that returns nothing, or may. */
   record Nothing(@Nullable Bytes result) implements Reply {}
 
@@ -30,6 +33,10 @@ public sealed interface Reply {
     /** An error that clients act on, by its kind and its gRPC code. */
     static Failure of(String message, String kind, String code) {
       return of(message).with("vgi_rpc.error_kind", kind).with("vgi_rpc.error_code", code);
+    }
+
+    static Failure noMethod(String method) {
+      return of("This worker has no method " + method, "method_not_implemented", "UNIMPLEMENTED");
     }
 
     Failure with(String key, String value) {
