@@ -62,8 +62,7 @@ class ServeCommandTest {
     assertThat(shell.transcript("site", "~/repo", "--base", "https://data.example/towns"))
         .isEqualTo("https://data.example/towns/index.html\n! Wrote 1 of 1 page.\n");
     assertThat(shell.transcript("site", "~/repo"))
-        .startsWith("~/repo/index.html\n")
-        .contains("give --base");
+        .isEqualTo("~/repo/index.html\n! Wrote 1 of 1 page.\n");
     assertThat(shell.transcript("serve", "~/repo", "--port", "70000"))
         .contains("0 to 65535", "exit 2");
     assertThat(shell.transcript("serve", "~/repo", "--host", " "))

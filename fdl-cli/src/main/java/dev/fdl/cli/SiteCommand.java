@@ -49,11 +49,6 @@ final class SiteCommand extends Subcommand {
                     Text.grouped(site.written()),
                     Text.count(site.pages(), "page"),
                     site.removed() == 0 ? "" : ", and removed " + Text.grouped(site.removed())));
-    if (base == null) {
-      terminal()
-          .note(
-              "The pages hold this repository's location. To publish them without it, give --base.");
-    }
     print(new Result(site.index(), site.pages(), site.written(), site.removed()), site.index());
   }
 }

@@ -19,7 +19,7 @@ record AttachBox(
     String heading,
     List<Snippet> snippets,
     boolean needsToken,
-    Optional<String> storeNote,
+    boolean needsAddress,
     boolean failsOnStaticHost,
     Line mirror) {
   /** The script puts the page's address here. */
@@ -115,7 +115,7 @@ record AttachBox(
             new Snippet("python", "Python", false, python),
             new Snippet("r", "R", false, r)),
         address.token(),
-        address.storeNote(),
+        address.equals(Address.UNKNOWN),
         contents.failsOnStaticHost(),
         line("", address, base -> "fdl mirror " + base + " " + name));
   }

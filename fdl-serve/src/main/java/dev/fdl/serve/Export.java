@@ -148,6 +148,13 @@ final class Export {
         if (written.size() > work.limits().downloadBytes() || Instant.now().isAfter(deadline)) {
           throw tooLarge();
         }
+        if (!reply.hasChunks() && !reply.isStarted()) {
+          if (!whole) {
+            LockSupport.parkNanos(POLL_NANOS);
+            continue;
+          }
+          reply.announceLength(start.getBytes(UTF_8).length + written.size());
+        }
         boolean more = written.read(buffer) > 0;
         if (!more && whole) {
           break;

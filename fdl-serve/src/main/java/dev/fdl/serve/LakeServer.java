@@ -3,6 +3,7 @@ package dev.fdl.serve;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.fdl.FdlException;
+import dev.fdl.Progress;
 import dev.fdl.Repo;
 import dev.fdl.RepoOptions;
 import dev.fdl.common.Text;
@@ -12,6 +13,7 @@ import dev.fdl.vgi.VgiWorker;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.eclipse.jetty.http.UriCompliance;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
@@ -62,7 +64,11 @@ public final class LakeServer implements AutoCloseable {
     connector.setPort(options.port());
     connector.setAcceptQueueSize(1024);
     jetty.addConnector(connector);
-    VgiWorker vgi = VgiWorker.readOnly(served, repoOptions, Repo.nameOf(store.location()));
+    VgiWorker vgi =
+        VgiWorker.readOnly(
+            served,
+            repoOptions.withProgress(notesTo(options.problems())),
+            Repo.nameOf(store.location()));
     jetty.setHandler(
         new Router(
             new StoredFiles(served), pages, gate, new VgiEndpoint(vgi), base, options.problems()));
@@ -145,5 +151,17 @@ public final class LakeServer implements AutoCloseable {
         Thread.currentThread().interrupt();
       }
     }
+  }
+
+  private static Progress notesTo(Consumer<String> problems) {
+    return new Progress() {
+      @Override
+      public void update(String task, long done, long total) {}
+
+      @Override
+      public void note(String text) {
+        problems.accept(text);
+      }
+    };
   }
 }

@@ -87,10 +87,18 @@ final class Reply {
   void startFile(String type, String name) throws ClientGone {
     headers.put(HttpHeader.CONTENT_TYPE, type);
     headers.put(HttpHeader.CONTENT_DISPOSITION, "attachment; filename=\"" + name + "\"");
-    // With no chunks, the end of the connection would look like the end of the file.
-    if (request.getConnectionMetaData().getHttpVersion() == HttpVersion.HTTP_1_1) {
+    if (hasChunks()) {
       headers.put(HttpHeader.TRANSFER_ENCODING, "chunked");
     }
+  }
+
+  /** With neither chunks nor a length, the end of the connection would pass for the file's end. */
+  boolean hasChunks() {
+    return request.getConnectionMetaData().getHttpVersion() == HttpVersion.HTTP_1_1;
+  }
+
+  void announceLength(long bytes) {
+    headers.put(HttpHeader.CONTENT_LENGTH, bytes);
   }
 
   boolean isHead() {

@@ -105,7 +105,7 @@ final class Router extends Handler.Abstract {
 
   private Address address(Request request) {
     String requested = "http://" + request.getHttpURI().getAuthority() + "/";
-    return new Address(base.orElse(requested), base.isEmpty(), gate.needsToken(), Optional.empty());
+    return new Address(base.orElse(requested), base.isEmpty(), gate.needsToken());
   }
 
   private Reply reply(Request request, Response response) {

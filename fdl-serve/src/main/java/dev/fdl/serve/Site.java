@@ -97,8 +97,7 @@ public final class Site {
       boolean withRows,
       Consumer<String> problems) {
     Address address =
-        base.map(url -> new Address(WebAddress.root(url), false, false, Optional.empty()))
-            .orElseGet(() -> new Address(store.location(), true, false, store.duckDbNote()));
+        base.map(url -> new Address(WebAddress.root(url), false, false)).orElse(Address.UNKNOWN);
     Set<String> told = ConcurrentHashMap.newKeySet();
     Consumer<String> once =
         problem -> {
@@ -159,7 +158,8 @@ public final class Site {
     }
     int changed = written.get();
     int removed = retire(stored.keySet().stream().filter(key -> !wanted.contains(key)).toList());
-    return new Result(address.base() + PagePaths.INDEX, wanted.size(), changed, removed);
+    String root = address.guessed() ? store.location() : address.base();
+    return new Result(root + PagePaths.INDEX, wanted.size(), changed, removed);
   }
 
   /**

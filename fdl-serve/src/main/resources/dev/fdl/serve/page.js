@@ -1,13 +1,20 @@
 "use strict";
 // The page is complete without this. It corrects the address in the SQL, brings in the changed rows,
 // and adds the copy button.
-if (location.protocol === "http:" || location.protocol === "https:") {
-  const root = new URL(document.body.dataset.root, location.origin + location.pathname).href;
+const onWeb = location.protocol === "http:" || location.protocol === "https:";
+if (onWeb || (location.protocol === "file:" && !location.host)) {
+  const url = new URL(document.body.dataset.root, location.protocol + "//" + location.host + location.pathname);
+  // A Windows drive letter follows a slash.
+  const root = onWeb ? url.href : decodeURIComponent(url.pathname).replace(/^\/(?=.:)/, "");
+  const inSql = root.replaceAll("'", "''");
   for (const code of document.querySelectorAll("[data-template]")) {
-    code.textContent = code.dataset.template.split("{root}").join(root.replaceAll("'", "''"));
-    document.getElementById("store-note")?.remove();
+    const text = code.closest("pre.python, pre.r") ? JSON.stringify(inSql).slice(1, -1) : inSql;
+    code.textContent = code.dataset.template.split("{root}").join(text);
   }
+  document.getElementById("address-note")?.remove();
+}
 
+if (onWeb) {
   // On a static host the values are in a page of their own, which goes when a version expires.
   const link = document.querySelector("a[data-embed]");
   if (link) {

@@ -179,6 +179,36 @@ class SiteTest {
   }
 
   @Test
+  void noPageTellsWhereThePublisherKeepsTheRepository() throws IOException {
+    MinioBucket bucket = MinioBucket.create();
+    try (TestLake lake = TestLake.in(folder);
+        Store mirror = bucket.open();
+        Store own = Stores.open(lake.root().toString())) {
+      Version damaged = lake.sql("CREATE TABLE t AS SELECT 1 AS n").commit("One");
+      lake.sql("INSERT INTO t VALUES (2)").commit("Two");
+      lake.sql("UPDATE t SET n = 3").commitToNewBranch("draft");
+      lake.repo().mirror(mirror);
+      Files.writeString(Path.of(lake.repo().url(damaged)), "torn");
+      Files.delete(lake.dataFiles().get(0));
+      for (Store store : List.of(own, mirror)) {
+        Site.Result site = Site.write(store, TestLake.options(), Optional.empty(), problem -> {});
+        assertThat(site.index()).isEqualTo(store.location() + "index.html");
+        List<Key> pages = new ArrayList<>();
+        store.list("", entry -> pages.add(entry.key()));
+        pages.removeIf(key -> !key.path().endsWith(".html"));
+        assertThat(pages).hasSizeGreaterThan(5);
+        for (Key page : pages) {
+          assertThat(store.read(page, 1 << 20).orElseThrow().bytes())
+              .asString(UTF_8)
+              .doesNotContain(folder.toString(), bucket.name(), bucket.endpoint().getAuthority());
+        }
+      }
+      assertThat(Jsoup.parse(lake.root().resolve("index.html")).select("#query").text())
+          .contains("DATA_PATH 'REPOSITORY/data/'", "in the place of REPOSITORY");
+    }
+  }
+
+  @Test
   void itWritesToABucket() throws IOException {
     MinioBucket bucket = MinioBucket.create();
     Repo.init(bucket.open()).close();

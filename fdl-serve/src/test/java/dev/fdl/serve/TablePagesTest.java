@@ -19,6 +19,7 @@ import java.net.InetAddress;
 import java.net.Socket;
 import java.net.URI;
 import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -256,6 +257,22 @@ class TablePagesTest {
     assertThat(head.headers().get("Content-Disposition"))
         .matches("attachment; filename=\"t-\\w{8}\\.parquet\"");
     assertThat(head.headers()).doesNotContainKey("Content-Length");
+  }
+
+  @Test
+  void aDownloadWithNoChunksHasItsLength() throws IOException {
+    try (Socket proxy =
+        new Socket(InetAddress.getLoopbackAddress(), URI.create(served.url()).getPort())) {
+      proxy
+          .getOutputStream()
+          .write(
+              ("GET /" + pages + "main.big.sheet.csv HTTP/1.0\r\nHost: localhost\r\n\r\n")
+                  .getBytes(UTF_8));
+      String[] parts = Served.text(proxy.getInputStream().readAllBytes()).split("\r\n\r\n", 2);
+      byte[] whole = download(served, "main.big.sheet.csv");
+      assertThat(parts[0].lines()).contains("Content-Length: " + whole.length);
+      assertThat(parts[1].getBytes(StandardCharsets.ISO_8859_1)).isEqualTo(whole);
+    }
   }
 
   @Test

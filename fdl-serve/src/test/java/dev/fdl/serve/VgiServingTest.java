@@ -67,11 +67,29 @@ class VgiServingTest {
         Served served = new Served(lake.root());
         Duck duck = analyst()) {
       lake.sql("CREATE TABLE t AS SELECT 1 AS n").commit("One");
+      duck.run(attach(served, ""));
+      assertThat(duck.one("FROM repo.main.t AT (VERSION => 'v1')")).isEqualTo("1");
       Path file = lake.dataFiles().get(0);
       Files.createSymbolicLink(file, Files.move(file, folder.resolve("outside.parquet")));
-      duck.run(attach(served, ""));
       assertThatThrownBy(() -> duck.rows("FROM repo.main.t AT (VERSION => 'v1')"))
           .hasMessageContaining("is not served");
+    }
+  }
+
+  @Test
+  void anErrorTellsOnlyTheLogWhereTheFilesAre() throws IOException {
+    try (TestLake lake = TestLake.in(folder);
+        Served served = new Served(lake.root());
+        Duck duck = analyst()) {
+      lake.sql("CREATE TABLE t AS SELECT 1 AS n").commit("One");
+      duck.run(attach(served, ""));
+      Files.delete(lake.dataFiles().get(0));
+      assertThatThrownBy(() -> duck.rows("FROM repo.main.t AT (VERSION => 'v1')"))
+          .hasMessageContaining("The server's log says why")
+          .hasMessageNotContaining(folder.toString());
+      assertThat(served.problems).anyMatch(problem -> problem.contains(folder.toString()));
+      assertThatThrownBy(() -> duck.rows("FROM repo.main.t AT (VERSION => 'team/nope')"))
+          .hasMessageContaining("Unknown");
     }
   }
 }

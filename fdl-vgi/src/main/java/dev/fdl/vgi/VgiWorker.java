@@ -93,7 +93,8 @@ public final class VgiWorker implements AutoCloseable {
 
   /**
    * Takes an HTTP request, read-only. Empty if the request is not VGI's. Clients send no
-   * credentials to {@code /health}; checking those of any other path is the caller's job.
+   * credentials to {@code /health}; checking those of any other path is the caller's job. An error
+   * that would name a path or a bucket goes to the options' {@code Progress.note} instead.
    *
    * @param root the URL at which this client reaches the repository's files, ending in {@code /}.
    *     The client opens companions there.

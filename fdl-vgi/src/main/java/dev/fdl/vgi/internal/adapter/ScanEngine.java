@@ -81,8 +81,8 @@ final class ScanEngine {
   /** For one thread at a time. */
   Session connect(VersionId id) throws IOException, SQLException {
     Version version = Revisions.live(repo, Revision.of(id));
+    refuseHiddenFiles(version);
     if (!attached.contains(id)) {
-      refuseHiddenFiles(version);
       lake.attach(version, id.text());
       attached.add(id);
     }
