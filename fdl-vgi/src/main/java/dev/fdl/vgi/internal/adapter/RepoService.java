@@ -10,6 +10,7 @@ import dev.fdl.common.Errors;
 import dev.fdl.common.Sql;
 import dev.fdl.common.Text;
 import dev.fdl.lake.Named;
+import dev.fdl.store.StoreException;
 import dev.fdl.vgi.internal.protocol.Attaching.AttachReply;
 import dev.fdl.vgi.internal.protocol.Attaching.AttachRequest;
 import dev.fdl.vgi.internal.protocol.Attaching.CatalogInfo;
@@ -289,7 +290,8 @@ public final class RepoService implements Service {
   public String explain(Throwable failure) {
     String told = worker.withoutSecrets(describe(failure));
     // A store's failure may also name its host.
-    boolean isOfStore = failure instanceof IOException || failure.getCause() instanceof IOException;
+    boolean isOfStore =
+        failure instanceof IOException || failure.getCause() instanceof StoreException;
     Matcher location = LOCATION.matcher(told);
     if (worker.isAt(root) || !(isOfStore || location.find())) {
       return told;
