@@ -580,7 +580,8 @@ public final class Repo implements AutoCloseable {
   }
 
   /**
-   * Plans to expire just these versions. It changes nothing.
+   * Plans to expire just these versions, or to discard those of them that a repair has retired. It
+   * changes nothing.
    *
    * @throws RefusedException if a ref names one, or it is the merge base of two branches
    */
@@ -594,8 +595,8 @@ public final class Repo implements AutoCloseable {
   }
 
   /**
-   * Works out which versions fall outside the options, and which data files no other version names.
-   * It changes nothing, and fails if a ref or a kept version cannot be read.
+   * Works out which versions fall outside the options, and which of their data files can go. It
+   * changes nothing, and fails if a ref or a kept version cannot be read.
    */
   public SweepPlan planPrune(RetentionOptions options) {
     return Errors.call(() -> Planner.prune(repo.inWritableStore(), options));

@@ -14,17 +14,17 @@ public final class RetentionOptions {
 
   private final OptionalInt keep;
   private final Optional<Instant> since;
-  private final Duration grace;
+  private final Optional<Duration> grace;
 
-  private RetentionOptions(OptionalInt keep, Optional<Instant> since, Duration grace) {
+  private RetentionOptions(OptionalInt keep, Optional<Instant> since, Optional<Duration> grace) {
     this.keep = keep;
     this.since = since;
     this.grace = grace;
   }
 
-  /** Keeps every version, and every file younger than seven days. */
+  /** Keeps every version. Deletes only files of expired versions, once they are seven days old. */
   public static RetentionOptions defaults() {
-    return new RetentionOptions(OptionalInt.empty(), Optional.empty(), DEFAULT_GRACE);
+    return new RetentionOptions(OptionalInt.empty(), Optional.empty(), Optional.empty());
   }
 
   /** Keeps this many versions along each branch's first-parent line, its tip included. */
@@ -42,12 +42,15 @@ public final class RetentionOptions {
     return new RetentionOptions(keep, Optional.of(time), grace);
   }
 
-  /** Spares files, and versions that no ref reaches, until they are this old. */
+  /**
+   * Spares files only until they are this old, and then also takes the strays: files that no
+   * version has named, those of unpushed commits, and versions that no ref reaches.
+   */
   public RetentionOptions withGrace(Duration period) {
     if (period.isNegative()) {
       throw new FdlException("The grace period is negative", "Use zero or more.");
     }
-    return new RetentionOptions(keep, since, period);
+    return new RetentionOptions(keep, since, Optional.of(period));
   }
 
   public OptionalInt keep() {
@@ -59,6 +62,11 @@ public final class RetentionOptions {
   }
 
   public Duration grace() {
-    return grace;
+    return grace.orElse(DEFAULT_GRACE);
+  }
+
+  /** Whether {@link #withGrace} was called. */
+  public boolean takesStrays() {
+    return grace.isPresent();
   }
 }

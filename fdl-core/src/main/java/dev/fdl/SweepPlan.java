@@ -28,4 +28,24 @@ public interface SweepPlan {
 
   /** Whether an earlier sweep is past recall but not finished. It will be finished first. */
   boolean resumes();
+
+  /** What no kept version needs, and stays all the same, because someone may. */
+  default Spared spared() {
+    return new Spared(Map.of(), List.of(), List.of(), 0);
+  }
+
+  /**
+   * The first two go only with {@link RetentionOptions#withGrace}. A retired version goes only when
+   * it is expired by name.
+   *
+   * @param strays the size, by path, of each file that may belong to unpushed work
+   * @param unreachable versions that no ref reaches, such as those of a deleted branch
+   * @param retired the versions that a repair has retired, newest first
+   * @param retiredBytes the size of the data files that stay for them
+   */
+  record Spared(
+      Map<String, Long> strays,
+      List<VersionId> unreachable,
+      List<VersionId> retired,
+      long retiredBytes) {}
 }

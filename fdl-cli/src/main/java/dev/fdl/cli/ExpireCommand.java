@@ -17,7 +17,10 @@ import picocli.CommandLine.Parameters;
     description = "Take versions out of retention. They stay in the log, but cannot be opened.",
     footer = {"  fdl expire towns v3 v4", "  fdl expire towns --keep 10 --since 30d --dry-run"})
 final class ExpireCommand extends RepoCommand {
-  @Parameters(index = "1..*", paramLabel = "REV", description = "The versions to expire.")
+  @Parameters(
+      index = "1..*",
+      paramLabel = "REV",
+      description = "The versions to expire. This also discards one that a repair retired.")
   List<String> revisions = new ArrayList<>();
 
   @Mixin RetentionFlags retention;

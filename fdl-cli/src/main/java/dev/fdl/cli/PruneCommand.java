@@ -13,7 +13,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "prune",
     aliases = "gc",
-    description = "Expire versions, then delete the data files that no kept version names.",
+    description = "Expire versions, then delete the data files that only they named.",
     footer = {"  fdl prune towns --keep 10", "  fdl prune towns --keep 10 --since 30d --yes"})
 final class PruneCommand extends RepoCommand {
   @Mixin RetentionFlags retention;
@@ -21,7 +21,9 @@ final class PruneCommand extends RepoCommand {
   @Option(
       names = "--grace",
       paramLabel = "PERIOD",
-      description = "Spare files younger than this, such as 12h. Default: 7d.")
+      description =
+          "Spare only what is younger than this, such as 12h, and also delete unpushed work and"
+              + " deleted branches. Without it those stay, as do files younger than 7d.")
   @Nullable String grace;
 
   @Option(

@@ -1,5 +1,7 @@
 package dev.fdl.cli;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.fdl.FdlException;
 import dev.fdl.SweepPlan;
 import dev.fdl.SweepResult;
@@ -35,15 +37,22 @@ final class SweepReport {
       long bytes,
       Map<String, String> failures) {}
 
-  private record NotFreed(long youngBytes, long pinnedBytes) {}
+  private record NotFreed(
+      long youngBytes,
+      long pinnedBytes,
+      Set<String> strayFiles,
+      long strayBytes,
+      List<VersionId> strayVersions,
+      List<VersionId> retired,
+      long retiredBytes) {}
 
-  private final Subcommand command;
+  private final RepoCommand command;
   private final VersionNames names;
   private final SweepPlan plan;
   private final boolean prunes;
   private final List<String> lines = new ArrayList<>();
 
-  SweepReport(Subcommand command, VersionNames names, SweepPlan plan, boolean prunes) {
+  SweepReport(RepoCommand command, VersionNames names, SweepPlan plan, boolean prunes) {
     this.names = names;
     this.command = command;
     this.plan = plan;
@@ -57,15 +66,7 @@ final class SweepReport {
     }
     addVersions("Would expire %s:", expiring);
     addVersions("Would expire %s that no ref reaches:", plan.unreachable());
-    if (!plan.files().isEmpty()) {
-      lines.add("Would delete " + Text.count(plan.files().size(), "data file") + ":");
-      plan.files().keySet().stream()
-          .limit(FILES_SHOWN)
-          .forEach(path -> lines.add("  " + Terminal.oneLine(path)));
-      if (plan.files().size() > FILES_SHOWN) {
-        lines.add("  and " + Text.grouped(plan.files().size() - FILES_SHOWN) + " more; see --json");
-      }
-    }
+    addFiles("Would delete %s:", plan.files().keySet());
     if (plan.bytes() > 0) {
       lines.add("Would free " + Text.size(plan.bytes()));
     }
@@ -130,6 +131,41 @@ final class SweepReport {
     return names.label(version) + "  " + Terminal.oneLine(subject);
   }
 
+  private void addStrays(SweepPlan.Spared spared, long bytes) {
+    addVersions("Keeping %s that no ref reaches:", spared.unreachable());
+    addFiles(
+        "Keeping %s (" + Text.size(bytes) + ") that unpushed work may need:",
+        spared.strays().keySet());
+    if (!spared.strays().isEmpty() || !spared.unreachable().isEmpty()) {
+      lines.add("To delete those that are over a week old, add --grace 7d.");
+    }
+  }
+
+  private void addRetired(SweepPlan.Spared spared) {
+    if (!spared.retired().isEmpty()) {
+      lines.add(
+          "Keeping %s that a repair retired, with %s of data files."
+              .formatted(
+                  Text.count(spared.retired().size(), "version"),
+                  Text.size(spared.retiredBytes())));
+      lines.add("To discard that for good, run this, and prune again:");
+      lines.add(
+          "  fdl expire "
+              + Hints.word(command.location)
+              + spared.retired().stream().map(id -> " " + id).collect(joining()));
+    }
+  }
+
+  private void addFiles(String heading, Set<String> paths) {
+    if (!paths.isEmpty()) {
+      lines.add(heading.formatted(Text.count(paths.size(), "data file")));
+      paths.stream().limit(FILES_SHOWN).forEach(path -> lines.add("  " + Terminal.oneLine(path)));
+    }
+    if (paths.size() > FILES_SHOWN) {
+      lines.add("  and " + Text.grouped(paths.size() - FILES_SHOWN) + " more; see --json");
+    }
+  }
+
   private void print(Record json) {
     if (lines.isEmpty()) {
       lines.add(prunes ? "Nothing to prune" : "Nothing to expire");
@@ -143,7 +179,21 @@ final class SweepReport {
       lines.add("To release that, commit without them, and prune again:");
       lines.add("  fdl commit WORK -m 'Forget old snapshots' --forget-snapshots");
     }
-    NotFreed notFreed = new NotFreed(plan.youngBytes(), plan.pinnedBytes());
+    SweepPlan.Spared spared = plan.spared();
+    long strayBytes = spared.strays().values().stream().mapToLong(Long::longValue).sum();
+    if (prunes) {
+      addStrays(spared, strayBytes);
+      addRetired(spared);
+    }
+    NotFreed notFreed =
+        new NotFreed(
+            plan.youngBytes(),
+            plan.pinnedBytes(),
+            spared.strays().keySet(),
+            strayBytes,
+            spared.unreachable(),
+            spared.retired(),
+            spared.retiredBytes());
     command.print(prunes ? JsonObject.of(json).with(notFreed) : json, String.join("\n", lines));
   }
 }

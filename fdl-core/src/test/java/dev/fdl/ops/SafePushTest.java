@@ -382,7 +382,7 @@ class SafePushTest {
   }
 
   @Test
-  void localCommitsNeedNoWritesAndArePushedAsAChain() throws IOException {
+  void localCommitsNeedNoWriteAccessAndArePushedAsAChain() throws IOException {
     Version first = commit(work);
     store.resetCalls();
     assertEquals(Optional.empty(), repo.commit(work, "No change").version());
@@ -394,7 +394,12 @@ class SafePushTest {
           }
         });
     List<Version> chain = List.of(commitLocally(work), commitLocally(work), commitLocally(work));
-    assertEquals(0, store.count(Op.WRITE) + store.count(Op.DELETE));
+    assertEquals(
+        chain.stream().map(version -> "unpushed/" + version.id()).toList(),
+        store.calls().stream()
+            .filter(call -> call.op() == Op.WRITE || call.op() == Op.DELETE)
+            .map(FaultyStore.Call::path)
+            .toList());
     assertThatThrownBy(() -> repo.push(work)).hasMessage("Denied");
     store.heal();
     assertEquals(chain, repo.push(work).published());

@@ -3,15 +3,21 @@ package dev.fdl.retention;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.fdl.CommitOptions;
 import dev.fdl.Repo;
 import dev.fdl.RetentionOptions;
+import dev.fdl.SweepPlan;
 import dev.fdl.Version;
 import dev.fdl.VersionId;
+import dev.fdl.common.LocalFiles;
 import dev.fdl.store.FaultyStore;
 import dev.fdl.testing.TestLake;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -22,6 +28,39 @@ class PruneTest {
       RetentionOptions.defaults().withGrace(Duration.ZERO).withKeep(1);
 
   @TempDir Path folder;
+
+  @Test
+  void aDefaultPruneTakesNothingFromUnpushedWorkOrItsBase() throws IOException {
+    try (TestLake lake = TestLake.in(folder)) {
+      lake.sql("CREATE TABLE t AS FROM range(3) r(n)").commit("Add t");
+      Path ofBase = lake.dataFiles().get(0);
+      lake.sql("UPDATE t SET n = 7 WHERE n = 1").commit(CommitOptions.of("Mine").withoutPush());
+      lake.sql("INSERT INTO t VALUES (8)");
+      try (TestLake other = lake.another("other", "main")) {
+        other.sql("DROP TABLE t").commit(CommitOptions.of("Drop").withForgetSnapshots(true));
+      }
+      List<Path> files = lake.dataFiles();
+      for (Path file : files) {
+        Files.setLastModifiedTime(file, FileTime.from(Instant.now().minus(Duration.ofDays(30))));
+      }
+      Repo repo = lake.repo();
+      RetentionOptions tips = RetentionOptions.defaults().withKeep(1);
+
+      SweepPlan plan = repo.planPrune(tips);
+      assertThat(repo.prune(plan).expired()).hasSize(1);
+
+      assertThat(lake.dataFiles()).isEqualTo(files);
+      assertThat(plan.spared().strays()).hasSameSizeAs(files);
+      assertThat(repo.planPrune(ONLY_TIPS).files()).hasSameSizeAs(files);
+      lake.commitToNewBranch("saved");
+      assertThat(lake.read("saved").one("SELECT sum(n) FROM t")).isEqualTo("17");
+      assertThat(LocalFiles.filesBelow(lake.root())).noneMatch(f -> f.startsWith("unpushed/"));
+
+      lake.sql("DROP TABLE t").commit(CommitOptions.of("Drop").withForgetSnapshots(true));
+      assertThat(repo.prune(repo.planPrune(tips)).files()).isEqualTo(files.size());
+      assertThat(ofBase).doesNotExist();
+    }
+  }
 
   @Test
   void workWhoseUploadWasExpiredIsPublishedUnderANewId() throws IOException {

@@ -154,8 +154,11 @@ final class Actor {
 
   /** With no grace period, only the protocol protects a writer. */
   private RetentionOptions anyRetention() {
-    RetentionOptions retention =
-        RetentionOptions.defaults().withGrace(Duration.ofDays(random.nextInt(3) == 0 ? 7 : 0));
+    RetentionOptions retention = RetentionOptions.defaults();
+    int kind = random.nextInt(6);
+    if (kind > 0) {
+      retention = retention.withGrace(Duration.ofDays(kind == 1 ? 7 : 0));
+    }
     return random.nextInt(5) == 0 ? retention : retention.withKeep(random.nextInt(4) == 0 ? 2 : 1);
   }
 

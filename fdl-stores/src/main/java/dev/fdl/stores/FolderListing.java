@@ -2,6 +2,7 @@ package dev.fdl.stores;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.fdl.common.Clutter;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store.Entry;
 import dev.fdl.store.StoreException;
@@ -55,10 +56,11 @@ final class FolderListing {
     return true;
   }
 
+  /** What file managers leave behind counts for nothing. */
   static boolean holdsOnlyFolders(Path path) throws IOException {
     Optional<BasicFileAttributes> found = FolderPaths.attributes(path, LinkOption.NOFOLLOW_LINKS);
     if (found.isPresent() && !found.get().isDirectory()) {
-      return false;
+      return Clutter.is(FolderPaths.name(path));
     }
     for (Path child : children(path)) {
       if (!holdsOnlyFolders(child)) {

@@ -2,6 +2,7 @@ package dev.fdl.stores;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.fdl.common.Clutter;
 import dev.fdl.common.ExclusiveLock;
 import dev.fdl.common.Failures;
 import dev.fdl.common.LocalFiles;
@@ -12,6 +13,8 @@ import dev.fdl.store.Store.Outcome;
 import dev.fdl.store.StoreException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -22,10 +25,12 @@ import java.security.DigestInputStream;
 import java.security.MessageDigest;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -139,10 +144,27 @@ final class FolderWriter {
     while ((isOwn || String.valueOf(folder.getFileName()).contains("="))
         && folder.getNameCount() > paths.root().getNameCount() + 1
         && Files.isDirectory(folder, LinkOption.NOFOLLOW_LINKS)
-        && discard(folder)) {
+        && discardIfEmpty(folder)) {
       folder = LocalFiles.parent(folder);
     }
     return folder;
+  }
+
+  /** It stops at the first real file, since a folder of data may hold very many. */
+  private static boolean discardIfEmpty(Path folder) {
+    List<Path> clutter = new ArrayList<>();
+    try (DirectoryStream<Path> children = Files.newDirectoryStream(folder)) {
+      for (Path child : children) {
+        if (!Clutter.is(FolderPaths.name(child))) {
+          return false;
+        }
+        clutter.add(child);
+      }
+    } catch (IOException | DirectoryIteratorException e) {
+      return false;
+    }
+    clutter.forEach(FolderWriter::discard);
+    return discard(folder);
   }
 
   private ExclusiveLock lock() throws IOException {
@@ -213,6 +235,8 @@ final class FolderWriter {
     for (Path child : LocalFiles.children(folder)) {
       if (Files.isDirectory(child, LinkOption.NOFOLLOW_LINKS)) {
         deleteEmptyFolders(child);
+      } else if (Clutter.is(FolderPaths.name(child))) {
+        Files.deleteIfExists(child);
       }
     }
     Files.delete(folder);

@@ -1,13 +1,25 @@
 package dev.fdl.internal.format;
 
 import dev.fdl.common.Json;
+import dev.fdl.common.Malformed;
 import dev.fdl.store.Body;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 
-/** The content of {@code expired.json}. Only that the file exists has any effect. */
+/** The content of {@code expired.json}. Its reason tells a sweep whether the files may go. */
 public record ExpiryMark(Instant expiredAt, String reason) {
+  public static final String RETENTION = "retention";
+  public static final String DAMAGE = "damage";
+
   public static Body of(Instant now, String reason) {
     return Body.of(Json.bytes(new ExpiryMark(now.truncatedTo(ChronoUnit.MILLIS), reason)));
+  }
+
+  public static boolean isByRetention(byte[] mark) {
+    try {
+      return Json.parse(mark, Layout.EXPIRED).get("reason", String.class).equals(RETENTION);
+    } catch (Malformed e) {
+      return false;
+    }
   }
 }

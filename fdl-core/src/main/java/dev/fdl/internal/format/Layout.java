@@ -28,6 +28,7 @@ public final class Layout {
   public static final String VERSIONS = "versions/";
   public static final String HOLDS = "holds/";
   public static final String SWEEPS = "sweeps/";
+  public static final String UNPUSHED = "unpushed/";
 
   public static final String REPAIRS = "repairs/";
 

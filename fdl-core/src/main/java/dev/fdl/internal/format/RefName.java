@@ -3,6 +3,7 @@ package dev.fdl.internal.format;
 import dev.fdl.FdlException;
 import dev.fdl.Ref;
 import dev.fdl.VersionId;
+import dev.fdl.common.Clutter;
 import dev.fdl.common.Text;
 import dev.fdl.store.Key;
 import java.util.Optional;
@@ -15,7 +16,11 @@ public record RefName(Ref.Kind kind, String name) {
   public static final RefName MAIN = branch("main");
 
   public RefName {
-    if (!isValid(name)) {
+    if (Clutter.is(name)) {
+      throw new FdlException(
+          Text.quote(name) + " is not a valid name for a branch or tag: file managers use it",
+          "Choose another name.");
+    } else if (!isValid(name)) {
       throw new FdlException(
           Text.quote(name) + " is not a valid name for a branch or tag",
           "Use up to 128 lower-case letters, digits, \".\", \"_\" and \"-\", with \"/\" between"
@@ -42,7 +47,7 @@ public record RefName(Ref.Kind kind, String name) {
   }
 
   public static boolean isValid(String name) {
-    if (name.length() > 128) {
+    if (name.length() > 128 || Clutter.is(name)) {
       return false;
     }
     boolean startOfPart = true;

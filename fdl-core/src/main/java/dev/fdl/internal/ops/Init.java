@@ -3,6 +3,7 @@ package dev.fdl.internal.ops;
 import dev.fdl.FdlException;
 import dev.fdl.RepoOptions;
 import dev.fdl.VersionId;
+import dev.fdl.common.Clutter;
 import dev.fdl.internal.format.Config;
 import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.RefFile;
@@ -120,6 +121,6 @@ public final class Init {
   }
 
   private static boolean isProbe(Key key) {
-    return key.path().startsWith(PROBE.path());
+    return key.path().startsWith(PROBE.path()) || Clutter.is(key.path());
   }
 }

@@ -37,7 +37,7 @@ public final class RefChanges {
     return ref.at(target.id());
   }
 
-  /** Returns the ref as it was. Its versions stay until a prune expires them. */
+  /** Returns the ref as it was. Its versions stay until they are expired. */
   public static Ref delete(Storage repo, RefName ref) throws IOException {
     RefName head = repo.refs().head();
     if (ref.equals(head)) {
@@ -52,6 +52,8 @@ public final class RefChanges {
     Optional<Refs.Tip> main = repo.refs().read(head);
     repo.requireWritable(repo.versions().find(main.orElse(tip.get()).id()).stream().toList());
     RefIndex index = new RefIndex(repo);
+    // Without this note, a crash after the delete would leave what looks like a lost ref.
+    VersionId deletion = index.beginDeletion(ref);
     Optional<VersionId> indexed = index.entry(ref);
     // No store has a conditional delete, so look again as late as possible.
     VersionId last = repo.refs().read(ref).orElse(tip.get()).id();
@@ -61,7 +63,7 @@ public final class RefChanges {
           "The " + ref + " may not have been deleted: " + failure, Failures.hintFor(failure), null);
     }
     VersionId named = ref.isBranch() ? afterLatePushes(repo, ref, last, indexed) : last;
-    index.update(ref, Optional.of(named), Optional.empty());
+    index.endDeletion(deletion, ref, named);
     return ref.at(named);
   }
 

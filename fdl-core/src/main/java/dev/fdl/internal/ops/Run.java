@@ -30,6 +30,7 @@ import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.repo.Refs;
 import dev.fdl.internal.repo.Storage;
 import dev.fdl.internal.repo.Versions;
+import dev.fdl.internal.work.UnpushedFiles;
 import dev.fdl.internal.work.WorkState;
 import dev.fdl.internal.work.WorkingCatalog;
 import dev.fdl.store.Key;
@@ -103,9 +104,9 @@ public final class Run {
   }
 
   private static void discard(Storage repo, Scratch scratch) {
-    try {
-      scratch.close();
-    } catch (IOException e) {
+    try (scratch) {
+      UnpushedFiles.release(repo, scratch.resolve("work.sqlite"));
+    } catch (IOException | FdlException e) {
       repo.progress().note("A temporary folder is left behind: " + e.getMessage());
     }
   }

@@ -9,30 +9,25 @@ import dev.fdl.ExpiredException;
 import dev.fdl.Ref;
 import dev.fdl.Version;
 import dev.fdl.VersionId;
-import dev.fdl.common.Errors;
 import dev.fdl.common.Json;
 import dev.fdl.common.JsonObject;
 import dev.fdl.common.Malformed;
 import dev.fdl.internal.ducklake.catalog.Snapshot;
-import dev.fdl.internal.format.Digest;
 import dev.fdl.internal.format.Draft;
 import dev.fdl.internal.format.Layout;
-import dev.fdl.internal.format.Manifest;
 import dev.fdl.internal.format.VersionRecord;
+import dev.fdl.internal.repair.ManifestRepair.Parts;
 import dev.fdl.internal.repo.Ancestry;
 import dev.fdl.internal.repo.Ids;
+import dev.fdl.internal.repo.RefIndex;
 import dev.fdl.internal.repo.Storage;
 import dev.fdl.internal.repo.Versions;
 import dev.fdl.store.Body;
-import dev.fdl.store.Key;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
 import java.util.Optional;
@@ -47,12 +42,10 @@ import java.util.stream.Stream;
 
 /**
  * Writes again the manifests and records that are lost or wrong, so that history can be walked and
- * no sound catalog is given up. A manifest holds its catalog's hash, so the two vouch for each
- * other.
+ * no sound catalog is given up.
  */
 final class RecordRepair {
   private static final Pattern PARENTS = Pattern.compile("\"parents\"\\s*:\\s*\\[([^\\]]*)\\]");
-  private static final Digest NOTHING = Digest.of(new byte[0]);
 
   /** What a record that was written again says of itself. */
   private record Note(boolean repaired) {}
@@ -63,12 +56,14 @@ final class RecordRepair {
   private final Edits edits;
   private final Versions.Listing listing;
   private final NavigableMap<VersionId, VersionRecord> records = new TreeMap<>();
+  private final ManifestRepair manifests;
   private final Set<VersionId> named = new HashSet<>();
 
   RecordRepair(Storage repo, Edits edits) throws IOException {
     this.repo = repo;
     this.edits = edits;
     this.listing = repo.versions().list();
+    this.manifests = new ManifestRepair(repo, edits, records.values());
   }
 
   void run() throws IOException {
@@ -86,8 +81,10 @@ final class RecordRepair {
           .ifPresent(record -> records.put(id, record));
     }
     records.values().forEach(record -> named.addAll(record.parents()));
-    repo.refs().read(repo.refs().names(), (file, leftToRefRepair) -> {}).stream()
-        .map(Ref::version)
+    Stream.concat(
+            repo.refs().read(repo.refs().names(), (file, leftToRefRepair) -> {}).stream()
+                .map(Ref::version),
+            new RefIndex(repo).versions().stream())
         .filter(listing.folders()::containsKey)
         .forEach(named::add);
     // A folder with no record that nothing names is an upload that is not finished.
@@ -117,14 +114,34 @@ final class RecordRepair {
     if (record != null && record.isPythonLayout()) {
       return;
     }
-    boolean live = !listing.expired().contains(id);
-    if (record != null && live && !matches(record)) {
-      restoreManifest(record);
+    Optional<Parts> parts =
+        listing.expired().contains(id) || (record != null && matches(record))
+            ? Optional.empty()
+            : manifests.mend(id, Optional.ofNullable(record));
+    if (record == null || !fitsItsParents(record)) {
+      rewrite(id, Optional.ofNullable(record), parts.isPresent() ? parts.get() : asTheyAre(id));
+    } else if (parts.isPresent() && !matches(record)) {
+      List<VersionRecord> parents =
+          record.parents().stream().map(parent -> requireNonNull(records.get(parent))).toList();
+      VersionRecord again =
+          Draft.copyOf(record, parents).toRecord(id, parts.get().catalog(), parts.get().manifest());
+      edits.replace(
+          edits.look(Layout.inVersion(id, Layout.RECORD)),
+          Body.of(again.toBytes()),
+          "Give it the hashes of its catalog and manifest");
+      records.put(id, again);
     }
-    boolean partsFit = record != null && (!live || matches(record) || parts(id).isEmpty());
-    if (record == null || !partsFit || !fitsItsParents(record)) {
-      rewrite(id, Optional.ofNullable(record));
+  }
+
+  /** What a new record says of parts that need no repair, or that are past it. */
+  private Parts asTheyAre(VersionId id) {
+    VersionRecord old = records.get(id);
+    if (old != null) {
+      return new Parts(
+          old.catalog().digest(),
+          old.manifest().map(VersionRecord.Part::digest).orElse(ManifestRepair.NOTHING));
     }
+    return new Parts(ManifestRepair.NOTHING, ManifestRepair.NOTHING);
   }
 
   private boolean fitsItsParents(VersionRecord record) {
@@ -145,64 +162,8 @@ final class RecordRepair {
     return true;
   }
 
-  /** The digests of the catalog and the manifest, if the one has the other's hash. */
-  private Optional<List<Digest>> parts(VersionId id) throws IOException {
-    Key key = Layout.inVersion(id, Layout.CATALOG);
-    Optional<Digest> catalog = repo.digest(key);
-    byte[] manifest = edits.look(Layout.inVersion(id, Layout.MANIFEST)).bytes();
-    try {
-      return catalog
-          .filter(
-              digest ->
-                  digest.sha256().equals(Manifest.parse(manifest, "").hashOf(key))
-                      && !isOtherManifest(id, manifest))
-          .map(digest -> List.of(digest, Digest.of(manifest)));
-    } catch (Malformed e) {
-      return Optional.empty();
-    }
-  }
-
-  /**
-   * A damaged manifest can still have the catalog's line. Its hashes must be those of the files.
-   */
-  private boolean isOtherManifest(VersionId id, byte[] manifest) {
-    VersionRecord record = records.get(id);
-    return record != null
-        && Errors.call(() -> hashedAgain(record))
-            .filter(again -> !Arrays.equals(again, manifest))
-            .isPresent();
-  }
-
-  private void restoreManifest(VersionRecord record) throws IOException {
-    if (record.manifest().isPresent()) {
-      VersionRecord.Part part = record.manifest().get();
-      Edits.Seen seen = edits.look(part.key());
-      Optional<byte[]> again =
-          Digest.of(seen.bytes()).equals(part.digest()) ? Optional.empty() : hashedAgain(record);
-      if (again.map(Digest::of).equals(Optional.of(part.digest()))) {
-        edits.replace(
-            seen, Body.of(again.get()), "Write it again from the catalog and the data files");
-      }
-    }
-  }
-
-  /** The manifest that the catalog and the files give now; empty if the catalog is damaged. */
-  private Optional<byte[]> hashedAgain(VersionRecord record) throws IOException {
-    Map<Key, String> hashes =
-        new HashMap<>(Map.of(record.catalog().key(), record.catalog().digest().sha256()));
-    try {
-      for (Key key : repo.versions().sizes(record).keySet()) {
-        hashes.put(key, repo.digest(key).orElse(NOTHING).sha256());
-      }
-    } catch (DamageException e) {
-      return Optional.empty();
-    }
-    return Optional.of(new Manifest(hashes).toBytes());
-  }
-
-  private void rewrite(VersionId id, Optional<VersionRecord> old) throws IOException {
+  private void rewrite(VersionId id, Optional<VersionRecord> old, Parts parts) throws IOException {
     Edits.Seen seen = edits.look(Layout.inVersion(id, Layout.RECORD));
-    List<Digest> parts = parts(id).orElse(List.of(NOTHING, NOTHING));
     Words words = wordsOf(seen);
     Instant made = old.map(Version::createdAt).orElse(Ids.timeOf(id));
     BiFunction<List<VersionRecord>, JsonObject, VersionRecord> build =
@@ -213,7 +174,7 @@ final class RecordRepair {
                     words.author().orElse(new Author("unknown", Optional.empty())),
                     words.message().orElse("(The record of this version was lost)"),
                     details)
-                .toRecord(id, parts.get(0), parts.get(1));
+                .toRecord(id, parts.catalog(), parts.manifest());
     JsonObject details = JsonObject.of(new Note(true));
     Optional<List<VersionRecord>> stated = statedParents(id, seen);
     List<VersionRecord> parents =

@@ -29,7 +29,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** Mends {@code HEAD}, the refs that cannot be read, and their index. The records must be sound. */
 final class RefRepair {
@@ -54,8 +53,9 @@ final class RefRepair {
                 .collect(toMap(Version::id, record -> record));
     Map<RefName, Edits.Seen> lost = new LinkedHashMap<>();
     List<VersionId> tips = new ArrayList<>();
-    for (RefName ref :
-        Stream.concat(repo.refs().names().stream(), index.lostHead().stream()).toList()) {
+    List<RefName> refs = new ArrayList<>(repo.refs().names());
+    refs.addAll(index.lost(refs.stream().map(RefName::key).toList()));
+    for (RefName ref : refs) {
       Edits.Seen seen = edits.look(ref.key());
       Optional<VersionId> tip =
           repo.refs().read(List.of(ref), (file, garbled) -> {}).stream()
@@ -67,6 +67,13 @@ final class RefRepair {
       } else {
         lost.put(ref, seen);
       }
+    }
+    RefName head = repo.refs().head();
+    // With the index lost too, only versions that nothing reaches show that the branch existed.
+    if (!refs.contains(head)
+        && index.head().isEmpty()
+        && !Ancestry.within(records, tips).containsAll(recorded)) {
+      lost.put(head, edits.look(head.key()));
     }
     for (String name : choices.keySet()) {
       if (lost.keySet().stream().noneMatch(ref -> isCalled(ref, name))) {

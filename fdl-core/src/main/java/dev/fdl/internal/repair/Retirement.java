@@ -24,6 +24,7 @@ import dev.fdl.internal.repo.Staged;
 import dev.fdl.internal.repo.Storage;
 import dev.fdl.internal.repo.Versions;
 import dev.fdl.internal.verify.Verify;
+import dev.fdl.store.Body;
 import dev.fdl.store.Key;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -38,7 +39,8 @@ import java.util.TreeSet;
 
 /**
  * Expires the versions that cannot be read whole, after moving each ref off them. Where only data
- * files are lost, a new version has all the others, so that no prune takes those for unused.
+ * files are lost, a new version has all the others, and the branch goes on from it. No sweep
+ * deletes what a retired version holds, until someone expires it by name.
  */
 final class Retirement {
   private final Storage repo;
@@ -70,14 +72,23 @@ final class Retirement {
       }
     }
     for (Map.Entry<VersionId, Set<Key>> version : damaged.entrySet()) {
+      leaveManifest(version.getKey());
       Edits.Seen mark = edits.look(Layout.inVersion(version.getKey(), Layout.EXPIRED));
       edits.replace(
           mark,
-          ExpiryMark.of(repo.options().clock().instant(), "damage"),
+          ExpiryMark.of(repo.options().clock().instant(), ExpiryMark.DAMAGE),
           "Retire "
               + names.label(versions.get(version.getKey()))
               + ", which lacks "
               + describe(version.getValue()));
+    }
+  }
+
+  /** A sweep reads the mark only of a version that has some contents left, so it needs some. */
+  private void leaveManifest(VersionId id) throws IOException {
+    Key manifest = Layout.inVersion(id, Layout.MANIFEST);
+    if (repo.store().stat(manifest).isEmpty()) {
+      repo.put(manifest, Body.of(new byte[0]));
     }
   }
 

@@ -47,7 +47,7 @@ public final class Refs {
           .map(file -> new Tip(RefFile.parse(file.bytes(), repo.locate(key)), file.etag()));
     } catch (Malformed e) {
       if (key.path().startsWith(Layout.REFS) && RefName.fromPath(key.path()).isEmpty()) {
-        // No ref can have this name, so another program left it, as macOS does .DS_Store.
+        // No ref can have this name, so another program left it.
         return Optional.empty();
       }
       throw e;

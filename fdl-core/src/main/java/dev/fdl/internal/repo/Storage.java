@@ -4,6 +4,7 @@ import dev.fdl.DamageException;
 import dev.fdl.FdlException;
 import dev.fdl.Progress;
 import dev.fdl.RepoOptions;
+import dev.fdl.common.Clutter;
 import dev.fdl.common.Json;
 import dev.fdl.common.Parallel;
 import dev.fdl.internal.format.Config;
@@ -22,6 +23,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** An open repository: what every operation starts from. */
@@ -165,10 +167,21 @@ public final class Storage {
     return store.location() + key;
   }
 
-  /** The keys below a folder. */
+  /** Lists one of fdl's own folders, without the files that file managers leave there. */
+  public void list(String below, Consumer<Store.Entry> each) throws IOException {
+    store.list(
+        below,
+        entry -> {
+          if (!Clutter.is(entry.key().path())) {
+            each.accept(entry);
+          }
+        });
+  }
+
+  /** The keys that {@link #list} gives. */
   public List<Key> keys(String below) throws IOException {
     List<Key> keys = new ArrayList<>();
-    store.list(below, entry -> keys.add(entry.key()));
+    list(below, entry -> keys.add(entry.key()));
     return keys;
   }
 

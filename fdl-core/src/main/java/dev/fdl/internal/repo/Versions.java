@@ -212,10 +212,9 @@ public final class Versions {
 
   public Listing list() throws IOException {
     Listing listing = new Listing(new TreeMap<>(), new TreeSet<>(), new TreeSet<>());
-    repo.store()
-        .list(
-            Layout.VERSIONS,
-            entry -> Layout.versionOf(entry.key()).ifPresent(id -> add(listing, id, entry)));
+    repo.list(
+        Layout.VERSIONS,
+        entry -> Layout.versionOf(entry.key()).ifPresent(id -> add(listing, id, entry)));
     return listing;
   }
 

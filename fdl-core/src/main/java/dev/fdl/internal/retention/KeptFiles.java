@@ -2,7 +2,9 @@ package dev.fdl.internal.retention;
 
 import dev.fdl.DamageException;
 import dev.fdl.ExpiredException;
+import dev.fdl.FdlException;
 import dev.fdl.VersionId;
+import dev.fdl.common.Malformed;
 import dev.fdl.common.Parallel;
 import dev.fdl.internal.ducklake.catalog.LakeFiles;
 import dev.fdl.internal.format.SweepList;
@@ -10,12 +12,14 @@ import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.repo.Storage;
 import dev.fdl.internal.repo.Versions;
 import dev.fdl.store.Key;
+import dev.fdl.store.Store;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -27,6 +31,9 @@ final class KeptFiles {
   private final Set<Key> keys = ConcurrentHashMap.newKeySet();
   private final Set<String> names = ConcurrentHashMap.newKeySet();
 
+  /** Set when a list of files cannot be read, so that any file may be on it. */
+  private volatile boolean sparesAll;
+
   private KeptFiles(Versions versions) {
     this.versions = versions;
     this.repo = versions.repo();
@@ -36,6 +43,37 @@ final class KeptFiles {
   static KeptFiles read(Versions versions, Collection<VersionId> kept) throws IOException {
     KeptFiles files = new KeptFiles(versions);
     forEach(versions, kept, files::add);
+    return files;
+  }
+
+  /** The files of versions that a repair has retired. */
+  static KeptFiles ofRetired(Versions versions, Collection<VersionId> retired) throws IOException {
+    KeptFiles files = new KeptFiles(versions);
+    for (VersionId id : retired) {
+      try {
+        files.addAll(versions.files(versions.get(id)));
+      } catch (FdlException unreadable) {
+        files.sparesAll = true;
+      }
+    }
+    return files;
+  }
+
+  /** The files on the lists that working catalogs have left for their unpushed commits. */
+  static KeptFiles ofUnpushed(Versions versions, List<Key> lists) throws IOException {
+    KeptFiles files = new KeptFiles(versions);
+    for (Key key : lists) {
+      Optional<Store.Tagged> list = files.repo.store().read(key, SweepList.MAX_BYTES);
+      try {
+        // One that has just gone may have a successor that the listing missed.
+        files.sparesAll |= list.isEmpty();
+        if (list.isPresent()) {
+          files.addAll(SweepList.parse(list.get().bytes(), key.path()).files());
+        }
+      } catch (Malformed unreadable) {
+        files.sparesAll = true;
+      }
+    }
     return files;
   }
 
@@ -68,7 +106,11 @@ final class KeptFiles {
     if (record.manifest().isPresent()) {
       versions.check(record, record.catalog());
     }
-    for (Key key : versions.files(record)) {
+    addAll(versions.files(record));
+  }
+
+  private void addAll(Set<Key> more) throws IOException {
+    for (Key key : more) {
       if (keys.add(key)) {
         names.add(SweepList.fold(key.name()));
         Links.namesBehind(repo.store(), key).forEach(name -> names.add(SweepList.fold(name)));
@@ -82,7 +124,7 @@ final class KeptFiles {
 
   /** By the last part alone: macOS and Windows list one spelling of a folder that has two. */
   boolean spares(Key key) {
-    return names.contains(SweepList.fold(key.name()));
+    return sparesAll || names.contains(SweepList.fold(key.name()));
   }
 
   /**

@@ -1,10 +1,10 @@
 package dev.fdl.internal.retention;
 
+import dev.fdl.RetentionOptions;
 import dev.fdl.SweepPlan;
 import dev.fdl.Version;
 import dev.fdl.VersionId;
 import dev.fdl.common.Text;
-import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +19,7 @@ import java.util.Set;
 record Plan(
     String location,
     Selection selection,
-    Duration grace,
+    RetentionOptions options,
     List<Version> expiring,
     List<VersionId> unreachable,
     Set<VersionId> kept,
@@ -28,7 +28,8 @@ record Plan(
     long bytes,
     long pinnedBytes,
     long youngBytes,
-    boolean resumes)
+    boolean resumes,
+    Spared spared)
     implements SweepPlan {
   Set<VersionId> versions() {
     Set<VersionId> versions = new LinkedHashSet<>();

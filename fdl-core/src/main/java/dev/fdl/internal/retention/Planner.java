@@ -2,7 +2,6 @@ package dev.fdl.internal.retention;
 
 import static java.util.stream.Collectors.toMap;
 
-import dev.fdl.DamageException;
 import dev.fdl.FdlException;
 import dev.fdl.RetentionOptions;
 import dev.fdl.Revision;
@@ -11,12 +10,10 @@ import dev.fdl.Version;
 import dev.fdl.VersionId;
 import dev.fdl.common.Parallel;
 import dev.fdl.internal.format.Layout;
-import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.format.SweepList;
 import dev.fdl.internal.format.SweepState;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.repo.Ancestry;
-import dev.fdl.internal.repo.RefIndex;
 import dev.fdl.internal.repo.Resolver;
 import dev.fdl.internal.repo.Storage;
 import dev.fdl.internal.repo.Sweeps;
@@ -24,7 +21,6 @@ import dev.fdl.internal.repo.Versions;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -38,6 +34,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -51,48 +48,54 @@ public final class Planner {
   private final Storage repo;
   private final Versions versions;
   private final Selection selection;
-  private final Duration grace;
+  private final RetentionOptions options;
   private final Roots roots;
   private final Selection.Picked picked;
   private final Optional<SweepList> sealed;
   private final Set<VersionId> leaving;
+  private final Set<VersionId> retired;
+
+  /** The versions that retention has expired, or is about to. */
+  private final Set<VersionId> gone;
 
   private final Map<String, Long> files = new TreeMap<>();
+  private final Map<String, Long> strays = new TreeMap<>();
 
   /**
-   * The files that DuckLake did not name, and no kept version names. One that must be spared all
-   * the same has no entry.
+   * The files that no kept version names, and that are not in the plan yet. One that must be spared
+   * all the same has no entry.
    */
-  private final Map<Key, Optional<Store.Entry>> otherNames = new HashMap<>();
+  private final Map<Key, Optional<Store.Entry>> unused = new HashMap<>();
 
   private List<VersionId> kept = List.of();
-  private final Set<VersionId> spentManifests = new TreeSet<>();
+  private final Set<VersionId> spentManifests = new ConcurrentSkipListSet<>();
   private long pinnedBytes;
   private long youngBytes;
+  private long retiredBytes;
 
-  private Planner(Versions versions, Selection selection, Duration grace) throws IOException {
+  private Planner(Versions versions, Selection selection, RetentionOptions options)
+      throws IOException {
     this.repo = versions.repo();
     this.versions = versions;
     this.selection = selection;
-    this.grace = grace;
-    Optional<RefName> lost = new RefIndex(repo).lostHead();
-    if (lost.isPresent()) {
-      // Its whole history would look unreachable.
-      throw new DamageException(
-          repo.locate(lost.get().key()) + " is missing, though refs.json lists it");
-    }
+    this.options = options;
     Sweeps sweeps = new Sweeps(repo);
     Sweeps.Seen seen = sweeps.read();
     sealed = seen.is(SweepState.Phase.SEALED) ? sweeps.list(seen) : Optional.empty();
-    roots = Roots.take(versions, grace);
+    roots = Roots.take(versions, options.grace());
     picked = selection.pick(versions, roots);
     leaving = picked.all();
     sealed.ifPresent(list -> leaving.addAll(list.versions()));
     leaving.removeAll(new HashSet<>(roots.refs().values()));
+    retired = Retired.among(repo, roots.listing(), roots.listing().expired());
+    retired.removeAll(leaving);
+    gone = new TreeSet<>(leaving);
+    gone.addAll(roots.listing().expired());
+    gone.removeAll(retired);
   }
 
   public static SweepPlan expire(Storage repo, RetentionOptions options) throws IOException {
-    return new Planner(repo.versions(), Selection.by(options), options.grace()).withoutFiles();
+    return new Planner(repo.versions(), Selection.by(options), options).withoutFiles();
   }
 
   public static SweepPlan expire(Storage repo, List<Revision> revisions) throws IOException {
@@ -102,12 +105,11 @@ public final class Planner {
     for (Revision revision : revisions) {
       named.add(resolver.version(revision));
     }
-    Duration grace = RetentionOptions.defaults().grace();
-    return new Planner(versions, Selection.of(named), grace).withoutFiles();
+    return new Planner(versions, Selection.of(named), RetentionOptions.defaults()).withoutFiles();
   }
 
   public static SweepPlan prune(Storage repo, RetentionOptions options) throws IOException {
-    return new Planner(repo.versions(), Selection.by(options), options.grace()).withFiles();
+    return new Planner(repo.versions(), Selection.by(options), options).withFiles();
   }
 
   private Plan withoutFiles() throws IOException {
@@ -123,7 +125,14 @@ public final class Planner {
     if (!leaving.isEmpty() || tips.containsAll(kept) || !survey(KeptFiles.read(versions, tips))) {
       survey(KeptFiles.read(versions, kept));
     }
-    addThoseOfExpiredVersions();
+    manifests(roots.listing(), gone)
+        .keySet()
+        .forEach(key -> spentManifests.add(Layout.versionOf(key).orElseThrow()));
+    if (!unused.isEmpty()) {
+      spareWhatOthersMayNeed();
+      takeStrays();
+      takeThoseOfExpiredVersions();
+    }
     return plan();
   }
 
@@ -139,80 +148,108 @@ public final class Planner {
     new Ancestry(versions).reached(roots.refs().values(), unrecorded);
   }
 
-  /** Sorts the data files, and tells whether these versions name them all. */
+  /** Finds the data files that these versions do not name, and tells whether there are none. */
   private boolean survey(KeptFiles keptFiles) throws IOException {
-    files.clear();
-    otherNames.clear();
+    unused.clear();
     pinnedBytes = 0;
-    youngBytes = 0;
     Set<Key> pinned = keptFiles.pinned(kept);
     AtomicLong listed = new AtomicLong();
-    repo.store()
-        .list(
-            repo.config().dataDir(),
-            file -> {
-              repo.progress().update("Listing files", listed.incrementAndGet(), 0);
-              boolean spared = keptFiles.spares(file.key());
-              pinnedBytes += pinned.contains(file.key()) ? file.size() : 0;
-              if (DUCKLAKE_NAME.matcher(file.key().name()).matches()) {
-                if (!spared) {
-                  addUnused(file);
-                }
-              } else if (!keptFiles.names(file.key())) {
-                otherNames.put(file.key(), spared ? Optional.empty() : Optional.of(file));
-              }
-            });
-    return files.isEmpty() && youngBytes == 0 && otherNames.isEmpty();
+    repo.list(
+        repo.config().dataDir(),
+        file -> {
+          repo.progress().update("Listing files", listed.incrementAndGet(), 0);
+          pinnedBytes += pinned.contains(file.key()) ? file.size() : 0;
+          if (!keptFiles.spares(file.key())) {
+            unused.put(file.key(), Optional.of(file));
+          } else if (!keptFiles.names(file.key()) && !isDuckLakes(file)) {
+            unused.put(file.key(), Optional.empty());
+          }
+        });
+    return unused.isEmpty();
   }
 
-  private void addUnused(Store.Entry file) {
-    if (roots.isOlder(file, grace)) {
-      files.put(file.key().path(), file.size());
-    } else {
-      youngBytes += file.size();
+  private static boolean isDuckLakes(Store.Entry file) {
+    return DUCKLAKE_NAME.matcher(file.key().name()).matches();
+  }
+
+  private List<Store.Entry> candidates() {
+    return unused.values().stream().flatMap(Optional::stream).toList();
+  }
+
+  private void spareWhatOthersMayNeed() throws IOException {
+    KeptFiles ofRetired = KeptFiles.ofRetired(versions, retired);
+    KeptFiles unpushed = KeptFiles.ofUnpushed(versions, roots.unpushedLists(repo, options, false));
+    for (Store.Entry file : candidates()) {
+      if (ofRetired.spares(file.key())) {
+        retiredBytes += file.size();
+        unused.put(file.key(), Optional.empty());
+      } else if (unpushed.spares(file.key())) {
+        spareStray(file);
+        unused.put(file.key(), Optional.empty());
+      }
+    }
+  }
+
+  /** With an explicit grace period, a name that DuckLake gave is proof enough. */
+  private void takeStrays() {
+    for (Store.Entry file : candidates()) {
+      if (isDuckLakes(file) && roots.isGivenUp(file, options)) {
+        files.put(file.key().path(), file.size());
+        unused.remove(file.key());
+      }
     }
   }
 
   /**
-   * A file that DuckLake did not name is the user's own, unless a version took it in. Only the
-   * manifest proves that, so it stays for as long as such a file does.
+   * Only a manifest proves that a file was an expired version's, and not unpushed work or the
+   * user's own. So it stays for as long as one of its unused files does.
    */
-  private void addThoseOfExpiredVersions() throws IOException {
-    Set<VersionId> gone = new TreeSet<>(leaving);
-    gone.addAll(roots.listing().expired());
-    spentManifests.addAll(
-        manifests(roots.listing(), gone).keySet().stream()
-            .map(key -> Layout.versionOf(key).orElseThrow())
-            .toList());
-    if (otherNames.isEmpty()) {
-      return;
-    }
-    Map<VersionId, List<Key>> leads = new ConcurrentHashMap<>();
-    // Another tool's version may have no manifest, and then its catalog tells.
+  private void takeThoseOfExpiredVersions() throws IOException {
+    Set<Key> proven = ConcurrentHashMap.newKeySet();
     Parallel.forEach(
         gone.stream()
-            .filter(
-                id ->
-                    roots.listing().folder(id).stream()
-                        .anyMatch(
-                            file ->
-                                !Set.of(Layout.RECORD, Layout.EXPIRED).contains(file.key().name())))
+            .filter(id -> !unused.isEmpty() && Retired.hasContents(roots.listing(), id))
             .toList(),
         Math.min(4, repo.store().concurrency()),
-        id -> leads.put(id, otherNamesIn(id)));
-    leads.values().stream()
-        .flatMap(List::stream)
-        .distinct()
-        .forEach(key -> otherNames.getOrDefault(key, Optional.empty()).ifPresent(this::addUnused));
-    spentManifests.removeIf(
-        id ->
-            leads.getOrDefault(id, List.of()).stream()
-                .anyMatch(key -> !files.containsKey(key.path())));
+        id -> {
+          List<Key> named = unusedIn(id);
+          proven.addAll(named);
+          if (!named.stream().allMatch(this::isOldCandidate)) {
+            spentManifests.remove(id);
+          }
+        });
+    for (Store.Entry file : candidates()) {
+      if (!proven.contains(file.key())) {
+        if (isDuckLakes(file)) {
+          spareStray(file);
+        }
+      } else if (isOldCandidate(file.key())) {
+        files.put(file.key().path(), file.size());
+      } else {
+        youngBytes += file.size();
+      }
+    }
   }
 
-  private List<Key> otherNamesIn(VersionId id) throws IOException {
+  private boolean isOldCandidate(Key key) {
+    return unused
+        .getOrDefault(key, Optional.empty())
+        .filter(file -> roots.isOlder(file, options.grace()))
+        .isPresent();
+  }
+
+  private void spareStray(Store.Entry file) {
+    if (options.takesStrays()) {
+      youngBytes += file.size();
+    } else {
+      strays.put(file.key().path(), file.size());
+    }
+  }
+
+  /** Another tool's version may have no manifest, and then its catalog tells. */
+  private List<Key> unusedIn(VersionId id) throws IOException {
     try {
-      return versions.files(versions.get(id)).stream().filter(otherNames::containsKey).toList();
+      return versions.files(versions.get(id)).stream().filter(unused::containsKey).toList();
     } catch (FdlException unreadable) {
       // Nothing then proves that a file was this version's, so it stays.
       return List.of();
@@ -234,8 +271,6 @@ public final class Planner {
     for (VersionId id : picked.reached()) {
       expiring.add(versions.get(id));
     }
-    Set<VersionId> gone = new TreeSet<>(leaving);
-    gone.addAll(roots.listing().expired());
     long bytes =
         Stream.of(
                 files.values(),
@@ -247,7 +282,7 @@ public final class Planner {
     return new Plan(
         repo.store().location(),
         selection,
-        grace,
+        options,
         List.copyOf(expiring),
         List.copyOf(picked.unreached()),
         Set.copyOf(kept),
@@ -256,7 +291,12 @@ public final class Planner {
         bytes,
         pinnedBytes,
         youngBytes,
-        sealed.isPresent());
+        sealed.isPresent(),
+        new SweepPlan.Spared(
+            Collections.unmodifiableMap(strays),
+            List.copyOf(picked.spared()),
+            List.copyOf(retired),
+            retiredBytes));
   }
 
   /**

@@ -9,6 +9,7 @@ import dev.fdl.internal.repo.Storage;
 import dev.fdl.internal.repo.Versions;
 import dev.fdl.store.Body;
 import dev.fdl.store.Key;
+import dev.fdl.store.Store;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -45,13 +46,22 @@ final class Removal {
   }
 
   void markExpired(Set<VersionId> ids) throws IOException {
-    Body mark = ExpiryMark.of(repo.options().clock().instant(), "retention");
+    Body mark = ExpiryMark.of(repo.options().clock().instant(), ExpiryMark.RETENTION);
     Parallel.forEach(
         ids,
         repo.store().concurrency(),
         repo.progress(),
         "Expiring versions",
-        id -> repo.put(Layout.inVersion(id, Layout.EXPIRED), mark));
+        id -> {
+          Key key = Layout.inVersion(id, Layout.EXPIRED);
+          // This discards a retired version, which is on a list only if it was named.
+          if (!repo.put(key, mark)
+              && Retired.isMarked(repo, id)
+              && repo.store().write(key, mark, new Store.Expect.Any())
+                  instanceof Store.Outcome.Unknown unknown) {
+            throw unknown.cause();
+          }
+        });
     expired.addAll(ids);
   }
 
@@ -99,6 +109,10 @@ final class Removal {
       repo.progress().update(task, (long) start + batch.size(), all.size());
     }
     return deleted;
+  }
+
+  boolean hasExpired(VersionId id) {
+    return expired.contains(id);
   }
 
   boolean hasFailed() {

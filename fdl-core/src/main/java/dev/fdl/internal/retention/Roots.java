@@ -1,9 +1,12 @@
 package dev.fdl.internal.retention;
 
 import dev.fdl.DamageException;
+import dev.fdl.RetentionOptions;
 import dev.fdl.VersionId;
 import dev.fdl.common.Parallel;
 import dev.fdl.internal.format.Layout;
+import dev.fdl.internal.format.RefName;
+import dev.fdl.internal.repo.RefIndex;
 import dev.fdl.internal.repo.Storage;
 import dev.fdl.internal.repo.Versions;
 import dev.fdl.store.Key;
@@ -46,12 +49,17 @@ record Roots(
     Duration holdLife = grace.compareTo(SHORTEST_HOLD) > 0 ? grace : SHORTEST_HOLD;
     List<Key> holds = new ArrayList<>();
     List<Key> stale = new ArrayList<>();
-    repo.store()
-        .list(Layout.HOLDS, hold -> (isOlder(hold, holdLife, now) ? stale : holds).add(hold.key()));
+    repo.list(Layout.HOLDS, hold -> (isOlder(hold, holdLife, now) ? stale : holds).add(hold.key()));
     Set<VersionId> held = new HashSet<>(read(repo, holds).values());
     SortedMap<Key, VersionId> refs = readRefs(repo);
     Roots roots = new Roots(now, held, stale, refs, versions.list());
     roots.requireLiveRefs(versions);
+    List<RefName> lost = new RefIndex(repo).lost(refs.keySet());
+    if (!lost.isEmpty()) {
+      // Its versions would look unused.
+      throw new DamageException(
+          repo.locate(lost.get(0).key()) + " is missing, though refs.json lists it");
+    }
     return roots;
   }
 
@@ -91,6 +99,25 @@ record Roots(
 
   boolean isOlder(Store.Entry entry, Duration period) {
     return isOlder(entry, period, now);
+  }
+
+  /** Whether something that no version accounts for is old enough to go. */
+  boolean isGivenUp(Store.Entry stray, RetentionOptions options) {
+    return options.takesStrays() && isOlder(stray, options.grace());
+  }
+
+  /** The lists of the files that unpushed commits need: those that are given up, or the others. */
+  List<Key> unpushedLists(Storage repo, RetentionOptions options, boolean givenUp)
+      throws IOException {
+    List<Key> lists = new ArrayList<>();
+    repo.list(
+        Layout.UNPUSHED,
+        list -> {
+          if (isGivenUp(list, options) == givenUp && VersionId.isValid(list.key().name())) {
+            lists.add(list.key());
+          }
+        });
+    return lists;
   }
 
   /** The versions that are whole, have not expired, and are not among these. Newest first. */

@@ -23,10 +23,19 @@ import java.util.function.Supplier;
 
 /** Picks the versions to expire. It is asked for the plan, and again once that is proposed. */
 interface Selection {
-  /** Versions that have not expired yet, by whether a ref reaches them. */
-  record Picked(SortedSet<VersionId> reached, SortedSet<VersionId> unreached) {
+  /**
+   * Versions to expire, by whether a ref reaches them.
+   *
+   * @param spared those that no ref reaches, and that stay for want of a grace period
+   */
+  record Picked(
+      SortedSet<VersionId> reached, SortedSet<VersionId> unreached, SortedSet<VersionId> spared) {
     Picked() {
-      this(new TreeSet<>(Comparator.reverseOrder()), new TreeSet<>(Comparator.reverseOrder()));
+      this(newestFirst(), newestFirst(), newestFirst());
+    }
+
+    private static SortedSet<VersionId> newestFirst() {
+      return new TreeSet<>(Comparator.reverseOrder());
     }
 
     Set<VersionId> all() {
@@ -40,14 +49,16 @@ interface Selection {
 
   /** Whatever the options do not keep. The index can only tell that there is nothing to expire. */
   static Selection by(RetentionOptions options) {
-    return (versions, roots) ->
-        (options.keep().isEmpty() && options.since().isEmpty())
-                || outside(options, versions.repo().indexedVersions(), roots).all().isEmpty()
-            ? new Picked()
-            : outside(options, versions, roots);
+    return (versions, roots) -> {
+      if (options.keep().isEmpty() && options.since().isEmpty()) {
+        return new Picked();
+      }
+      Picked indexed = outside(options, versions.repo().indexedVersions(), roots);
+      return indexed.all().isEmpty() ? indexed : outside(options, versions, roots);
+    };
   }
 
-  /** Just these versions. It refuses one that must stay. */
+  /** Just these versions, retired ones included. It refuses one that must stay. */
   static Selection of(List<VersionRecord> named) {
     return (versions, roots) -> {
       Picked picked = new Picked();
@@ -58,6 +69,8 @@ interface Selection {
           picked.reached().add(version.id());
         }
       }
+      List<VersionId> ids = named.stream().map(VersionRecord::id).toList();
+      picked.reached().addAll(Retired.among(versions.repo(), roots.listing(), ids));
       return picked;
     };
   }
@@ -115,9 +128,10 @@ interface Selection {
     for (VersionId id : outside) {
       if (reached.contains(id)) {
         picked.reached().add(id);
-      } else if (roots.listing().folder(id).stream()
-          .allMatch(f -> roots.isOlder(f, options.grace()))) {
+      } else if (roots.listing().folder(id).stream().allMatch(f -> roots.isGivenUp(f, options))) {
         picked.unreached().add(id);
+      } else if (!options.takesStrays()) {
+        picked.spared().add(id);
       }
     }
     return picked;

@@ -1,7 +1,5 @@
 package dev.fdl.internal.retention;
 
-import static java.util.stream.Collectors.toSet;
-
 import dev.fdl.FdlException;
 import dev.fdl.RefusedException;
 import dev.fdl.SweepPlan;
@@ -51,6 +49,9 @@ public final class Sweep {
   private final SweepList list;
 
   private final Set<VersionId> examined;
+
+  /** Whether the second look spared a file, to which an expired manifest must then still lead. */
+  private boolean sparedLate;
 
   private Sweep(Storage repo, Plan plan, boolean withFiles) {
     this.repo = repo;
@@ -124,21 +125,29 @@ public final class Sweep {
       }
     }
     if (!removal.hasFailed()) {
-      Roots roots = Roots.take(versions, plan.grace());
-      removal.deleteCatalogs(roots.listing(), roots.listing().expired());
+      Roots roots = Roots.take(versions, plan.options().grace());
+      Set<VersionId> gone = new TreeSet<>(roots.listing().expired());
+      gone.removeAll(retired(roots.listing()));
+      removal.deleteCatalogs(roots.listing(), gone);
       // The plan counts on the kept versions' manifests, and another sweep may have taken those.
-      if (withFiles && Collections.disjoint(plan.kept(), roots.listing().expired())) {
-        removal.deleteManifests(
-            roots.listing(),
-            plan.spentManifests().stream()
-                .filter(roots.listing().expired()::contains)
-                .collect(toSet()));
+      if (withFiles && !sparedLate && Collections.disjoint(plan.kept(), gone)) {
+        gone.retainAll(plan.spentManifests());
+        removal.deleteManifests(roots.listing(), gone);
+      }
+      if (withFiles && plan.options().takesStrays()) {
+        removal.deleteLeftovers(roots.unpushedLists(repo, plan.options(), true));
       }
       removal.deleteLeftovers(roots.staleHolds());
       removal.deleteLeftovers(sweeps.abandonLists());
     }
     new HistoryIndex(repo).refresh(versions);
     return removal.result(plan.versions());
+  }
+
+  /** It need not ask about the versions that this sweep has just marked. */
+  private Set<VersionId> retired(Versions.Listing listing) throws IOException {
+    return Retired.among(
+        repo, listing, listing.expired().stream().filter(id -> !removal.hasExpired(id)).toList());
   }
 
   /** False if it must start over. */
@@ -181,13 +190,19 @@ public final class Sweep {
   }
 
   private void spareWhatIsInUse() throws IOException {
-    Roots roots = Roots.take(versions, plan.grace());
+    Roots roots = Roots.take(versions, plan.options().grace());
     list.versions().retainAll(plan.selection().pick(versions, roots).all());
     if (!list.files().isEmpty()) {
       List<VersionId> unexamined =
           roots.keptWithout(list.versions()).stream().filter(v -> !examined.contains(v)).toList();
       list.files().removeIf(KeptFiles.read(versions, unexamined)::spares);
       examined.addAll(unexamined);
+      // A repair or a commit may have come between the plan and now.
+      Set<VersionId> retired = retired(roots.listing());
+      retired.removeAll(list.versions());
+      sparedLate |= list.files().removeIf(KeptFiles.ofRetired(versions, retired)::spares);
+      List<Key> unpushed = roots.unpushedLists(repo, plan.options(), false);
+      sparedLate |= list.files().removeIf(KeptFiles.ofUnpushed(versions, unpushed)::spares);
     }
   }
 

@@ -13,6 +13,7 @@ import dev.fdl.internal.repo.Ancestry;
 import dev.fdl.internal.repo.RefIndex;
 import dev.fdl.internal.repo.Storage;
 import dev.fdl.internal.repo.Versions;
+import dev.fdl.store.Key;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -45,7 +46,7 @@ final class MirrorPlan {
     source = versions.repo();
     head = source.refs().head();
     sourceRefs = source.refs().list();
-    Optional<RefName> lost = lostHead();
+    Optional<RefName> lost = lostRef();
     if (lost.isPresent()) {
       throw Original.missing(source.locate(lost.get().key()));
     }
@@ -58,7 +59,12 @@ final class MirrorPlan {
     expired = walker.expired(records);
   }
 
-  private Optional<RefName> lostHead() throws IOException {
+  /** Where the source cannot be listed, only the default branch's absence proves a loss. */
+  private Optional<RefName> lostRef() throws IOException {
+    if (source.refs().canList()) {
+      List<Key> present = sourceRefs.stream().map(ref -> nameOf(ref).key()).toList();
+      return new RefIndex(source).lost(present).stream().findFirst();
+    }
     return sourceRefs.stream().anyMatch(ref -> nameOf(ref).equals(head))
         ? Optional.empty()
         : new RefIndex(source).lostHead();

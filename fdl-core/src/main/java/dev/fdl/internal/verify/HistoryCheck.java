@@ -32,6 +32,8 @@ import java.util.stream.Stream;
 
 /** Checks refs, records and parents. */
 final class HistoryCheck {
+  private static final String LISTED_BUT_MISSING = "is missing, though refs.json lists it";
+
   private final Storage repo;
   private final Versions versions;
   private final Findings findings;
@@ -99,8 +101,7 @@ final class HistoryCheck {
     if (attempt(Layout.HEAD, ifVisible(() -> Optional.of(repo.refs().head()))).isPresent()) {
       ifVisible(new RefIndex(repo)::lostHead)
           .run()
-          .ifPresent(
-              head -> lostRefs.putIfAbsent(head.key(), "is missing, though refs.json lists it"));
+          .ifPresent(head -> lostRefs.putIfAbsent(head.key(), LISTED_BUT_MISSING));
       ifVisible(new RefIndex(repo)::otherHead)
           .run()
           .ifPresent(
@@ -149,6 +150,7 @@ final class HistoryCheck {
     List<Key> keys = new ArrayList<>();
     try {
       keys.addAll(repo.keys(Layout.REFS));
+      new RefIndex(repo).lost(keys).forEach(ref -> lostRefs.put(ref.key(), LISTED_BUT_MISSING));
     } catch (StoreException.Denied mayNotList) {
       attempt(Layout.REF_INDEX, () -> Optional.of(repo.refs().visibleNames()))
           .orElse(List.of(RefName.MAIN))

@@ -62,6 +62,9 @@ public final class WorkingCatalog implements Closeable {
   private final SqliteFile.Found found;
   private @Nullable WorkState state;
 
+  /** The list of unpushed files that the state called for when it was opened. */
+  private Optional<Key> unpushedList = Optional.empty();
+
   private WorkingCatalog(
       Storage repo, WorkFolder folder, ExclusiveLock lock, SqliteFile.Found found) {
     this.repo = repo;
@@ -111,6 +114,7 @@ public final class WorkingCatalog implements Closeable {
       }
       try {
         work.state = folder.recover(work.found.token()).orElse(null);
+        work.unpushedList = work.savedState().flatMap(UnpushedFiles::keyOf);
       } catch (DamageException e) {
         if (!force) {
           throw e;
@@ -431,6 +435,9 @@ public final class WorkingCatalog implements Closeable {
     try (lock) {
       // After a failure, only the SQLite file can tell whether a prepared state took effect.
       if (state != null && !folder.isRewriting()) {
+        if (belongsHere()) {
+          UnpushedFiles.update(repo, this, unpushedList);
+        }
         folder.tidy(folder.peek());
       } else if (!folder.hasState()) {
         folder.deleteDrafts();

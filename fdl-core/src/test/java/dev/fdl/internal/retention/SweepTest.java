@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.fdl.FdlException;
+import dev.fdl.Ref;
 import dev.fdl.RefusedException;
 import dev.fdl.Repo;
 import dev.fdl.RepoOptions;
@@ -132,11 +133,11 @@ class SweepTest {
   @Test
   void theGracePeriodSparesFilesUnreachableVersionsAndHalfUploads() throws IOException {
     VersionRecord dropped = commit("side", List.of(v3), file());
-    store.delete(List.of(RefName.branch("side").key()));
+    repo.deleteRef(Ref.Kind.BRANCH, "side");
     VersionId half = plain.ids().after(List.of(dropped));
     put(Layout.inVersion(half, Layout.CATALOG).path(), "cut short");
     file();
-    RetentionOptions week = RetentionOptions.defaults().withKeep(3);
+    RetentionOptions week = RetentionOptions.defaults().withKeep(3).withGrace(Duration.ofDays(7));
     advance(Duration.ofDays(7));
     SweepPlan early = repo.planPrune(week);
     assertThat(List.of(early.bytes(), early.youngBytes())).containsExactly(0L, 1L);
@@ -146,6 +147,62 @@ class SweepTest {
     assertThat(plan.unreachable()).containsExactly(half, dropped.id());
     assertThat(repo.prune(plan).files()).isEqualTo(2);
     assertThat(paths("versions/" + half)).containsExactly("versions/" + half + "/expired.json");
+  }
+
+  @Test
+  void withNoGraceGivenOnlyFilesOfExpiredVersionsGoAndTheRestIsReported() throws IOException {
+    VersionRecord dropped = commit("side", List.of(v3), oldFile, file());
+    repo.deleteRef(Ref.Kind.BRANCH, "side");
+    Key stray = file();
+    RetentionOptions tips = RetentionOptions.defaults().withKeep(1);
+    assertThat(prune(tips))
+        .extracting(SweepResult::expired, SweepResult::files)
+        .containsExactly(List.of(v2.id(), v1.id()), 0L);
+
+    advance(Duration.ofDays(400));
+    SweepPlan plan = repo.planPrune(tips);
+
+    assertThat(plan.spared().unreachable()).containsExactly(dropped.id());
+    assertThat(plan.spared().strays()).containsOnlyKeys(stray.path());
+    assertThat(repo.prune(plan).files()).isOne();
+    assertThat(paths("data/")).hasSize(4).contains(oldFile.path(), stray.path());
+    assertThat(paths("versions/" + v2.id())).hasSize(2);
+  }
+
+  @Test
+  void aListOfUnpushedFilesThatComesAfterThePlanSparesThem() throws IOException {
+    advance(Duration.ofDays(30));
+    SweepPlan plan = repo.planPrune(RetentionOptions.defaults().withKeep(1));
+    put(Layout.UNPUSHED + plain.ids().next(), "file " + oldFile + "\n");
+
+    assertThat(repo.prune(plan).files()).isOne();
+    assertThat(store.stat(oldFile)).isPresent();
+    assertThat(paths("versions/" + v1.id())).anyMatch(path -> path.endsWith(Layout.MANIFEST));
+
+    prune(ONLY_TIPS);
+    assertThat(store.stat(oldFile)).isEmpty();
+    assertThat(paths(Layout.UNPUSHED)).isEmpty();
+  }
+
+  @Test
+  void aDeleteThatIsCutShortIsNoLostRefAndALaterLossIsOne() throws IOException {
+    commit("side", List.of(v3), file());
+    faults.after(
+        call -> {
+          if (call.is(FaultyStore.Op.DELETE, Layout.REFS)) {
+            throw new FaultyStore.Crash(call);
+          }
+        });
+    assertThatThrownBy(() -> repo.deleteRef(Ref.Kind.BRANCH, "side"))
+        .isInstanceOf(FaultyStore.Crash.class);
+    faults.heal();
+    assertThat(prune(NO_GRACE).failures()).isEmpty();
+
+    commit("again", List.of(v3));
+    repo.deleteRef(Ref.Kind.BRANCH, "again");
+    commit("again", List.of(v3));
+    store.delete(List.of(RefName.branch("again").key()));
+    assertThatThrownBy(() -> prune(NO_GRACE)).hasMessageContaining("again is missing");
   }
 
   @Test
@@ -277,7 +334,7 @@ class SweepTest {
     RefName side = RefName.branch("side");
     Staged staged = OpaqueVersions.stage(plain, List.of(v3), List.of(file()));
     Publish.create(plain.versions(), side, staged.record(), List.of(staged));
-    store.delete(List.of(side.key()));
+    repo.deleteRef(Ref.Kind.BRANCH, "side");
     faults.onWrite(
         call ->
             call.is(FaultyStore.Op.WRITE, "refs/")
@@ -292,7 +349,7 @@ class SweepTest {
     Versions repeated = Storage.open(faults, RepoOptions.defaults()).versions();
     Publish.create(repeated, side, staged.record(), List.of(staged));
     faults.heal();
-    store.delete(List.of(side.key()));
+    repo.deleteRef(Ref.Kind.BRANCH, "side");
     prune(ONLY_TIPS);
     faults.deliverDelayed();
     assertThat(repo.url(repo.resolve(Revision.of("side")))).endsWith(Layout.CATALOG);

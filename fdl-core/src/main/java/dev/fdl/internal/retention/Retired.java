@@ -1,0 +1,56 @@
+package dev.fdl.internal.retention;
+
+import dev.fdl.VersionId;
+import dev.fdl.common.Json;
+import dev.fdl.common.Parallel;
+import dev.fdl.internal.format.ExpiryMark;
+import dev.fdl.internal.format.Layout;
+import dev.fdl.internal.repo.Storage;
+import dev.fdl.internal.repo.Versions;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.SortedSet;
+import java.util.concurrent.ConcurrentSkipListSet;
+
+/**
+ * Finds the versions that a repair has retired. They count as expired, but all that they hold stays
+ * until someone expires them by name.
+ */
+final class Retired {
+  private Retired() {}
+
+  /** Newest first. It reads only the marks of versions that still hold something. */
+  static SortedSet<VersionId> among(
+      Storage repo, Versions.Listing listing, Collection<VersionId> ids) throws IOException {
+    SortedSet<VersionId> retired = new ConcurrentSkipListSet<>(Comparator.reverseOrder());
+    Parallel.forEach(
+        ids.stream()
+            .filter(listing.expired()::contains)
+            .filter(listing.recorded()::contains)
+            .filter(id -> hasContents(listing, id))
+            .toList(),
+        repo.store().concurrency(),
+        id -> {
+          if (isMarked(repo, id)) {
+            retired.add(id);
+          }
+        });
+    return retired;
+  }
+
+  /** Whether a version's folder has more than its record and its mark. */
+  static boolean hasContents(Versions.Listing listing, VersionId id) {
+    return listing.folder(id).stream()
+        .map(file -> file.key().name())
+        .anyMatch(name -> !name.equals(Layout.RECORD) && !name.equals(Layout.EXPIRED));
+  }
+
+  /** A mark that cannot be read may have been a repair's. */
+  static boolean isMarked(Storage repo, VersionId id) throws IOException {
+    return repo.store()
+        .read(Layout.inVersion(id, Layout.EXPIRED), Json.MAX_BYTES)
+        .filter(mark -> !ExpiryMark.isByRetention(mark.bytes()))
+        .isPresent();
+  }
+}
