@@ -7,6 +7,7 @@ import dev.fdl.testing.Duck;
 import dev.fdl.testing.Nginx;
 import dev.fdl.testing.TestLake;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -51,6 +52,44 @@ class PartitionNamesTest {
         .isEmpty();
     assertThat(fdl.run("compact", "~/repo", "--all").ok().stdout()).contains("Pushed");
     assertThat(newYorkersOverHttp()).isEqualTo("[1, 20] of 3");
+  }
+
+  @Test
+  void compactionTakesAnOlderLakesFilesOutOfTheirFolders() {
+    lake.sql(
+        "CALL lake.set_option('hive_file_pattern', true)",
+        TWO_CITIES.formatted(1, 2),
+        "INSERT INTO t VALUES ('New York', 3), ('Paris', 4), ('São Paulo', 5)");
+    // As the first release left it.
+    lake.sqlite(
+        "DELETE FROM ducklake_metadata WHERE key = 'hive_file_pattern'",
+        "DELETE FROM ducklake_files_scheduled_for_deletion");
+    lake.commit("Load");
+    lake.detach();
+    List<Path> old = lake.dataFiles();
+    assertThat(old).allMatch(file -> file.toString().contains("/city="));
+    lake.sql("INSERT INTO t VALUES ('Paris', 6), ('Köln', 7)").commit("More");
+
+    fdl.run("compact", "~/repo").ok();
+
+    assertThat(lake.dataFiles())
+        .filteredOn(file -> !old.contains(file))
+        .allMatch(file -> file.getParent().endsWith("main/t"));
+    assertThat(newYorkersOverHttp()).isEqualTo("[1, 3] of 7");
+  }
+
+  @Test
+  void compactingAllRenamesEvenALoneFile() {
+    lake.sql(
+        "CALL lake.set_option('hive_file_pattern', true)",
+        TWO_CITIES.formatted(1, 2),
+        "CALL lake.set_option('hive_file_pattern', false)");
+    lake.commit("Load");
+    assertThat(fdl.run("url", nginx.url() + "repo").ok().stderr()).contains("compact --all");
+
+    fdl.run("compact", "~/repo", "--all").ok();
+
+    assertThat(newYorkersOverHttp()).isEqualTo("[1] of 2");
   }
 
   private String newYorkersOverHttp() {

@@ -25,7 +25,9 @@ import dev.fdl.store.FaultyStore;
 import dev.fdl.testing.Duck;
 import dev.fdl.testing.TestLake;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
@@ -183,8 +185,9 @@ class CompactTest {
   @Test
   void anExpiredManifestStaysOnlyWhileItLeadsToAFile() throws IOException {
     try (TestLake lake = TestLake.in(folder)) {
-      Path own = lake.parquet(lake.root().resolve("data/own.parquet"), "FROM range(3)");
       Version plain = lake.sql("CREATE TABLE t AS FROM range(3)").commit("Plain");
+      Files.setLastModifiedTime(lake.dataFiles().get(0), FileTime.fromMillis(0));
+      Path own = lake.parquet(lake.root().resolve("data/own.parquet"), "FROM range(3)");
       Version added =
           lake.sql("CALL ducklake_add_data_files('lake', 't', '" + own + "')").commit("Add");
       lake.sql("DROP TABLE t").commit(CommitOptions.of("Drop").withForgetSnapshots(true));

@@ -113,8 +113,8 @@ public final class Attachments {
     return Optional.of(
         ("On a static host DuckDB will not find %s, such as %s: it does not escape a \"%%\", \"?\""
                 + " or \"#\" in a partition's or file's name. Read the lake through fdl serve or"
-                + " s3://, or write those tables again: new files get plain names, unless the option"
-                + " hive_file_pattern is on.")
+                + " s3://. Unless the option hive_file_pattern is on, fdl compact --all gives"
+                + " partitions' files plain names.")
             .formatted(Text.count(files.size(), "data file"), Text.oneLine(files.get(0).path())));
   }
 }
