@@ -23,6 +23,8 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ChecksTest {
   @TempDir Path folder;
@@ -58,6 +60,38 @@ class ChecksTest {
               });
       lake.sql("DELETE FROM t WHERE k IS NULL OR (k = 7 AND v = 'old')");
       assertThat(lake.commit("Good").toJson()).contains("key of main.t");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      value = {
+        "checks.positive = 'FROM t WHERE n < 0' | UPDATE t SET n = -5 | positive",
+        "tables.t.key = ['n'] | INSERT INTO t FROM t | key of main.t",
+        "allow_breaking = false | ALTER TABLE t DROP other | allow_breaking"
+      })
+  void aMergeMustPassTheChecksThatItRemoves(String declared, String breach, String name) {
+    try (TestLake lake = TestLake.in(folder)) {
+      lake.repo().declare(lake.work(), declared);
+      lake.sql("CREATE TABLE t AS SELECT 1 AS n, 2 AS other").commit("Create");
+      try (TestLake side = lake.another("side", "main")) {
+        side.repo().declare(side.work(), "title = 'No rules'");
+        side.commitToNewBranch("side");
+        side.sql(breach).commit("Breach");
+      }
+
+      assertThat(
+              failures(() -> lake.repo().merge(lake.work(), MergeOptions.of(Revision.of("side")))))
+          .singleElement()
+          .satisfies(
+              failed -> {
+                assertThat(failed.name()).isEqualTo(name);
+                assertThat(failed.detail()).contains("The merge removes");
+              });
+      assertThat(lake.repo().merge(lake.work(), MergeOptions.of(Revision.of("side~1"))))
+          .isPresent();
     }
   }
 

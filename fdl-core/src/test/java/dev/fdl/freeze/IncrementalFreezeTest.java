@@ -142,7 +142,9 @@ class IncrementalFreezeTest {
       if (changes.isPresent()) {
         Catalog copy = catalogs.copy(last.file(), newFile());
         if (IncrementalFreeze.apply(sqlite, copy, changes.get(), Progress.none())) {
-          assertThat(copy.sameAs(full)).isTrue();
+          for (CatalogTable table : CatalogTable.values()) {
+            assertThat(copy.sameRows(table, full)).as(table.sqlName()).isTrue();
+          }
           result = copy;
         }
       }

@@ -46,7 +46,10 @@ public final class ManyFiles {
     }
   }
 
-  /** Names and statistics vary, or the frozen catalog would compress unlike a real one. */
+  /**
+   * Names and statistics vary, or the frozen catalog would compress unlike a real one. The bounds
+   * stay true, since a text's may be wide.
+   */
   private static void copyRows(Db sqlite, long first, int copies) throws SQLException {
     String numbers =
         "WITH RECURSIVE n(i) AS (SELECT 1 WHERE %d > 0 UNION ALL SELECT i + 1 FROM n WHERE i < %<d) "
@@ -67,8 +70,8 @@ public final class ManyFiles {
             + """
             , model AS MATERIALIZED (SELECT * FROM ducklake_file_column_stats WHERE data_file_id = ?)
             INSERT INTO ducklake_file_column_stats
-            SELECT data_file_id + i, table_id, column_id, column_size_bytes, value_count, null_count,
-              min_value, max_value || (i * 7919 * column_id % 1000003), contains_nan, extra_stats
+            SELECT data_file_id + i, table_id, column_id, column_size_bytes + i * 7919 % 10007, value_count, null_count,
+              min_value, max_value || iif(column_id % 2 = 0, i * 7919 * column_id % 1000003, ''), contains_nan, extra_stats
             FROM n CROSS JOIN model""",
         first);
     sqlite.execute(

@@ -61,11 +61,17 @@ public final class Checks {
     return new Note(Optional.of(new Summary(List.of(), List.of(), true)).filter(summary -> any));
   }
 
-  /** Refuses a version that fails any. */
-  public Note require(List<String> passedByParent) throws IOException, SQLException {
+  /** Refuses a version that fails any. A merge must also pass those that it removes. */
+  public Note require(List<String> passedByParent, boolean isMerge)
+      throws IOException, SQLException {
     List<CheckResult> results = run(passedByParent);
-    List<CheckResult> failed =
-        results.stream().filter(result -> result.outcome() == Outcome.FAILED).toList();
+    List<CheckResult> failed = new ArrayList<>(results);
+    if (isMerge) {
+      Declared removed =
+          Declared.removed(compared.before().orElseThrow().state(), compared.after().state());
+      run(removed, passedByParent).forEach(result -> failed.add(asRemoved(result)));
+    }
+    failed.removeIf(result -> result.outcome() != Outcome.FAILED);
     if (!failed.isEmpty()) {
       throw new CheckFailedException(
           Text.count(failed.size(), "check")
@@ -81,6 +87,16 @@ public final class Checks {
             .filter(summary -> !results.isEmpty()));
   }
 
+  private static CheckResult asRemoved(CheckResult result) {
+    return new CheckResult(
+        result.name(),
+        result.outcome(),
+        result.detail()
+            + ". The merge removes or changes this check, but must pass it. To do without, remove it from this branch first",
+        result.columns(),
+        result.rows());
+  }
+
   private static List<String> names(List<CheckResult> results, Outcome outcome) {
     return results.stream()
         .filter(result -> result.outcome() == outcome)
@@ -90,13 +106,19 @@ public final class Checks {
 
   /** A key that the parent passed is checked only on the rows that are new since. */
   public List<CheckResult> run(List<String> passedByParent) throws IOException, SQLException {
+    return run(declared, passedByParent);
+  }
+
+  private List<CheckResult> run(Declared rules, List<String> passedByParent)
+      throws IOException, SQLException {
     List<CheckResult> results = new ArrayList<>();
-    if (!declared.allowsBreaking()) {
+    if (!rules.allowsBreaking()) {
       results.add(breakingChanges());
     }
     LakeState lake = compared.after().state();
     for (String table : lake.tables().keySet()) {
-      if (!Declared.keyOf(lake, table).isEmpty()) {
+      List<String> key = rules.key(lake, table);
+      if (!key.isEmpty()) {
         Optional<CatalogState> sound =
             compared
                 .before()
@@ -108,11 +130,11 @@ public final class Checks {
                             .map(KeyCheck::nameFor)
                             .filter(passedByParent::contains)
                             .isPresent());
-        results.add(new KeyCheck(engine, compared.after(), table).run(sound));
+        results.add(new KeyCheck(engine, compared.after(), table, key).run(sound));
       }
     }
-    if (!declared.checks().isEmpty()) {
-      results.addAll(QueryChecks.run(engine, compared, declared.checks()));
+    if (!rules.checks().isEmpty()) {
+      results.addAll(QueryChecks.run(engine, compared, rules.checks()));
     }
     return results;
   }

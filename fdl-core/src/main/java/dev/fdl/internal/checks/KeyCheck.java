@@ -32,7 +32,11 @@ final class KeyCheck {
   private final Shape shape;
   private final String name;
 
-  KeyCheck(RowEngine engine, CatalogState lake, String table) {
+  private final List<String> names;
+
+  /** {@code names} are the key's columns. */
+  KeyCheck(RowEngine engine, CatalogState lake, String table, List<String> names) {
+    this.names = names;
     this.engine = engine;
     this.lake = lake;
     this.table = table;
@@ -46,7 +50,6 @@ final class KeyCheck {
 
   /** {@code sound} is an earlier state in which the table's key held. */
   CheckResult run(Optional<CatalogState> sound) throws IOException, SQLException {
-    List<String> names = Declared.keyOf(lake.state(), table);
     for (String column : names) {
       if (shape.child(Shape.TOP, column).isEmpty()) {
         return new CheckResult(
@@ -60,7 +63,10 @@ final class KeyCheck {
       }
     }
     Optional<CatalogState> start =
-        sound.filter(before -> keyFields(before).equals(keyFields(lake)));
+        sound.filter(
+            before ->
+                keyFields(before, Declared.keyOf(before.state(), table))
+                    .equals(keyFields(lake, names)));
     Map<LakeState.FileId, Optional<Key>> changed = lake.state().filesOf(table);
     if (lake.size(table).rows() == 0 || (start.isPresent() && changed.isEmpty())) {
       return new CheckResult(name, Outcome.PASSED, "");
@@ -133,9 +139,9 @@ final class KeyCheck {
   }
 
   /** The key's columns and their nested fields, apart from their names. */
-  private List<Shape.Field> keyFields(CatalogState state) {
+  private List<Shape.Field> keyFields(CatalogState state, List<String> columns) {
     Shape own = state.state().shape(table);
-    return Declared.keyOf(state.state(), table).stream()
+    return columns.stream()
         .flatMap(column -> own.child(Shape.TOP, column).stream())
         .flatMap(column -> own.tree(column).stream())
         .map(field -> field.with("", field.type(), true))

@@ -11,10 +11,10 @@ import dev.fdl.internal.ducklake.catalog.Catalog;
 import dev.fdl.internal.ducklake.replay.CatalogPatch;
 import dev.fdl.internal.ducklake.state.CatalogState;
 import dev.fdl.internal.ducklake.state.Comparison;
+import dev.fdl.internal.ducklake.statistics.Statistics;
 import dev.fdl.internal.repo.OpenLake;
 import dev.fdl.internal.rows.RowEngine;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
 import java.sql.Statement;
@@ -136,13 +136,12 @@ final class QueryChecks {
     lake.attachCopy(
         name,
         file -> {
-          if (engine.drafts().keys().isEmpty()) {
-            Files.copy(catalog.file(), file);
-          } else {
-            Catalog copy = engine.catalogs().copy(catalog.file(), file);
+          Catalog copy = engine.catalogs().copy(catalog.file(), file);
+          Statistics.strip(copy);
+          if (!engine.drafts().keys().isEmpty()) {
             CatalogPatch.useLocalFiles(copy, engine.drafts().folder());
-            copy.finish();
           }
+          copy.finish();
         });
   }
 }

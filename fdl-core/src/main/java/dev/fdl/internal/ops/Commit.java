@@ -12,6 +12,7 @@ import dev.fdl.common.Background;
 import dev.fdl.internal.ducklake.catalog.Catalog;
 import dev.fdl.internal.ducklake.catalog.Catalogs;
 import dev.fdl.internal.ducklake.replay.LastSnapshot;
+import dev.fdl.internal.format.Assurance;
 import dev.fdl.internal.format.CommitNote;
 import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.Provenance;
@@ -19,6 +20,7 @@ import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.merge.Rebuilds;
 import dev.fdl.internal.publish.NewVersion;
+import dev.fdl.internal.publish.StatisticsAudit;
 import dev.fdl.internal.repo.Staged;
 import dev.fdl.internal.repo.Storage;
 import dev.fdl.internal.repo.Versions;
@@ -38,7 +40,7 @@ import java.util.Set;
 
 /**
  * Freezes a working catalog into a version beside it. It writes to the SQLite file only if the
- * version is to hold less than that does.
+ * version is to hold other files or snapshots than that does.
  */
 public final class Commit {
   private final WorkingCatalog work;
@@ -85,13 +87,13 @@ public final class Commit {
 
   private CommitResult run() throws IOException, SQLException {
     versions.repo().requireWritable(parents);
-    if (options.ifChanged() || options.forgetSnapshots()) {
-      try (catalogs;
-          RowEngine engine = new RowEngine(versions.repo(), catalogs)) {
-        work.rewrite(catalogs, sqlite -> stageReduced(engine, work.freeze(sqlite, catalogs)));
+    // Closed before a rebase opens the same files.
+    try (catalogs) {
+      if (options.ifChanged() || options.forgetSnapshots() || !stageWhole()) {
+        try (RowEngine engine = new RowEngine(versions.repo(), catalogs)) {
+          work.rewrite(catalogs, sqlite -> stageReduced(engine, work.freeze(sqlite, catalogs)));
+        }
       }
-    } else {
-      stageWhole();
     }
     if (options.push().isEmpty()) {
       return new CommitResult(made.map(Version.class::cast), Optional.empty());
@@ -102,16 +104,17 @@ public final class Commit {
         made.map(v -> push.published().get(push.published().size() - 1)), Optional.of(push));
   }
 
-  private void stageWhole() throws IOException, SQLException {
-    WorkContents frozen;
+  /** Returns false, with nothing done, if the version will differ from the working catalog. */
+  private boolean stageWhole() throws IOException, SQLException {
+    WorkContents frozen = freeze();
+    if (!frozen.changed()) {
+      return !headMisleads();
+    }
     Staged staged;
-    // Closed before the draft is moved, and before a rebase opens the same files.
-    try (catalogs) {
-      frozen = freeze();
-      if (!frozen.changed()) {
-        return;
-      }
-      staged = start(frozen.catalog()).build(frozen.catalog());
+    try {
+      staged = start(frozen.catalog()).withoutRewrites().build(frozen.catalog());
+    } catch (NewVersion.MustRewrite e) {
+      return false;
     }
     WorkState next = keep(staged, frozen.catalog());
     String sha256 = staged.record().catalog().digest().sha256();
@@ -119,6 +122,19 @@ public final class Commit {
         next.withBaseline(
                 work.folder().nameOf(work.folder().catalogOf(staged.record().id())), false)
             .withCheckpoint(frozen.mark().map(at -> new WorkState.Checkpoint(at, sha256))));
+    return true;
+  }
+
+  /** False statistics in the last version are worth a commit with no other change. */
+  private boolean headMisleads() throws IOException, SQLException {
+    boolean hasBranch =
+        state.branch().isPresent() || options.push().flatMap(PushOptions::newBranch).isPresent();
+    if (parents.isEmpty() || !hasBranch || Assurance.of(parents.get(0)).hasTrueStatistics()) {
+      return false;
+    }
+    try (StatisticsAudit audit = new StatisticsAudit(versions)) {
+      return !audit.falseColumns(parents.get(0)).isEmpty();
+    }
   }
 
   /**
@@ -143,6 +159,11 @@ public final class Commit {
               draft());
     } else {
       contents = Optional.of(frozen.catalog());
+    }
+    if (contents.isEmpty() && headMisleads()) {
+      Catalog copy = catalogs.copy(head.orElseThrow().file(), draft());
+      copy.setDataPath(versions.repo().dataPath());
+      contents = Optional.of(copy);
     }
     if (contents.isEmpty()) {
       return head.filter(same -> frozen.changed())

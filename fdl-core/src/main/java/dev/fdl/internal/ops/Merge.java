@@ -201,7 +201,7 @@ public final class Merge {
           new WorkState.Merging(theirs.id(), merged.conflictCount(), note));
     } else if (merged.conflicts().isEmpty()) {
       // So that a dry run fails wherever the merge would.
-      version.build(merged.catalog());
+      version.asTrial().build(merged.catalog());
     }
     return new Result(
         branch.name(),

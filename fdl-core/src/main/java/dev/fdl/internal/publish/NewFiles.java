@@ -14,9 +14,11 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Hashes the files that a catalog names and that its parents' manifests lack. */
@@ -24,6 +26,8 @@ final class NewFiles {
   private final Versions versions;
   private final List<VersionRecord> known = new ArrayList<>();
   private final Map<Key, String> given = new HashMap<>();
+
+  private final Set<Key> notParquet = new HashSet<>();
 
   NewFiles(Versions versions) {
     this.versions = versions;
@@ -35,6 +39,11 @@ final class NewFiles {
 
   void trust(Map<Key, String> hashes) {
     given.putAll(hashes);
+  }
+
+  /** Has {@link #hash} refuse those of these files that are new, as they are not Parquet. */
+  void distrust(Collection<Key> keys) {
+    notParquet.addAll(keys);
   }
 
   /** The hash of every file in {@code sizes}. */
@@ -75,6 +84,13 @@ final class NewFiles {
     if (!resized.isEmpty()) {
       throw new FdlException(
           "The size of a new data file is not what the catalog says:" + Text.indentedList(resized),
+          "Put the file back as DuckDB wrote it. " + SAVE_THE_REST);
+    }
+    List<String> garbled =
+        unhashed.stream().filter(notParquet::contains).map(repo::locate).toList();
+    if (!garbled.isEmpty()) {
+      throw new FdlException(
+          "A new data file cannot be read as Parquet:" + Text.indentedList(garbled),
           "Put the file back as DuckDB wrote it. " + SAVE_THE_REST);
     }
     return hashes;

@@ -16,10 +16,12 @@ import dev.fdl.internal.ducklake.catalog.LakeFiles;
 import dev.fdl.internal.ducklake.catalog.Snapshot;
 import dev.fdl.internal.ducklake.state.CatalogState;
 import dev.fdl.internal.ducklake.state.Comparison;
+import dev.fdl.internal.format.Assurance;
 import dev.fdl.internal.format.Digest;
 import dev.fdl.internal.format.Draft;
 import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.Manifest;
+import dev.fdl.internal.format.Provenance;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.repo.Staged;
 import dev.fdl.internal.repo.StagedFolder;
@@ -34,15 +36,22 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Builds a whole version around a frozen catalog, in the catalog's own folder. Every verb that
  * makes a version does so here, and then hands it to {@link Publish}.
  */
 public final class NewVersion {
+  /** The version would hold other files or snapshots than its catalog does now. */
+  public static final class MustRewrite extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+  }
+
   private record Summary(DuckLake ducklake, Size size) {}
 
   /**
@@ -62,6 +71,8 @@ public final class NewVersion {
   private Optional<Catalog> parentCatalog = Optional.empty();
   private Optional<RowEngine> engine = Optional.empty();
   private boolean runsChecks;
+  private boolean mayRewrite = true;
+  private boolean isTrial;
 
   /** Refuses a bad author or message at once, so make this before doing the work. */
   public NewVersion(Versions versions, Author author, String message) {
@@ -119,37 +130,75 @@ public final class NewVersion {
     return this;
   }
 
+  /** Has {@link #build} throw {@link MustRewrite} rather than change more than statistics. */
+  public NewVersion withoutRewrites() {
+    mayRewrite = false;
+    return this;
+  }
+
+  /** For a version that will not be published: it puts no file into the repository. */
+  public NewVersion asTrial() {
+    isTrial = true;
+    return this;
+  }
+
   /**
-   * Checks, describes and finishes the catalog, hashes the new files, and writes manifest and
-   * record.
+   * Corrects, checks, describes and finishes the catalog, hashes the new files, and writes manifest
+   * and record. It stores the files that it had to rewrite, once the version has passed.
    */
-  public Staged build(Catalog catalog) throws IOException, SQLException {
+  public Staged build(Catalog draft) throws IOException, SQLException {
     repo.requireWritable(parents);
-    catalog.seal();
+    Optional<Assurance> assured = parents.stream().findFirst().map(Assurance::of);
+    boolean isRedefined = Soundness.requireRules(draft, parentCatalog);
+    try (RowEngine own = new RowEngine(repo, draft.owner())) {
+      RowEngine rows = engine.orElse(own);
+      Set<Key> earlierDrafts = rows.drafts().keys();
+      Correction correction =
+          new Correction(
+              rows,
+              draft,
+              parentCatalog.filter(parent -> assured.orElseThrow().hasTrueStatistics()));
+      if (correction.changesContents() && !mayRewrite) {
+        throw new MustRewrite();
+      }
+      Catalog catalog = correction.finish();
+      Set<Key> rewritten = new HashSet<>(rows.drafts().keys());
+      rewritten.removeAll(earlierDrafts);
+      files.trust(rows.drafts().hashes(rewritten));
+      files.distrust(correction.unreadable());
+      catalog.seal();
+      Staged staged =
+          checkAndWrite(catalog, rows, isRedefined || assured.filter(Assurance::opens).isEmpty());
+      rows.drafts().store(isTrial ? Set.of() : rewritten);
+      return staged;
+    }
+  }
+
+  private Staged checkAndWrite(Catalog catalog, RowEngine rows, boolean needsTrial)
+      throws IOException, SQLException {
     try (Background<Digest, IOException> digest =
         Background.start(() -> Digest.of(catalog.file()))) {
-      Soundness.require(catalog, parentCatalog, repo.options());
+      boolean opens = !needsTrial || Soundness.requireOpens(catalog, repo.options());
       Manifest manifest = manifest(catalog);
       Comparison compared = Comparison.of(repo.config().dataDir(), parentCatalog, catalog);
       JsonObject details =
           JsonObject.of(new Summary(describe(compared.after()), compared.after().totalSize()))
-              .with(ChangeJson.forRecord(compared.changes()));
-      details = details.with(check(compared));
+              .with(ChangeJson.forRecord(compared.changes()))
+              .with(Assurance.ofNew(opens));
       for (Record note : notes) {
         details = details.with(note);
       }
+      boolean isMerge = parents.size() > 1 || Provenance.of(details).pickedFrom().isPresent();
+      Checks checks = new Checks(rows, compared);
+      details =
+          details.with(
+              runsChecks
+                  ? checks.require(
+                      parents.isEmpty() ? List.of() : Checks.passedBy(parents.get(0)), isMerge)
+                  : checks.override());
       catalog.finish();
       Draft draft = new Draft(parents, repo.options().clock().instant(), author, message, details);
       return write(versions, catalog.file(), digest.get(), draft, manifest);
-    }
-  }
-
-  private Checks.Note check(Comparison compared) throws IOException, SQLException {
-    try (RowEngine own = new RowEngine(repo, compared.after().catalog().owner())) {
-      Checks checks = new Checks(engine.orElse(own), compared);
-      return runsChecks
-          ? checks.require(parents.isEmpty() ? List.of() : Checks.passedBy(parents.get(0)))
-          : checks.override();
     }
   }
 

@@ -18,9 +18,12 @@ import java.util.StringJoiner;
 final class Soundness {
   private Soundness() {}
 
-  /** Definitions that the parent has too are not checked again, so a change of rows stays quick. */
-  static void require(Catalog catalog, Optional<Catalog> parent, RepoOptions options)
-      throws SQLException {
+  /**
+   * Definitions that the parent has too are not checked again, so a change of rows stays quick.
+   *
+   * @return whether they differ from the parent's
+   */
+  static boolean requireRules(Catalog catalog, Optional<Catalog> parent) throws SQLException {
     boolean isRedefined =
         parent.isEmpty() || !Invariants.haveSameDefinitions(parent.get(), catalog);
     List<Violation> violations = new ArrayList<>();
@@ -31,10 +34,23 @@ final class Soundness {
     if (!violations.isEmpty()) {
       throw broken(violations);
     }
-    if (isRedefined
-        && TrialAttach.of(catalog.file(), options) instanceof TrialAttach.Failed failed) {
+    return isRedefined;
+  }
+
+  /** Has DuckLake attach a sealed catalog. Returns false, and says so, if it is not installed. */
+  static boolean requireOpens(Catalog catalog, RepoOptions options) throws SQLException {
+    TrialAttach.Result trial = TrialAttach.of(catalog.file(), options);
+    if (trial instanceof TrialAttach.Failed failed) {
       throw unopenable(catalog, failed.reason(), options);
     }
+    if (trial instanceof TrialAttach.NotTried) {
+      options
+          .progress()
+          .note(
+              "Skipped one check, the trial ATTACH: the ducklake extension for fdl's own DuckDB is not installed."
+                  + " Any fdl sql command installs it, and the next commit then makes up for the check.");
+    }
+    return trial instanceof TrialAttach.Opened;
   }
 
   private static FdlException broken(List<Violation> violations) {

@@ -1,6 +1,7 @@
 package dev.fdl.internal.verify;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import dev.fdl.FdlException;
 import dev.fdl.VerifyResult;
@@ -18,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /** Collects faults. A set of versions is a bit set, since a lost folder can affect all of them. */
@@ -101,6 +103,14 @@ final class Findings {
           }
         });
     faults.entrySet().removeIf(f -> f.getKey().endsWithExpiry() && f.getValue().isEmpty());
+  }
+
+  /** The versions that any fault so far affects. */
+  Set<VersionId> affected() {
+    return faults.values().stream()
+        .flatMapToInt(BitSet::stream)
+        .mapToObj(ids::get)
+        .collect(toSet());
   }
 
   List<VerifyResult.Finding> byPath() {

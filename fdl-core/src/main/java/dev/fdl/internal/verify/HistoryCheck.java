@@ -77,6 +77,12 @@ final class HistoryCheck {
     return Ancestry.within(records, refs.values());
   }
 
+  boolean isBranchTip(VersionId id) {
+    return refs.entrySet().stream()
+        .anyMatch(
+            ref -> ref.getValue().equals(id) && ref.getKey().path().startsWith("refs/heads/"));
+  }
+
   /** The versions that refs name. */
   Collection<VersionId> tips() {
     return refs.values();

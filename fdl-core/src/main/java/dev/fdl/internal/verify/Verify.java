@@ -84,6 +84,9 @@ public final class Verify {
     List<VerifyResult.Finding> warnings =
         new ArrayList<>(
             options.deep() ? OpenCheck.run(versions, history.tips(), findings) : List.of());
+    if (options.deep()) {
+      warnings.addAll(StatisticsCheck.run(versions, history, findings));
+    }
     Set<VersionId> reached = history.reached();
     List<VerifyResult.Finding> damage = new ArrayList<>();
     for (VerifyResult.Finding finding : findings.byPath()) {

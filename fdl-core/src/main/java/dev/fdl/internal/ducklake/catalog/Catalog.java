@@ -69,18 +69,18 @@ public final class Catalog extends Db {
                 + " UNION ALL SELECT 1 FROM ducklake_delete_file WHERE encryption_key <> ''");
   }
 
-  /** Whether both hold the same rows, apart from the data path and the guards. */
+  /** Whether both hold the same rows, apart from the data path, the guards and statistics. */
   public boolean sameAs(Catalog other) throws SQLException {
     // Nearly every change shows in the first two tables.
     for (CatalogTable table : CatalogTable.values()) {
-      if (table.isVersioned() && !sameRows(table, other)) {
+      if (table.isVersioned() && !table.isStatistics() && !sameRows(table, other)) {
         return false;
       }
     }
     return true;
   }
 
-  private boolean sameRows(CatalogTable table, Catalog other) throws SQLException {
+  public boolean sameRows(CatalogTable table, Catalog other) throws SQLException {
     String ours = versionedRows(table);
     String theirs = other.versionedRows(table);
     long count = number("SELECT count(*) FROM (" + ours + ")");
@@ -99,6 +99,15 @@ public final class Catalog extends Db {
     if (writable) {
       detach();
       attach("READ_ONLY");
+    }
+  }
+
+  /** Lets a private catalog be changed again. */
+  public void unseal() throws SQLException {
+    if (!writable) {
+      String options = Catalogs.forChanging(Catalogs.hasSmallGroups(this));
+      detach();
+      attach(options);
     }
   }
 

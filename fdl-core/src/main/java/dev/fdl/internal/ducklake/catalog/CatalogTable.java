@@ -236,6 +236,11 @@ public enum CatalogTable {
     return sql.toString();
   }
 
+  /** Whether a version corrects its rows, which therefore tell of no change to the lake. */
+  boolean isStatistics() {
+    return this == FILE_COLUMN_STATS || this == TABLE_STATS || this == TABLE_COLUMN_STATS;
+  }
+
   /** Whether a version keeps its rows. The others are bookkeeping of one working catalog. */
   public boolean isVersioned() {
     return this != FILES_SCHEDULED_FOR_DELETION && this != INLINED_DATA_TABLES;

@@ -106,7 +106,11 @@ public final class Catalogs implements AutoCloseable {
 
   /** Opens a private catalog again for changing. */
   public Catalog edit(Path file, boolean smallGroups) throws SQLException {
-    return attach(file, smallGroups ? NO_LOG + ", " + SMALL_GROUPS : NO_LOG);
+    return attach(file, forChanging(smallGroups));
+  }
+
+  static String forChanging(boolean smallGroups) {
+    return smallGroups ? NO_LOG + ", " + SMALL_GROUPS : NO_LOG;
   }
 
   public static boolean hasSmallGroups(Catalog catalog) throws SQLException {

@@ -27,7 +27,8 @@ public final class ChangeLog {
    * @param entry the last entry's number
    * @param nonce its random value, which a file restored from a backup would not repeat
    * @param schema SQLite's count of changes to tables and triggers. A VACUUM raises it too.
-   * @param rows of all tables but the settings. A REPLACE can delete a row with no trigger firing.
+   * @param rows of all tables that a freeze copies, but the settings. A REPLACE can delete a row
+   *     with no trigger firing.
    */
   public record Mark(long entry, long nonce, long schema, long rows) {}
 
@@ -121,7 +122,9 @@ public final class ChangeLog {
   static long countRows(Db catalog) throws SQLException {
     StringJoiner sum = new StringJoiner(" + ", "SELECT ", "");
     for (CatalogTable table : CatalogTable.values()) {
-      if (table.isVersioned() && table != CatalogTable.METADATA) {
+      if (table.isVersioned()
+          && table != CatalogTable.METADATA
+          && table != CatalogTable.TABLE_COLUMN_STATS) {
         sum.add("(SELECT count(*) FROM " + table.sqlName() + ")");
       }
     }

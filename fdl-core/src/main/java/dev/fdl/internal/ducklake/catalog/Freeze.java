@@ -87,7 +87,10 @@ public final class Freeze {
 
   /** Appends all the rows of a table that a version keeps, in format 1.0. */
   void copyWhole(CatalogTable table) throws SQLException {
-    copy(table, Guards.versionedOnly(table) + (isNewerFormat ? NewerFormat.keptRows(table) : ""));
+    // A version derives these. Old ones may hold values that were erased since.
+    if (table != CatalogTable.TABLE_COLUMN_STATS) {
+      copy(table, Guards.versionedOnly(table));
+    }
     if (isNewerFormat && table == CatalogTable.METADATA) {
       NewerFormat.relabel(frozen);
     }

@@ -45,6 +45,7 @@ public final class Guards {
         INLINE);
     stopCleanUp(sqlite);
     PlainNames.turnOn(sqlite);
+    StatisticsGuards.add(sqlite);
     refuse(sqlite, "insert", "NEW.key = " + literal(KEEP));
     refuse(sqlite, "update", literal(KEEP) + " IN (OLD.key, NEW.key)");
     refuse(sqlite, "delete", "OLD.key = " + literal(KEEP));
@@ -60,6 +61,7 @@ public final class Guards {
       sqlite.execute("BEGIN IMMEDIATE");
       stopCleanUp(sqlite);
       PlainNames.turnOn(sqlite);
+      StatisticsGuards.add(sqlite);
       sqlite.execute("COMMIT");
     }
   }

@@ -54,13 +54,9 @@ public final class IncrementalFreeze {
   public static boolean apply(Db sqlite, Catalog copy, ChangeLog.Changes changes, Progress progress)
       throws SQLException {
     Freeze freeze = new Freeze(sqlite, copy, progress);
-    // Its data path may be out of date.
-    Set<CatalogTable> tables = EnumSet.of(CatalogTable.METADATA);
+    // Its data path may be out of date, and so may the bounds that it derived.
+    Set<CatalogTable> tables = EnumSet.of(CatalogTable.METADATA, CatalogTable.TABLE_COLUMN_STATS);
     tables.addAll(changes.tables());
-    if (NewerFormat.isFormatOf(sqlite)) {
-      // Which of its rows are kept depends on another table too.
-      tables.add(CatalogTable.TABLE_COLUMN_STATS);
-    }
     for (CatalogTable table : tables) {
       if (!hasOwnLayout(copy, table)) {
         return false;

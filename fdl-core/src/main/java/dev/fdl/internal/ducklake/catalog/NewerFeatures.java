@@ -37,15 +37,15 @@ final class NewerFeatures {
           .map(type -> literal(type.duckLake()))
           .collect(joining(", ", "('unknown', ", ")"));
 
-  /** DuckDB 2.0 may write a type of its own into a 1.0 catalog too. */
+  /** DuckDB 2.0 may write a type that 1.5 cannot read into a 1.0 catalog too. */
   private static final Feature TYPE =
       ofTable(
-          "table %s has a column %s with the type \"NULL\" or TIMESTAMPTZ_NS, or had it",
+          "table %s has a column %s with the type \"NULL\", TIME_NS or TIMESTAMPTZ_NS, or had it",
           "CREATE OR REPLACE TABLE lake.%1$s AS SELECT * REPLACE (%2$s::VARCHAR AS %2$s) FROM lake.%1$s; -- or another type",
           """
           WITH RECURSIVE up AS (
             SELECT table_id, begin_snapshot, column_name, parent_column FROM ducklake_column
-            WHERE lower(column_type) IN ('null', 'timestamptz_ns')
+            WHERE lower(column_type) IN ('null', 'time_ns', 'timestamptz_ns')
             UNION SELECT up.table_id, up.begin_snapshot, c.column_name, c.parent_column
             FROM up JOIN ducklake_column AS c ON c.table_id = up.table_id AND c.column_id = up.parent_column)
           SELECT table_id, begin_snapshot, column_name AS detail FROM up WHERE parent_column IS NULL""");

@@ -36,20 +36,6 @@ public final class NewerFormat {
   private static final List<String> INLINED_COLUMNS =
       List.of("row_id", "begin_snapshot", "end_snapshot");
 
-  private static final String INEXACT =
-      "(CAST(min_is_exact AS VARCHAR) IN ('0', 'false') OR CAST(max_is_exact AS VARCHAR) IN ('0', 'false'))";
-
-  /**
-   * The statistics of a table's column that would mislead DuckDB 1.5, which reads right without
-   * them. It answers {@code max()} from these bounds, and works them out anew from those of the
-   * files. Where 1.1 has cleared them, it takes the next file's for the whole table's. A file's own
-   * bounds can stay: they need not be exact in 1.0.
-   */
-  private static final String MISLEADING =
-      ("(coalesce(%s, false) OR coalesce(min_value, max_value, extra_stats) IS NULL OR (table_id, column_id) IN"
-              + " (SELECT table_id, column_id FROM ducklake_file_column_stats WHERE %1$s))")
-          .formatted(INEXACT);
-
   private static final String SET_FORMAT =
       "UPDATE ducklake_metadata SET value = '" + CatalogTable.FORMAT + "' WHERE key = 'version'";
 
@@ -78,12 +64,7 @@ public final class NewerFormat {
     NewerFeatures.refuse(catalog, what, true);
   }
 
-  /** A WHERE clause, if the table needs one, for the rows of a 1.1 catalog that 1.0 keeps. */
-  static String keptRows(CatalogTable table) {
-    return table == CatalogTable.TABLE_COLUMN_STATS ? " WHERE NOT " + MISLEADING : "";
-  }
-
-  /** Marks a copy of those rows and of 1.0's columns as what it is. */
+  /** Marks a copy of 1.0's columns as what it is. */
   static void relabel(Db copy) throws SQLException {
     copy.execute(SET_FORMAT);
   }
@@ -96,7 +77,7 @@ public final class NewerFormat {
             "SELECT table_name FROM ducklake_inlined_data_tables", row -> row.getString(1))) {
       lowerInlined(catalog, what, table);
     }
-    catalog.execute("DELETE FROM ducklake_table_column_stats WHERE " + MISLEADING);
+
     for (Map.Entry<CatalogTable, List<String>> added : ADDED_COLUMNS.entrySet()) {
       for (String column : added.getValue()) {
         catalog.execute("ALTER TABLE " + added.getKey().sqlName() + " DROP COLUMN " + column);

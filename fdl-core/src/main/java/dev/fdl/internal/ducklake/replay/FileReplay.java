@@ -77,7 +77,8 @@ final class FileReplay {
               dataPath + folders.folderOfTable(edit.id(files.getKey())))
           .apply(files.getValue());
     }
-    TableStats.dropStaleColumns(edit);
+    // They miss the new files, and a patch of rows would trust them.
+    edit.target.execute("TRUNCATE ducklake_table_column_stats");
   }
 
   private void apply(List<FileId> files) throws SQLException {
@@ -169,7 +170,7 @@ final class FileReplay {
             "partition_id", "m.parent",
             "mapping_id", "m.mapping"));
     keepTraceOfSorting();
-    TableStats.addMovedFiles(edit, table, rowIds.end());
+    TableStats.reserveRowIds(edit, table, rowIds.end());
   }
 
   /**

@@ -4,7 +4,6 @@ import dev.fdl.internal.ducklake.catalog.Catalog;
 import dev.fdl.internal.ducklake.catalog.CatalogTable;
 import java.nio.file.Path;
 import java.sql.SQLException;
-import java.util.List;
 import java.util.StringJoiner;
 import java.util.function.BinaryOperator;
 
@@ -37,7 +36,7 @@ public final class LastSnapshot {
   public static Catalog copy(Catalog source, Path file) throws SQLException {
     // Another connection does the reading, and the two may not both write.
     source.seal();
-    List<Long> loose = TableStats.outliving(source);
+
     Catalog copy = source.owner().begin(file);
     StringJoiner script = new StringJoiner(";");
     for (CatalogTable table : CatalogTable.values()) {
@@ -48,11 +47,11 @@ public final class LastSnapshot {
                     table.sqlName(),
                     table.columnList(),
                     source.alias(),
-                    needed(table, source.alias(), loose)));
+                    needed(table, source.alias())));
       }
     }
     copy.execute(script.toString());
-    TableStats.recount(source, copy, loose);
+
     copy.execute("COMMIT");
     return copy;
   }
@@ -66,7 +65,7 @@ public final class LastSnapshot {
    * A live table keeps its past definitions: its files were written under them, and a dropped
    * column's id must stay taken.
    */
-  private static String needed(CatalogTable table, String from, List<Long> loose) {
+  private static String needed(CatalogTable table, String from) {
     BinaryOperator<String> live =
         (id, owner) ->
             "(SELECT %s FROM %s.ducklake_%s WHERE end_snapshot IS NULL)".formatted(id, from, owner);
@@ -92,9 +91,8 @@ public final class LastSnapshot {
       case DELETE_FILE -> "end_snapshot IS NULL AND " + ofLiveFile;
       case FILE_COLUMN_STATS, FILE_VARIANT_STATS -> ofLiveFile + " AND " + ofLiveColumn(from);
       case FILE_PARTITION_VALUE -> ofLiveFile;
-      case TABLE_COLUMN_STATS ->
-          "%s AND %s AND NOT list_contains(%s::BIGINT[], table_id)"
-              .formatted(ofLiveTable, ofLiveColumn(from), loose);
+      // The new version derives them from the files that are left.
+      case TABLE_COLUMN_STATS -> "false";
       case NAME_MAPPING ->
           "mapping_id IN (SELECT mapping_id FROM %s.ducklake_column_mapping WHERE %s)"
               .formatted(from, ofLiveTable);

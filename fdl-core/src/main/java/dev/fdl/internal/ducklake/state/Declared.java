@@ -159,6 +159,19 @@ public record Declared(SortedMap<String, String> options) implements Declaration
             .getOrDefault(new Setting(Setting.Kind.OPTION, "", 0, KEY + suffix(state, uuid)), ""));
   }
 
+  /** A live table's key by these declarations, which need not be the state's own. */
+  public List<String> key(LakeState state, String uuid) {
+    return unquote(options.getOrDefault(KEY + suffix(state, uuid), ""));
+  }
+
+  /** Those of an earlier state that a later one drops or changes, under the later one's names. */
+  public static Declared removed(LakeState before, LakeState after) {
+    SortedMap<String, String> options =
+        new TreeMap<>(Renames.follow(of(before), before, after).options);
+    options.entrySet().removeAll(of(after).options.entrySet());
+    return new Declared(options);
+  }
+
   /** Whether a rebuild of a live table must keep its new files. */
   public boolean storesFiles(LakeState state, String uuid) {
     return options.containsKey(STORE + suffix(state, uuid));

@@ -1,0 +1,94 @@
+package dev.fdl.internal.publish;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toSet;
+
+import dev.fdl.FdlException;
+import dev.fdl.common.Text;
+import dev.fdl.internal.ducklake.catalog.Catalog;
+import dev.fdl.internal.ducklake.statistics.Misread;
+import dev.fdl.internal.ducklake.statistics.Statistics;
+import dev.fdl.internal.repo.Storage;
+import dev.fdl.internal.rows.Rewrite;
+import dev.fdl.internal.rows.RowEngine;
+import dev.fdl.store.Key;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Makes a new catalog give its readers right answers: it corrects the statistics, and rewrites the
+ * files that DuckDB would misread even so.
+ */
+final class Correction {
+  private final RowEngine engine;
+  private final Optional<Catalog> earlier;
+  private Catalog catalog;
+  private Statistics.Findings found;
+
+  /** Corrects the statistics. {@code earlier} is a catalog whose own are known to be true. */
+  Correction(RowEngine engine, Catalog catalog, Optional<Catalog> earlier)
+      throws IOException, SQLException {
+    this.engine = engine;
+    this.earlier = earlier;
+    this.catalog = catalog;
+    catalog.unseal();
+    this.found = correct(engine, catalog, earlier);
+  }
+
+  /** Whether {@link #finish} will change more than statistics. */
+  boolean changesContents() {
+    return !found.misreads().isEmpty();
+  }
+
+  /** The files that were looked at, and are not Parquet. */
+  List<Key> unreadable() {
+    return found.unreadable();
+  }
+
+  /** Returns the catalog, which may have been opened again. New files are the engine's drafts. */
+  Catalog finish() throws IOException, SQLException {
+    if (!live().isEmpty()) {
+      engine
+          .repo()
+          .progress()
+          .note(
+              "Rewriting %s, in which DuckDB's filters on %s would miss rows."
+                  .formatted(
+                      Text.count(live().stream().map(Misread::file).distinct().count(), "file"),
+                      liveColumns()));
+      catalog =
+          Rewrite.run(
+              engine,
+              catalog,
+              live().stream().collect(groupingBy(Misread::table, mapping(Misread::file, toSet()))));
+      found = correct(engine, catalog, earlier);
+    }
+    if (!live().isEmpty()) {
+      throw new FdlException(
+          "DuckDB's filters on " + liveColumns() + " would miss rows, even after a rewrite",
+          "In a working catalog, make the table again with no partitions: CREATE OR REPLACE TABLE name AS FROM name;");
+    }
+    Misread.forgetSnapshots(catalog, found.misreads());
+    return catalog;
+  }
+
+  private List<Misread> live() {
+    return found.misreads().stream().filter(Misread::isLive).toList();
+  }
+
+  private String liveColumns() {
+    return Text.oneLine(
+        String.join(", ", live().stream().map(Misread::column).distinct().sorted().toList()));
+  }
+
+  private static Statistics.Findings correct(
+      RowEngine engine, Catalog catalog, Optional<Catalog> earlier)
+      throws IOException, SQLException {
+    Storage repo = engine.repo();
+    return Statistics.correct(
+        catalog, earlier, repo.config().dataDir(), new Tails(repo, engine.drafts()::find));
+  }
+}

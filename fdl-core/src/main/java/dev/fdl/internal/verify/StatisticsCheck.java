@@ -1,0 +1,71 @@
+package dev.fdl.internal.verify;
+
+import dev.fdl.FdlException;
+import dev.fdl.VerifyResult;
+import dev.fdl.VersionId;
+import dev.fdl.common.Sql;
+import dev.fdl.common.Text;
+import dev.fdl.internal.format.Assurance;
+import dev.fdl.internal.format.VersionRecord;
+import dev.fdl.internal.publish.StatisticsAudit;
+import dev.fdl.internal.repo.Versions;
+import dev.fdl.store.Key;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/** Looks for false statistics in the refs' versions, and in those that were never corrected. */
+final class StatisticsCheck {
+  private StatisticsCheck() {}
+
+  /**
+   * A branch's tip can be replaced, so its faults are added to the findings. No other version can
+   * be changed, and the faults of those are returned as warnings.
+   */
+  static List<VerifyResult.Finding> run(Versions versions, HistoryCheck history, Findings findings)
+      throws IOException {
+    List<VerifyResult.Finding> warnings = new ArrayList<>();
+    // A lost file would leave true statistics unproved.
+    Set<VersionId> damaged = findings.affected();
+    try (StatisticsAudit audit = new StatisticsAudit(versions)) {
+      for (VersionRecord version : history.records()) {
+        if (history.isExpired(version.id())
+            || damaged.contains(version.id())
+            || (Assurance.of(version).hasTrueStatistics()
+                && !history.tips().contains(version.id()))) {
+          continue;
+        }
+        Key catalog = version.catalog().key();
+        try {
+          Set<String> columns = audit.falseColumns(version);
+          String problem =
+              "(%s) has false statistics, by which DuckDB can miss rows of %s. "
+                  .formatted(version.label(), Text.cut(String.join(", ", columns), 300));
+          if (!columns.isEmpty() && history.isBranchTip(version.id())) {
+            findings.addContent(
+                catalog,
+                problem + "To correct them, check out its branch and commit, even with no change",
+                version.id());
+          } else if (!columns.isEmpty()) {
+            warnings.add(
+                new VerifyResult.Finding(
+                    catalog.path(),
+                    problem + "For a corrected copy, check it out and commit it to a new branch",
+                    List.of()));
+          }
+        } catch (SQLException | FdlException e) {
+          // A prune may have expired it meanwhile, and the finding then goes.
+          findings.addContent(
+              catalog,
+              "has statistics that cannot be checked: "
+                  + (e instanceof SQLException failure ? Sql.reason(failure) : e.getMessage()),
+              version.id());
+        }
+      }
+    }
+    findings.dropExpired(versions);
+    return warnings;
+  }
+}

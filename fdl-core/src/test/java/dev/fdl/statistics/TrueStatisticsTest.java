@@ -1,0 +1,286 @@
+package dev.fdl.statistics;
+
+import static dev.fdl.common.Sql.literal;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.fdl.CheckFailedException;
+import dev.fdl.CheckResult;
+import dev.fdl.CommitOptions;
+import dev.fdl.CompactOptions;
+import dev.fdl.MergeOptions;
+import dev.fdl.Progress;
+import dev.fdl.PushOptions;
+import dev.fdl.Repo;
+import dev.fdl.RepoOptions;
+import dev.fdl.Revision;
+import dev.fdl.RunOptions;
+import dev.fdl.VerifyOptions;
+import dev.fdl.Version;
+import dev.fdl.testing.Duck;
+import dev.fdl.testing.OldestDuck;
+import dev.fdl.testing.TestLake;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Lakes in which DuckLake by itself gives wrong answers. */
+class TrueStatisticsTest {
+  private static final String NULL_FILE_FIRST =
+      "CREATE TABLE t (shop TEXT, n INT); ALTER TABLE t SET PARTITIONED BY (shop);"
+          + " INSERT INTO t VALUES ('a', NULL), ('b', -5); INSERT INTO t VALUES ('b', 5)";
+
+  @TempDir Path folder;
+  private TestLake lake;
+
+  @BeforeEach
+  void start() {
+    lake = TestLake.in(folder);
+  }
+
+  @AfterEach
+  void close() {
+    lake.close();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      value = {
+        NULL_FILE_FIRST + "| n < 0 | 1",
+        "CREATE TABLE t (d DOUBLE); INSERT INTO t VALUES (1), ('nan') | d <> 1 | 1",
+        "CREATE TABLE t AS SELECT repeat('é', 300) AS s; INSERT INTO t VALUES ('a') | s > 'b' | 1",
+        "CREATE TABLE t AS SELECT concat('z', chr(0), 'z') AS s; INSERT INTO t VALUES ('a') | s > 'z' | 1",
+        "CREATE TABLE t (i INTERVAL); INSERT INTO t VALUES ('1 day'), (NULL) | i IS NULL | 1",
+        "CREATE TABLE t (p INT); ALTER TABLE t SET PARTITIONED BY (p); INSERT INTO t FROM range(20);"
+            + " ALTER TABLE t SET PARTITIONED BY (bucket(4, p)); INSERT INTO t FROM range(20) | p = 7 | 2",
+        "CREATE TABLE t AS SELECT 0.1::FLOAT AS x; ALTER TABLE t ALTER x TYPE DOUBLE | x > 0.1::DOUBLE | 1",
+        "CREATE TABLE t AS FROM range(2) r(x); ALTER TABLE t ALTER x TYPE DOUBLE | x > 0.6 | 1",
+        "CREATE TABLE t AS SELECT DATE '2020-01-01' AS x; ALTER TABLE t ALTER x TYPE TIMESTAMP | x < '2020-01-01 12:00' | 1",
+      })
+  void readersAndTheWriterFindEveryRow(String sql, String filter, String count) {
+    String query = "SELECT count(*) FROM t WHERE " + filter;
+
+    assertThat(lake.read(lake.sql(sql).commit("Write")).one(query)).isEqualTo(count);
+    assertThat(lake.one(query)).isEqualTo(count);
+    assertThat(lake.repo().status(lake.work()).dirty()).isFalse();
+    lake.sql("INSERT INTO t FROM t").commit("Double");
+    assertThat(lake.read("main").one(query)).isEqualTo(String.valueOf(2 * Integer.parseInt(count)));
+  }
+
+  @Test
+  void aCheckTrustsNoStatistics() {
+    lake.repo().declare(lake.work(), "checks.positive = 'FROM t WHERE n < 0'");
+    lake.sql(NULL_FILE_FIRST);
+    lake.sqlite("UPDATE ducklake_file_column_stats SET min_value = '5', max_value = '5'");
+
+    assertThat(lake.repo().check(lake.work()))
+        .map(CheckResult::outcome)
+        .containsExactly(CheckResult.Outcome.FAILED);
+    assertThatThrownBy(() -> lake.commit("Bad")).isInstanceOf(CheckFailedException.class);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      value = {
+        "ducklake_file_column_stats SET min_value = '5' WHERE column_id = 2",
+        "ducklake_file_column_stats SET max_value = '50' WHERE column_id = 2",
+        "ducklake_file_column_stats SET null_count = 0, value_count = 3",
+        "ducklake_file_partition_value SET partition_value = 'b'",
+      })
+  void whatAFooterDeniesIsLeftOutForGood(String forgery) {
+    lake.sql(
+        "CREATE TABLE t (shop TEXT, n INT); ALTER TABLE t SET PARTITIONED BY (shop)",
+        "INSERT INTO t VALUES ('a', NULL), ('a', -5), ('a', 5)");
+    lake.sqlite("UPDATE " + forgery);
+
+    for (String message : List.of("First", "Second")) {
+      Duck reader =
+          lake.read(lake.sql("COMMENT ON TABLE t IS " + literal(message)).commit(message));
+      assertThat(reader.one("SELECT count(*) FROM t WHERE n < 0")).isEqualTo("1");
+      assertThat(reader.one("SELECT count(*) FROM t WHERE n IS NULL")).isEqualTo("1");
+      assertThat(reader.one("SELECT max(n) FROM t")).isEqualTo("5");
+      assertThat(reader.rows(metadata("FROM @file_partition_value WHERE partition_value = 'b'")))
+          .isEmpty();
+    }
+  }
+
+  @Test
+  void trueStatisticsStayAndGrowWithTheTable() {
+    lake.sql("CREATE TABLE t AS SELECT 9 AS n, 'x' AS s").commit("First");
+    Duck reader = lake.read(lake.sql("INSERT INTO t VALUES (10, NULL)").commit("Second"));
+
+    assertThat(
+            reader.rows(
+                metadata("SELECT min_value, max_value, contains_null FROM @table_column_stats")))
+        .hasToString("[[9, 10, false], [x, x, true]]");
+    assertThat(reader.one(metadata("SELECT count(min_value) FROM @file_column_stats")))
+        .isEqualTo("3");
+  }
+
+  @Test
+  void oldSnapshotsAreReadRightOrLeftOut() {
+    lake.sql("CREATE TABLE t (x FLOAT); INSERT INTO t VALUES (0.1), (50)");
+    String before = lake.one("FROM lake.current_snapshot()");
+    lake.sql("ALTER TABLE t ALTER x TYPE DOUBLE");
+    String misread = lake.one("FROM lake.current_snapshot()");
+    Duck reader = lake.read(lake.sql("DELETE FROM t WHERE x > 1").commit("Widen"));
+
+    String query = "SELECT count(*) FROM t AT (VERSION => %s) WHERE x > 1";
+    assertThat(reader.one(query.formatted(before))).isEqualTo("1");
+    assertThatThrownBy(() -> reader.one(query.formatted(misread)))
+        .hasMessageContaining("No snapshot found");
+  }
+
+  @Test
+  void aMergeRewritesTheOtherSidesNarrowFilesButItsDryRunStoresNothing() {
+    lake.sql("CREATE TABLE t (x FLOAT)").commit("Create");
+    try (TestLake side = lake.another("side", "main")) {
+      side.sql("INSERT INTO t VALUES (0.1)").commitToNewBranch("side");
+    }
+    lake.sql("ALTER TABLE t ALTER x TYPE DOUBLE").commit("Widen");
+    MergeOptions merge = MergeOptions.of(Revision.of("side"));
+
+    lake.repo().mergeInto(lake.work(), merge.withMode(MergeOptions.Mode.DRY_RUN));
+    assertThat(lake.dataFiles()).hasSize(1);
+    lake.repo().mergeInto(lake.work(), merge);
+    assertThat(lake.read("main").one("SELECT count(*) FROM t WHERE x > 0.1::DOUBLE"))
+        .isEqualTo("1");
+  }
+
+  @Test
+  void aNightlyPatchOfAColumnWithNoBoundsGivesItNoFalseOnes() {
+    lake.repo().declare(lake.work(), "tables.t.key = ['k']");
+    lake.sql("CREATE TABLE t AS SELECT range AS k, range AS n FROM range(100)");
+    for (String table : List.of("file", "table")) {
+      lake.sqlite(
+          "UPDATE ducklake_%s_column_stats SET min_value = NULL, max_value = NULL"
+              .formatted(table));
+    }
+    lake.commit("No bounds");
+    night(
+        "CREATE OR REPLACE TABLE t AS SELECT range AS k, if(k = 7, 5000, k) AS n FROM range(100)");
+
+    assertThat(lake.read("main").one("SELECT count(*) FROM t WHERE n < 100")).isEqualTo("99");
+  }
+
+  @Test
+  void theOldestDuckDbReadsTablesThatHaveNoBounds() throws IOException {
+    night(
+        "CREATE TABLE emptied AS SELECT 1 AS n; CREATE TABLE json AS SELECT '{}'::JSON AS j;"
+            + " CREATE TABLE nested AS SELECT [1] AS l; CREATE TABLE t AS SELECT 5 AS n");
+    night("DELETE FROM emptied");
+
+    assertThat(
+            OldestDuck.ask(
+                lake.repo().attach(lake.repo().resolve(Revision.head()), "lake"),
+                List.of(
+                    "SELECT version()",
+                    "FROM t WHERE n > 1",
+                    "FROM json",
+                    "FROM nested",
+                    "SELECT count(*) FROM emptied")))
+        .containsExactly("v1.5.2", "5", "{}", "[1]", "0");
+  }
+
+  @Test
+  void anOlderWorkingCatalogDoesNotPublishErasedValuesAgain() throws IOException {
+    lake.sql("CREATE TABLE t AS SELECT 'ann' AS name", "INSERT INTO t VALUES ('zygmunt')");
+    lake.commit("People");
+    lake.sql("DELETE FROM t WHERE name = 'zygmunt'").commit("Erase");
+    lake.repo().compact(CompactOptions.defaults().withAll(true));
+    // As the working catalog of an earlier release has them.
+    lake.sqlite(
+        "DROP TRIGGER fdl_guard_update_ducklake_table_column_stats",
+        "UPDATE ducklake_table_column_stats SET min_value = 'ann', max_value = 'zygmunt'");
+    lake.sql("INSERT INTO t VALUES ('bob')");
+    Version version =
+        lake.commit(CommitOptions.of("Bob").withPush(PushOptions.defaults().withRebase(true)));
+
+    assertThat(lake.read(version).one(metadata("SELECT max_value FROM @table_column_stats")))
+        .isEqualTo("bob");
+    assertThat(Files.readString(Path.of(lake.repo().url(version)), StandardCharsets.ISO_8859_1))
+        .doesNotContain("zygmunt");
+  }
+
+  @Test
+  void notNullCanBeSetOnAnyColumnThatHasNoNull() {
+    lake.sql("CREATE TABLE t AS SELECT 1 AS n, NULL::INT AS m, 1::VARIANT AS v").commit("Create");
+    lake.sql("ALTER TABLE t ADD added INT DEFAULT 1").commit("Add");
+    lake.forceCheckout("main");
+
+    lake.sql("ALTER TABLE t ALTER added SET NOT NULL", "ALTER TABLE t ALTER v SET NOT NULL");
+    assertThatThrownBy(() -> lake.sql("ALTER TABLE t ALTER m SET NOT NULL"))
+        .hasMessageContaining("NULL values");
+    assertThat(lake.read(lake.commit("Strict")).one("FROM t SELECT n WHERE v = 1")).isEqualTo("1");
+  }
+
+  @Test
+  void aNewFileThatIsNotParquetIsRefused() throws IOException {
+    lake.sql("CREATE TABLE t AS SELECT 1 AS n", "INSERT INTO t VALUES (2)");
+    Path file = lake.dataFiles().get(1);
+    Files.write(file, new byte[(int) Files.size(file)]);
+
+    assertThatThrownBy(() -> lake.commit("Garbled"))
+        .hasMessageContainingAll("cannot be read as Parquet", file.toString());
+  }
+
+  @Test
+  void aColumnThatOnlyDuckDb2CanReadIsRefusedByName() {
+    lake.sql("CREATE TABLE t (alarm TIME_NS)");
+
+    assertThatThrownBy(() -> lake.commit("Newer")).hasMessageContainingAll("\"alarm\"", "TIME_NS");
+  }
+
+  @Test
+  void aSkippedTrialAttachIsSaidRecordedAndMadeUpFor() throws IOException {
+    List<String> notes = new ArrayList<>();
+    Progress progress =
+        new Progress() {
+          @Override
+          public void update(String task, long done, long total) {}
+
+          @Override
+          public void note(String text) {
+            notes.add(text);
+          }
+        };
+    RepoOptions bare = RepoOptions.defaults().withExtensionDir(folder).withProgress(progress);
+    lake.sql("CREATE TABLE t AS SELECT 1 AS n");
+    try (Repo repo = Repo.open(TestLake.store(lake.root()), bare)) {
+      assertThat(repo.commit(lake.work(), "Untried").version().orElseThrow().toJson())
+          .doesNotContain("\"opens\"");
+    }
+
+    assertThat(notes).singleElement().asString().contains("trial ATTACH");
+    assertThat(lake.sql("INSERT INTO t VALUES (2)").commit("Tried").toJson()).contains("\"opens\"");
+    assertThat(lake.repo().verify(VerifyOptions.defaults().withDeep(true)).warnings()).isEmpty();
+  }
+
+  private void night(String sql) {
+    lake.repo()
+        .run(
+            RunOptions.of("Nightly"),
+            workspace -> {
+              try (Duck duck = new Duck()) {
+                duck.run(workspace.attach(), "USE lake", sql);
+              }
+            });
+  }
+
+  private static String metadata(String query) {
+    return query.replace("@", "__ducklake_metadata_lake.ducklake_");
+  }
+}
