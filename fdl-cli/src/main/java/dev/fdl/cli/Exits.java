@@ -8,6 +8,7 @@ import dev.fdl.OutcomeUnknownException;
 import dev.fdl.RefusedException;
 import dev.fdl.common.Failures;
 import dev.fdl.common.Json;
+import dev.fdl.common.Sql;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.InvalidPathException;
@@ -54,7 +55,7 @@ final class Exits {
     FdlException failure = explain(thrown);
     int code = codeOf(failure);
     Object subcommand = command.getCommand();
-    String message = String.valueOf(failure.getMessage());
+    String message = Sql.withoutTrace(String.valueOf(failure.getMessage()));
     if (failure instanceof ConflictException conflict) {
       if (subcommand instanceof Subcommand asked && asked.json) {
         terminal.result(Json.text(Views.conflicts(conflict.conflicts())));

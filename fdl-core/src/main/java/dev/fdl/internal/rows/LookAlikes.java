@@ -18,32 +18,46 @@ final class LookAlikes {
   /** An expression on the cells of a table, which is equal for rows that may share a file. */
   static String fileKey(Db db, Cells cells, List<Integer> written, String table)
       throws SQLException {
-    List<String> leaves =
-        written.stream()
-            .flatMap(i -> cells.shape().tree(cells.column(i)).stream())
-            .filter(field -> field.type().startsWith("float") || field.type().equals("interval"))
-            .map(field -> suspects(cells, field))
-            .toList();
-    List<String> parts = new ArrayList<>(List.of("''"));
-    for (String leaf : leaves) {
-      List<String> texts =
-          db.list(
-              "SELECT unnest(list(DISTINCT v::VARCHAR)) FROM (SELECT unnest(%s) AS v FROM %s) GROUP BY v HAVING count(DISTINCT v::VARCHAR) > 1"
-                  .formatted(leaf, table),
-              row -> row.getString(1));
-      if (!texts.isEmpty()) {
-        parts.add(
-            "list_sort(list_intersect(%s::VARCHAR[], %s))::VARCHAR"
-                .formatted(leaf, Sql.list(texts)));
+    List<String> zeros = new ArrayList<>();
+    List<String> intervals = new ArrayList<>();
+    for (int index : written) {
+      for (Shape.Field field : cells.shape().tree(cells.column(index))) {
+        if (field.type().startsWith("float")) {
+          zeros.add("list_filter(%s, lambda v: v = 0)".formatted(cells.valuesOf(field)));
+        } else if (field.type().equals("interval")) {
+          intervals.add(cells.valuesOf(field));
+        }
       }
     }
+    List<String> parts = new ArrayList<>(List.of("''"));
+    parts.addAll(keyParts(db, zeros, table));
+    parts.addAll(keyParts(db, intervals, table));
     return "concat(" + String.join(", ", parts) + ")";
   }
 
-  /** The list of those of a row's values for a field that may have look-alikes. */
-  private static String suspects(Cells cells, Shape.Field field) {
-    return field.type().equals("interval")
-        ? cells.valuesOf(field)
-        : "list_filter(%s, lambda v: v = 0)".formatted(cells.valuesOf(field));
+  /**
+   * For each Parquet column that has look-alikes, an expression for those in one row.
+   *
+   * @param leaves for columns of one type, the list of a row's values there
+   */
+  private static List<String> keyParts(Db db, List<String> leaves, String table)
+      throws SQLException {
+    if (leaves.isEmpty()) {
+      return List.of();
+    }
+    return db.list(
+        """
+        SELECT leaf, flatten(list(texts)) AS texts FROM (
+          SELECT leaf, list(DISTINCT v::VARCHAR) AS texts
+          FROM (SELECT leaf, unnest(vs) AS v FROM (SELECT unnest(range(%d)) AS leaf, unnest([%s]) AS vs FROM %s))
+          GROUP BY leaf, v HAVING len(texts) > 1)
+        GROUP BY leaf ORDER BY leaf
+        """
+            .formatted(leaves.size(), String.join(", ", leaves), table),
+        row ->
+            "list_sort(list_intersect(%s::VARCHAR[], %s))::VARCHAR"
+                .formatted(
+                    leaves.get(row.getInt("leaf")),
+                    Sql.list(Pages.texts(row, "texts").stream().map(String::valueOf).toList())));
   }
 }

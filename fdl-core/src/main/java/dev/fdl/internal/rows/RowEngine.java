@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
  * spills to the temporary folder.
  */
 public final class RowEngine implements Closeable {
+  /** Looking for repeated expressions takes time by the square of the number of columns. */
+  private static final String PLAN_QUICKLY = "SET disabled_optimizers = 'common_subexpressions'";
+
   private final Storage repo;
   private final Catalogs catalogs;
   private DraftFiles drafts;
@@ -72,7 +75,8 @@ public final class RowEngine implements Closeable {
       // A join on up to this many positions skips the row groups that hold none of them.
       lake.db()
           .execute(
-              "SET dynamic_or_filter_threshold = 4096; SET preserve_insertion_order = false; SET enable_external_file_cache = false");
+              "SET dynamic_or_filter_threshold = 4096; SET preserve_insertion_order = false; SET enable_external_file_cache = false; "
+                  + PLAN_QUICKLY);
     }
     return lake;
   }
@@ -125,8 +129,8 @@ public final class RowEngine implements Closeable {
     String name = newName();
     // The driver plans the last statement of a call twice, and DuckLake's plans are costly.
     db().execute(
-            "SET disabled_optimizers = 'join_order,build_side_probe_side,statistics_propagation'; CREATE TEMP TABLE %s AS %s; RESET disabled_optimizers"
-                .formatted(name, query));
+            "SET disabled_optimizers = 'common_subexpressions,join_order,build_side_probe_side,statistics_propagation'; CREATE TEMP TABLE %s AS %s; %s"
+                .formatted(name, query, PLAN_QUICKLY));
     return name;
   }
 

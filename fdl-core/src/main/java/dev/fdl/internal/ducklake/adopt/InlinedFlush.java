@@ -54,7 +54,10 @@ public final class InlinedFlush {
               return prepare(catalog, tables);
             });
     try (Db lake = copy.attach(store, options, dataPath, "")) {
+      // A lake may require a message.
+      lake.execute("BEGIN; CALL ducklake_set_commit_message('lake', 'fdl', 'Flush inlined rows')");
       lake.execute("CALL ducklake_flush_inlined_data('lake')");
+      lake.execute("COMMIT");
       lake.execute("DETACH lake");
     } catch (SQLException e) {
       throw new FdlException(

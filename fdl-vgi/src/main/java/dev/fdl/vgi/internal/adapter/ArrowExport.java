@@ -4,6 +4,7 @@ import dev.fdl.FdlException;
 import dev.fdl.common.Db;
 import dev.fdl.common.Errors;
 import dev.fdl.common.LostError;
+import dev.fdl.common.Sql;
 import dev.fdl.vgi.internal.protocol.Bytes;
 import dev.fdl.vgi.internal.wire.Batches;
 import dev.fdl.vgi.internal.wire.Records;
@@ -107,7 +108,7 @@ final class ArrowExport implements Batches {
       String reason =
           String.valueOf(e.getMessage())
               .replaceFirst("(?s).*?CDataJniException\\{.*?message=(.*)}", "$1");
-      throw scanFailure(cause.apply(reason), e);
+      throw scanFailure(cause.apply(Sql.withoutTrace(reason)), e);
     }
   }
 

@@ -152,6 +152,8 @@ final class CopyCommit {
       try (ArrowImport unused =
           new ArrowImport(db, JoinedStreams.read(file, allocator), allocator)) {
         db.execute("BEGIN");
+        // A lake may require a message.
+        db.execute("CALL ducklake_set_commit_message('lake', 'fdl', 'Copy rows')");
         db.execute("CREATE SCHEMA IF NOT EXISTS lake." + identifier(order.schema()));
         db.execute(statement + " SELECT * FROM " + ArrowImport.VIEW);
         db.execute("COMMIT");
