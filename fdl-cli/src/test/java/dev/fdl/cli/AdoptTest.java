@@ -213,6 +213,16 @@ class AdoptTest {
   }
 
   @Test
+  void flushesALakeThatRequiresCommitMessages() throws IOException {
+    attach("sqlite", "DATA_INLINING_ROW_LIMIT 10");
+    duck.run(
+        "CREATE TABLE t (i INT)",
+        "INSERT INTO t VALUES (1)",
+        "CALL lake.set_option('require_commit_message', true)");
+    assertAdoptedFaithfully();
+  }
+
+  @Test
   void takesWhatIsStillInDuckDbsLog() throws IOException {
     attach("duckdb", "DATA_INLINING_ROW_LIMIT 0");
     duck.run("CREATE TABLE t AS FROM range(101) r(i)");

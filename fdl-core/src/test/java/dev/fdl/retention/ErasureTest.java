@@ -162,6 +162,21 @@ class ErasureTest {
   }
 
   @Test
+  void aDroppedColumnIsRewrittenInAnEncryptedLake() {
+    try (TestLake lake = TestLake.in(folder)) {
+      lake.sqlite("UPDATE ducklake_metadata SET value = 'true' WHERE key = 'encrypted'");
+      lake.sql(PEOPLE, "ALTER TABLE people DROP name")
+          .commit(CommitOptions.of("Drop").withAllowEncrypted(true));
+      CompactOptions all = CompactOptions.defaults().withAll(true);
+      Duck reader = lake.read(lake.repo().compact(all).orElseThrow());
+      String file = "SELECT DISTINCT filename FROM people";
+      assertThat(reader.one(file)).isNotEqualTo(lake.one(file));
+      assertThat(reader.one("SELECT sum(id) FROM people")).isEqualTo("190");
+      assertThat(lake.repo().compact(all)).isEmpty();
+    }
+  }
+
+  @Test
   void aNightThatRebuildsATableErasesItsDroppedColumn() throws IOException {
     try (TestLake lake = TestLake.in(folder)) {
       lake.sql(PEOPLE, "ALTER TABLE people DROP name").commit("Drop");

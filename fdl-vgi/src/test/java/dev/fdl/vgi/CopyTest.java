@@ -78,6 +78,14 @@ class CopyTest {
   }
 
   @Test
+  void writesToALakeThatRequiresCommitMessages() {
+    lake.sql("CREATE TABLE t (i INT)", "CALL lake.set_option('require_commit_message', true)")
+        .commit("Load");
+    duck.run(copy("SELECT 7 AS i", "main/t", ""));
+    assertThat(lake.read("main").one("FROM t")).isEqualTo("7");
+  }
+
+  @Test
   void createsAppendsByNameAndReplaces() {
     duck.run(
         copy(

@@ -191,10 +191,11 @@ public final class RewrittenTable {
 
   /** Filters miss some of a DOUBLE column's values in files that hold them as FLOAT. */
   private boolean wasWidenedToDouble() {
-    return pair.oldShape().columns().stream()
-        .filter(field -> field.type().equals("float64"))
-        .flatMap(field -> pair.from().past(pair.before(), field.id()))
-        .anyMatch(form -> form.type().equals("float32"));
+    return pair.isReplaced()
+        && pair.oldShape().columns().stream()
+            .filter(field -> field.type().equals("float64"))
+            .flatMap(field -> pair.from().past(pair.before(), field.id()))
+            .anyMatch(form -> form.type().equals("float32"));
   }
 
   /** Whether going back to the old files would bring back values that the job has erased. */
