@@ -32,7 +32,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Opens what a release stored. {@code scripts/release-fixture} tells how it came about. */
 @ParameterizedClass
-@ValueSource(strings = "0.1.0")
+@ValueSource(strings = {"0.1.0", "0.1.0-5d2504b"})
 class ReleasedFilesTest {
   private static final String SALES =
       "SELECT region, count(*), sum(id) FROM sales GROUP BY ALL ORDER BY ALL";
@@ -60,7 +60,13 @@ class ReleasedFilesTest {
 
   @BeforeEach
   void unpack() throws Exception {
-    Path zip = Path.of(getClass().getResource(release + ".zip").toURI());
+    unpack(release, folder);
+    work = folder.resolve("work.sqlite");
+    repo = Repo.open(Stores.open(folder.resolve("repo").toString()), TestLake.options());
+  }
+
+  static void unpack(String release, Path folder) throws Exception {
+    Path zip = Path.of(ReleasedFilesTest.class.getResource(release + ".zip").toURI());
     try (FileSystem contents = FileSystems.newFileSystem(zip);
         Stream<Path> files = Files.walk(contents.getPath("/"))) {
       for (Path file : files.filter(Files::isRegularFile).toList()) {
@@ -69,8 +75,6 @@ class ReleasedFilesTest {
         Files.copy(file, copy);
       }
     }
-    work = folder.resolve("work.sqlite");
-    repo = Repo.open(Stores.open(folder.resolve("repo").toString()), TestLake.options());
   }
 
   @AfterEach

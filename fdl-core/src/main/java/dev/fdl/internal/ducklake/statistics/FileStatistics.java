@@ -9,6 +9,7 @@ final class FileStatistics {
   /**
    * A text's bound may be wider than its values. Any other must be exact, since DuckDB answers
    * {@code max()} from it. The value of a column that comes from the file's path is its own proof.
+   * A footer leaves out an infinite bound, so a float's is not false for lack of one.
    */
   private static final String JUDGE =
       """
@@ -30,7 +31,7 @@ final class FileStatistics {
       SELECT data_file_id, table_id, column_id, counts_hold IS TRUE AS keeps_counts,
         bounds_hold IS TRUE AND may_mislead IS NOT TRUE AS keeps_bounds,
         NOT counts_hold OR value_count + null_count <> total OR (has_bounds AND contains_nan)
-          OR (coalesce(claimed_low, claimed_high) IS NOT NULL AND bounds_hold IS NOT TRUE) AS is_false
+          OR (coalesce(claimed_low, claimed_high) IS NOT NULL AND coalesce(NOT bounds_hold, type NOT LIKE 'float%%')) AS is_false
       FROM judged WHERE NOT keeps_counts OR NOT keeps_bounds
       """;
 

@@ -28,7 +28,7 @@ public final class Footers {
 
   /**
    * A row for each file and column. {@code written} is its type in the file. A bound is null unless
-   * every row group with a value has one, and DuckDB leaves out a bound that is infinite.
+   * every row group with a value has one.
    */
   private static final String LOAD =
       """
@@ -117,10 +117,7 @@ public final class Footers {
     try {
       catalog.execute(
           LOAD.formatted(
-              copies,
-              Columns.of(catalog),
-              columns.rank("coalesce(least, if(type LIKE 'float%', '-inf', NULL))"),
-              columns.rank("coalesce(greatest, if(type LIKE 'float%', 'inf', NULL))")));
+              copies, Columns.of(catalog), columns.rank("least"), columns.rank("greatest")));
     } catch (SQLException e) {
       if (files.size() > 1) {
         int half = files.size() / 2;

@@ -56,7 +56,7 @@ final class TableStatistics {
         WHERE f.end_snapshot IS NULL GROUP BY ALL),
       compared AS (
         SELECT table_id, column_id, s.contains_null IS FALSE AND d.contains_null AS hides_null,
-          s.contains_nan IS FALSE OR type NOT LIKE 'float%%' AS is_used,
+          (s.contains_nan IS FALSE AND d.min_value IS NOT NULL) OR type NOT LIKE 'float%%' AS is_comparable,
           %3$s AS claimed_low, %4$s AS claimed_high, %5$s AS low, %6$s AS high,
           type <> 'varchar' AND table_id IN (SELECT table_id FROM %1$s.ducklake_table_stats JOIN live USING (table_id, record_count)) AS must_be_exact
         FROM %1$s.ducklake_table_column_stats AS s JOIN ducklake_table_column_stats AS d USING (table_id, column_id)
@@ -64,7 +64,7 @@ final class TableStatistics {
         WHERE NOT is_retyped AND table_id IN (SELECT table_id FROM ducklake_data_file WHERE record_count > 0)
           AND table_id NOT IN (SELECT table_id FROM ducklake_data_file WHERE encryption_key <> ''))
       SELECT %7$s FROM (
-        SELECT table_id, column_id FROM compared WHERE is_used AND (hides_null
+        SELECT table_id, column_id FROM compared WHERE is_comparable AND (hides_null
           OR (claimed_low IS NOT NULL AND (claimed_low = low OR (claimed_low < low AND NOT must_be_exact)) IS NOT TRUE)
           OR (claimed_high IS NOT NULL AND (claimed_high = high OR (claimed_high > high AND NOT must_be_exact)) IS NOT TRUE))
         UNION ALL
