@@ -1,5 +1,6 @@
 package dev.fdl.merge;
 
+import dev.fdl.common.Sql;
 import java.util.*;
 import java.util.Collection;
 import java.util.List;
@@ -32,8 +33,19 @@ record Model(
    * the column.
    */
   record Field(String key, String name, String type, String initial, boolean notNull) {
+    String quoted() {
+      return Sql.identifier(name);
+    }
+
     String literal(String value) {
-      return (value == null ? "NULL" : dev.fdl.common.Sql.literal(value)) + "::" + type;
+      if (value == null) {
+        return "NULL::" + type;
+      }
+      String text =
+          Sql.literal(value)
+              .replace("\0", "' || chr(0) || '")
+              .replace(LONG, "' || repeat('z', " + LONG.length() + ") || '");
+      return "(" + text + ")::" + type;
     }
 
     String of(Map<String, String> row) {
@@ -44,6 +56,9 @@ record Model(
   record Layout(String partition, boolean sorted) {
     static final Layout PLAIN = new Layout("", false);
   }
+
+  /** Longer than Parquet's statistics hold. */
+  static final String LONG = "z".repeat(5000);
 
   static final Model NONE =
       new Model("", 0, false, Map.of(), Layout.PLAIN, Map.of(), Set.of(), Map.of());

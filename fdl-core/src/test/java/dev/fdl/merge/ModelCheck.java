@@ -39,6 +39,9 @@ final class ModelCheck {
             .sorted(order)
             .toList();
     Map<String, String> expected = new LinkedHashMap<>();
+    table.fields().values().stream()
+        .filter(odd -> odd.type().equals("DOUBLE"))
+        .forEach(odd -> addFiltered(expected, table, odd, "<> 0", "nan"::equals));
     expected.put("SELECT count(*) FROM " + table.name(), String.valueOf(table.rows().size()));
     addFiltered(expected, table, field, "IS NULL", Objects::isNull);
     if (!values.isEmpty()) {
@@ -47,10 +50,21 @@ final class ModelCheck {
           random.nextInt(3) == 0
               ? values.get(random.nextInt(values.size()))
               : bounds.get(random.nextInt(2));
-      addFiltered(expected, table, field, "= " + field.literal(value), value::equals);
+      // DuckLake cannot parse a filter with NUL in it, so such a text is found by its start.
+      String start = value.split("\0", -1)[0];
+      if (start.equals(value)) {
+        addFiltered(expected, table, field, "= " + field.literal(value), value::equals);
+      } else {
+        addFiltered(
+            expected,
+            table,
+            field,
+            "> " + field.literal(start),
+            other -> other != null && other.compareTo(start) > 0);
+      }
       expected.put(
-          "SELECT [min(%s), max(%1$s)] FROM %s".formatted(field.name(), table.name()),
-          bounds.toString());
+          "SELECT min(%s) || ' ' || max(%1$s) FROM %s".formatted(field.quoted(), table.name()),
+          String.join(" ", bounds));
     }
     String query =
         expected.keySet().stream()
@@ -89,7 +103,7 @@ final class ModelCheck {
       Predicate<String> holds) {
     expected.put(
         "SELECT coalesce(list(u ORDER BY u), []) FROM %s WHERE %s %s"
-            .formatted(table.name(), field.name(), condition),
+            .formatted(table.name(), field.quoted(), condition),
         table.rows().values().stream()
             .filter(row -> holds.test(field.of(row)))
             .map(row -> Long.valueOf(row.get("u")))

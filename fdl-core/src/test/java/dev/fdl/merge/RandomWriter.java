@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.fdl.common.Sql;
 import dev.fdl.merge.Model.Field;
-import java.util.*;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -57,18 +56,21 @@ final class RandomWriter {
 
   void create() {
     Map<String, Field> fields = new TreeMap<>();
-    Map.of(
-            "u",
-            "BIGINT",
-            "k",
-            "INTEGER",
-            "s",
-            "VARCHAR",
-            "v",
-            "INTEGER",
-            "o",
-            any(List.copyOf(ODD.keySet())))
-        .forEach((name, type) -> fields.put(name, new Field(name, name, type, null, false)));
+    new TreeMap<>(
+            Map.of(
+                "u",
+                "BIGINT",
+                "k",
+                "INTEGER",
+                "s",
+                "VARCHAR",
+                "v",
+                "INTEGER",
+                "o",
+                any(List.copyOf(ODD.keySet()))))
+        .forEach(
+            (key, type) ->
+                fields.put(key, new Field(key, history.columnName(key), type, null, false)));
     model =
         new Model(
             history.name,
@@ -82,15 +84,16 @@ final class RandomWriter {
     sql(
         "CREATE TABLE $ "
             + tuple(
-                fields.values().stream().map(field -> field.name() + " " + field.type()).toList()));
+                fields.values().stream()
+                    .map(field -> field.quoted() + " " + field.type())
+                    .toList()));
     if (random.nextInt(5) == 0) {
-      // DuckLake itself misreads a table that gets buckets once it has rows.
-      partition(random.nextBoolean() ? "%s" : "bucket(2, %s)");
+      partition(random.nextBoolean() ? "k" : "bucket(2, k)");
     }
   }
 
   Step next() {
-    int dice = random.nextInt(40);
+    int dice = random.nextInt(45);
     return switch (dice) {
       case 0, 1, 2 -> new Step(false, this::compact);
       case 3, 4 -> new Step(false, this::rewrite);
@@ -103,6 +106,9 @@ final class RandomWriter {
       case 20 -> new Step(true, this::insertAndUpdate);
       case 21, 22, 23, 24, 25 -> new Step(true, history.rebuilds ? this::rebuild : this::alter);
       case 26, 27, 28 -> new Step(true, this::alter);
+      case 29, 30 -> new Step(true, this::alterBetweenWrites);
+      case 31 -> new Step(true, this::repartition);
+      case 32, 33 -> new Step(true, this::insertNulls);
       default -> new Step(true, this::update);
     };
   }
@@ -114,6 +120,28 @@ final class RandomWriter {
   private void insert(List<Map<String, String>> rows) {
     sql("INSERT INTO $ BY NAME " + select(rows, model.fields().values()));
     add(rows);
+  }
+
+  /** Writes a file in which one column is all null. */
+  void insertNulls() {
+    List<Map<String, String>> rows = newRows();
+    Field field = anyField();
+    if (!field.notNull()) {
+      rows.forEach(row -> row.put(field.key(), null));
+    }
+    insert(rows);
+  }
+
+  private void alterBetweenWrites() {
+    if (random.nextBoolean()) {
+      insert();
+    } else {
+      update();
+    }
+    alter();
+    if (model.exists()) {
+      insert();
+    }
   }
 
   /** DuckLake gives such rows ids that any other transaction may use too. */
@@ -187,7 +215,7 @@ final class RandomWriter {
     String value = newValue(field, random);
     sql(
         "UPDATE $ SET %s = %s WHERE u IN %s"
-            .formatted(field.name(), field.literal(value), tuple(keys)));
+            .formatted(field.quoted(), field.literal(value), tuple(keys)));
     set(keys, field.key(), value);
   }
 
@@ -202,24 +230,42 @@ final class RandomWriter {
     }
     sql(
         "MERGE INTO $ USING (%s) AS new USING (u) WHEN MATCHED THEN UPDATE SET %s = new.%2$s WHEN NOT MATCHED THEN INSERT BY NAME"
-            .formatted(select(source, model.fields().values()), field.name()));
+            .formatted(select(source, model.fields().values()), field.quoted()));
     add(fresh);
   }
 
-  /** DuckDB itself may store one look-alike for another, once a file has five rows. */
-  private boolean mayNotBeRewritten() {
-    return history.lookAlikes && model.rows().size() >= 5;
+  /** DuckDB itself may store one look-alike for another, which is then the writer's own edit. */
+  private void adoptLookAlikes() {
+    if (!history.lookAlikes || !model.fields().containsKey("o")) {
+      return;
+    }
+    String odd = model.fields().get("o").name();
+    List<Map<String, String>> stored = ModelCheck.read(side.use(), model.name());
+    Map<Long, Map<String, String>> rows = new TreeMap<>(model.rows());
+    for (long id :
+        rows.keySet().stream().filter(id -> !stored.remove(model.shown(rows.get(id)))).toList()) {
+      Map<String, String> shown = model.shown(rows.get(id));
+      shown.remove(odd);
+      Map<String, String> twin =
+          stored.stream()
+              .filter(row -> row.entrySet().containsAll(shown.entrySet()))
+              .findFirst()
+              .orElseThrow();
+      stored.remove(twin);
+      Map<String, String> row = new HashMap<>(rows.get(id));
+      row.put("o", twin.get(odd));
+      rows.put(id, row);
+      model = model.losing(rows.keySet(), "DuckDB stored a look-alike");
+    }
+    model = model.withRows(rows);
   }
 
   private void rebuild() {
-    if (mayNotBeRewritten()) {
-      return;
-    }
     if (random.nextInt(6) == 0) {
       model = model.with("s", null);
     }
     List<String> columns =
-        new ArrayList<>(model.fields().values().stream().map(Field::name).toList());
+        new ArrayList<>(model.fields().values().stream().map(Field::quoted).toList());
     Collections.shuffle(columns, random);
     String gone = random.nextInt(3) == 0 ? someKeys().get(0) : "-1";
     String query = "SELECT %s FROM $ WHERE u <> %s".formatted(String.join(", ", columns), gone);
@@ -235,29 +281,25 @@ final class RandomWriter {
     model =
         model.named(model.name(), numbers.getAsLong()).with(Model.Layout.PLAIN).withRows(Map.of());
     add(rows);
+    adoptLookAlikes();
   }
 
   void compact() {
-    if (mayNotBeRewritten()) {
-      return;
-    }
+    boolean hidesIds =
+        model.fields().values().stream().anyMatch(field -> field.name().equals("rowid"));
     String ids = "SELECT list((u, rowid) ORDER BY u, rowid)::VARCHAR FROM " + model.name();
     String before = model.keyed() ? "" : side.use().one(ids);
     sql("CALL ducklake_merge_adjacent_files('@', '$')");
-    if (!model.keyed() && !Objects.equals(before, side.use().one(ids))) {
+    if (!model.keyed() && (hidesIds || !Objects.equals(before, side.use().one(ids)))) {
       side.note("-- that lost ids of " + model.name());
       model = model.losing(model.rows().keySet(), "DuckLake's compaction lost ids");
     }
+    adoptLookAlikes();
   }
 
   void rewrite() {
-    // DuckLake itself fails after either of these, with no merge.
-    boolean renamedKey = !model.fields().get("k").name().equals("k");
-    boolean widenedAndSorted =
-        model.layout().sorted() && model.fields().get("v").type().equals("BIGINT");
-    if (!renamedKey && !widenedAndSorted && !mayNotBeRewritten()) {
-      sql("CALL ducklake_rewrite_data_files('@', '$', delete_threshold => 0.01)");
-    }
+    sql("CALL ducklake_rewrite_data_files('@', '$', delete_threshold => 0.01)");
+    adoptLookAlikes();
   }
 
   /**
@@ -272,17 +314,17 @@ final class RandomWriter {
       case 0, 1, 2, 3, 4 -> addColumn();
       case 5, 6, 7 -> {
         if (!field.key().matches("k|v")) {
-          alter("DROP COLUMN " + field.name(), model.with(field.key(), null));
+          alter("DROP COLUMN " + field.quoted(), model.with(field.key(), null));
         }
       }
       case 8 -> {
         if (v.type().equals("INTEGER")) {
           alter(
-              "ALTER " + v.name() + " SET TYPE BIGINT",
+              "ALTER " + v.quoted() + " SET TYPE BIGINT",
               model.with("v", new Field("v", v.name(), "BIGINT", null, v.notNull())));
         }
       }
-      case 9 -> partition(model.layout().partition().isEmpty() ? "%s" : "");
+      case 9 -> repartition();
       case 10 -> {
         history.wasSorted = true;
         alter(
@@ -298,10 +340,10 @@ final class RandomWriter {
         alter("RENAME TO " + name, model.named(name, model.origin()));
       }
       default -> {
-        String name = field.key() + "_" + numbers.getAsLong();
+        String name = history.columnName(field.key() + "_" + numbers.getAsLong());
         if (field.key().length() == 1) {
           alter(
-              "RENAME " + field.name() + " TO " + name,
+              "RENAME " + field.quoted() + " TO " + Sql.identifier(name),
               model.with(
                   field.key(), new Field(field.key(), name, field.type(), null, field.notNull())));
         }
@@ -312,13 +354,18 @@ final class RandomWriter {
   /** Both sides pick from the same few names. */
   private void addColumn() {
     boolean withDefault = random.nextBoolean();
-    String name = (withDefault ? "d" : "c") + side.round;
+    String plain = (withDefault ? "d" : "c") + side.round;
+    String name = history.columnName(plain);
     String type = random.nextInt(8) == 0 ? "VARCHAR" : "INTEGER";
     String initial = withDefault && !history.rebuilds ? "7" : null;
     if (addedColumns.add(name)) {
       alter(
-          "ADD COLUMN " + name + " " + type + (initial == null ? "" : " DEFAULT " + initial),
-          model.with(name + type, new Field(name + type, name, type, initial, false)));
+          "ADD COLUMN "
+              + Sql.identifier(name)
+              + " "
+              + type
+              + (initial == null ? "" : " DEFAULT " + initial),
+          model.with(plain + type, new Field(plain + type, name, type, initial, false)));
     }
   }
 
@@ -327,7 +374,7 @@ final class RandomWriter {
     try {
       if (!history.rebuilds) {
         alter(
-            "ALTER " + v.name() + (v.notNull() ? " DROP" : " SET") + " NOT NULL",
+            "ALTER " + v.quoted() + (v.notNull() ? " DROP" : " SET") + " NOT NULL",
             model.with("v", new Field("v", v.name(), v.type(), null, !v.notNull())));
       }
     } catch (IllegalStateException refused) {
@@ -336,11 +383,17 @@ final class RandomWriter {
     }
   }
 
+  private void repartition() {
+    List<String> specs = new ArrayList<>(List.of("", "k", "bucket(2, k)", "bucket(3, k)"));
+    specs.remove(model.layout().partition());
+    partition(any(specs));
+  }
+
   private void partition(String spec) {
+    history.hadBuckets |= spec.startsWith("bucket");
+    String named = spec.replaceFirst("\\bk\\b", model.fields().get("k").quoted());
     alter(
-        spec.isEmpty()
-            ? "RESET PARTITIONED BY"
-            : "SET PARTITIONED BY (" + spec.formatted(model.fields().get("k").name()) + ")",
+        spec.isEmpty() ? "RESET PARTITIONED BY" : "SET PARTITIONED BY (" + named + ")",
         model.with(new Model.Layout(spec, model.layout().sorted())));
   }
 
@@ -378,10 +431,6 @@ final class RandomWriter {
     model
         .fields()
         .forEach((name, field) -> row.put(name, name.equals("u") ? key : newValue(field, source)));
-    // DuckLake itself loses a column's bounds if one of a table's first files has only nulls.
-    if (model.rows().isEmpty()) {
-      row.replaceAll((name, value) -> value == null && !name.equals("o") ? "0" : value);
-    }
     return row;
   }
 
@@ -400,7 +449,7 @@ final class RandomWriter {
     }
     long value = (source.nextInt(4) - 2) * (side.round * 10L + 1);
     return field.type().equals("VARCHAR")
-        ? "s" + value
+        ? "s" + value + List.of("\0x", Model.LONG, "", "", "", "").get(source.nextInt(6))
         : String.valueOf(field.type().equals("BIGINT") ? value << 32 : value);
   }
 
@@ -449,7 +498,7 @@ final class RandomWriter {
                     row ->
                         tuple(fields.stream().map(field -> field.literal(field.of(row))).toList()))
                 .collect(joining(", ")),
-            tuple(fields.stream().map(Field::name).toList()));
+            tuple(fields.stream().map(Field::quoted).toList()));
   }
 
   private <T> T any(List<T> items) {

@@ -6,6 +6,7 @@ import dev.fdl.*;
 import dev.fdl.CheckoutOptions;
 import dev.fdl.Repo;
 import dev.fdl.Revision;
+import dev.fdl.Version;
 import dev.fdl.testing.Duck;
 import java.nio.file.Path;
 import java.util.*;
@@ -112,7 +113,26 @@ final class Side {
     }
   }
 
+  /** For a catalog that fdl has just written from a version, so that its statistics are true. */
   void check() {
+    check(true);
+  }
+
+  /**
+   * Filters are left out, since DuckLake may have written false statistics for uncommitted work.
+   */
+  void checkRows() {
+    check(false);
+  }
+
+  /** Reads a version that holds this side's work, as an analyst does. */
+  void checkPublished(Repo repo, Version version) {
+    detach();
+    session.using("memory").run(repo.attach(version, name));
+    check();
+  }
+
+  private void check(boolean withFilters) {
     note("-- check");
     List<String> names = tables();
     models()
@@ -122,8 +142,10 @@ final class Side {
                 assertThat(names.stream().filter(history::isNamed))
                     .as(history.name)
                     .containsExactlyElementsOf(model.exists() ? List.of(model.name()) : List.of());
-                if (model.exists()) {
+                if (model.exists() && withFilters) {
                   ModelCheck.current(use(), model, history.random);
+                } else if (model.exists()) {
+                  ModelCheck.rows(use(), model, "");
                 }
               }
             });
@@ -145,6 +167,13 @@ final class Side {
 
   /** One, since each costs a load of its schema. */
   void checkPast(Random random) {
+    if (writers.keySet().stream().anyMatch(history -> history.hadBuckets)) {
+      past.keySet()
+          .retainAll(
+              use().rows("SELECT snapshot_id FROM ducklake_snapshots('" + name + "')").stream()
+                  .map(row -> Long.valueOf(row.get(0)))
+                  .toList());
+    }
     if (!past.isEmpty()) {
       long id = List.copyOf(past.keySet()).get(random.nextInt(past.size()));
       note("-- check snapshot " + id);

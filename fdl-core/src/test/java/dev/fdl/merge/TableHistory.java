@@ -2,7 +2,9 @@ package dev.fdl.merge;
 
 import java.util.*;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicLong;
@@ -22,6 +24,35 @@ final class TableHistory {
   /** Whether it uses values that SQL calls equal though they are not. */
   final boolean lookAlikes;
 
+  /** Whether its columns have names that DuckDB, DuckLake or fdl use for their own. */
+  final boolean hostileNames;
+
+  private final List<String> spareNames =
+      new ArrayList<>(
+          List.of(
+              "filename",
+              "file_row_number",
+              "rowid",
+              "file_index",
+              "snapshot_id",
+              "place",
+              "id",
+              "position",
+              "wanted",
+              "turn",
+              "number",
+              "file",
+              "kind",
+              "key",
+              "c0",
+              "h1",
+              "t",
+              "select",
+              "it's \"so\"",
+              "a.b"));
+
+  private final Map<String, String> columnNames = new HashMap<>();
+
   /** How each of its merges went. */
   final List<String> outcomes = new ArrayList<>();
 
@@ -39,6 +70,11 @@ final class TableHistory {
   /** With no key, fdl then distrusts row ids as soon as one of the base's files is gone. */
   boolean wasSorted;
 
+  /**
+   * A version then rewrites the older files, and forgets the snapshots that DuckDB would misread.
+   */
+  boolean hadBuckets;
+
   TableHistory(long seed) {
     this.seed = seed;
     this.name = "t" + seed;
@@ -46,6 +82,19 @@ final class TableHistory {
     this.keyed = random.nextInt(5) < 2;
     this.rebuilds = random.nextInt(keyed ? 2 : 6) == 0;
     this.lookAlikes = random.nextInt(3) == 0;
+    this.hostileNames = random.nextBoolean();
+  }
+
+  /** The name that both sides use in place of a plain one. The first of them are the likeliest. */
+  String columnName(String plain) {
+    return !hostileNames || plain.equals("u")
+        ? plain
+        : columnNames.computeIfAbsent(
+            plain,
+            unused ->
+                spareNames.isEmpty()
+                    ? plain
+                    : spareNames.remove(random.nextInt(1 + random.nextInt(spareNames.size()))));
   }
 
   /** A key tells restored rows apart, but not restored columns or tables. */

@@ -94,13 +94,16 @@ final class Trial implements AutoCloseable {
       }
     }
     // Some faults show only once the result has been written to.
-    if (random.nextInt(3) == 0) {
+    boolean writesOn = random.nextInt(3) == 0;
+    if (writesOn) {
       stepEach(ours, writer -> new Step(true, writer::update));
       stepEach(ours, writer -> new Step(false, writer::compact));
-      ours.attachAnew();
-      ours.check();
+      ours.sql("CREATE VIEW last AS SELECT 0");
     } else if (random.nextBoolean()) {
       ours.checkPast(random);
+    }
+    if (writesOn || way == Way.PULL) {
+      ours.checkPublished(repo, commit(ours));
     }
   }
 
@@ -109,7 +112,12 @@ final class Trial implements AutoCloseable {
     theirs.step(history -> Optional.of(new Step(true, theirs.writers.get(history)::create)));
     theirs.step(
         history ->
-            Optional.of(new Step(true, theirs.writers.get(history)::insert))
+            Optional.of(theirs.writers.get(history))
+                .map(
+                    writer ->
+                        new Step(
+                            true,
+                            history.random.nextInt(6) == 0 ? writer::insertNulls : writer::insert))
                 .filter(step -> history.random.nextInt(16) > 0));
     theirs.step(
         history ->
@@ -222,6 +230,10 @@ final class Trial implements AutoCloseable {
       work(ours, round);
       commits.add(ours.models());
     }
+    if (way == Way.REBASE) {
+      // Apart from the push, since a commit may have to rewrite files even if that then conflicts.
+      repo.commit(ours.work, CommitOptions.of("rebased").withoutPush());
+    }
     ours.follow(theirs);
     combine(
         ours,
@@ -229,10 +241,8 @@ final class Trial implements AutoCloseable {
           if (way == Way.PULL) {
             repo.pull(ours.work, resolution);
           } else {
-            repo.commit(
-                ours.work,
-                CommitOptions.of("rebased")
-                    .withPush(PushOptions.defaults().withRebase(true).withResolution(resolution)));
+            repo.push(
+                ours.work, PushOptions.defaults().withRebase(true).withResolution(resolution));
           }
         },
         (history, chosen) -> {
@@ -304,7 +314,11 @@ final class Trial implements AutoCloseable {
             rules.apply(history, chosen.get(history)));
       }
     }
-    side.check();
+    if (way == Way.PULL) {
+      side.checkRows();
+    } else {
+      side.check();
+    }
   }
 
   private void judge(
