@@ -26,7 +26,7 @@ class PickCommandsTest {
   @Test
   void oneFixIsPickedAndUndone() {
     commit("Draft", "INSERT INTO t VALUES ('Wye', 3)", "--branch", "draft");
-    commit("Fix Ely", "UPDATE t SET people = 10 WHERE name = 'Ely'");
+    commit("Fix Ely", "UPDATE t SET people = 10 WHERE name = 'Ely'", "--author", "ann");
     shell.run("checkout", "~/repo", "~/work", "--ref", "main").ok();
     assertThat(shell.transcript("cherry-pick", "~/work", "draft@v3", "--dry-run"))
         .startsWith("Would pick draft@v3\n  table main.t");
@@ -34,7 +34,7 @@ class PickCommandsTest {
         .startsWith("Pushed v2 (<end>): Fix Ely\n");
     assertThat(shell.transcript("cherry-pick", "~/work", "draft", "--json"))
         .contains("\"version\": null", "\"up_to_date\": true");
-    assertThat(shell.transcript("show", "~/repo")).contains("Picked from: <id>");
+    assertThat(shell.transcript("show", "~/repo")).contains("Picked from: <id>", "Author:  ann");
     commit("Fix Rye", "UPDATE t SET people = 20 WHERE name = 'Rye'");
     assertThat(shell.transcript("revert", "~/repo", "v2", "--json"))
         .contains("\"undoes\": \"<id>\"", "Undo v2 (<end>): Fix Ely");
