@@ -3,6 +3,7 @@ package dev.fdl.merge;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.fdl.Conflict;
 import dev.fdl.ConflictException;
 import dev.fdl.MergeOptions;
 import dev.fdl.Resolution;
@@ -51,12 +52,17 @@ class CrossedSettlementTest {
   @EnumSource(Resolution.Side.class)
   void theChosenSideWinsWhatCrossedMergesSettledApart(Resolution.Side side) {
     try (TestLake ours = TestLake.in(folder)) {
-      ours.sql("CREATE TABLE t AS SELECT 0 AS k", "CREATE MACRO m() AS 0").commit("Start");
+      ours.sql(
+              "CREATE TABLE t AS SELECT 0 AS k",
+              "CREATE MACRO m() AS 0",
+              "CREATE TABLE d AS SELECT 0 AS k, 0 AS v")
+          .commit("Start");
       try (TestLake theirs = ours.another("theirs", "main")) {
         String change =
             "CREATE OR REPLACE TABLE t AS SELECT %d AS k; CREATE OR REPLACE MACRO m() AS %1$d";
-        Version one = ours.sql(change.formatted(1)).commit("One");
-        Version two = theirs.sql(change.formatted(2)).commitToNewBranch("side");
+        Version one = ours.sql(change.formatted(1), "UPDATE d SET v = 1").commit("One");
+        Version two =
+            theirs.sql(change.formatted(2), "ALTER TABLE d DROP v").commitToNewBranch("side");
         Resolution own = Resolution.of(Resolution.Side.OURS);
         ours.repo().merge(ours.work(), MergeOptions.of(Revision.of(two.id())).withResolution(own));
         theirs
@@ -64,10 +70,15 @@ class CrossedSettlementTest {
             .merge(theirs.work(), MergeOptions.of(Revision.of(one.id())).withResolution(own));
         MergeOptions again = MergeOptions.of(Revision.of("side"));
         assertThatThrownBy(() -> ours.repo().merge(ours.work(), again))
-            .isInstanceOf(ConflictException.class);
+            .isInstanceOfSatisfying(
+                ConflictException.class,
+                e ->
+                    assertThat(e.conflicts())
+                        .extracting(Conflict::name)
+                        .containsExactly("main.d", "main.m", "main.t"));
         ours.repo().merge(ours.work(), again.withResolution(Resolution.of(side)));
-        assertThat(ours.one("SELECT k || ' ' || m() FROM t"))
-            .isEqualTo(side == Resolution.Side.OURS ? "1 1" : "2 2");
+        assertThat(ours.one("SELECT concat_ws(' ', t.k, m(), d) FROM t, d"))
+            .isEqualTo(side == Resolution.Side.OURS ? "1 1 {'k': 0, 'v': 1}" : "2 2 {'k': 0}");
       }
     }
   }

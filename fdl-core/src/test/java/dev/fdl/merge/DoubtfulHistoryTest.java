@@ -47,6 +47,22 @@ class DoubtfulHistoryTest {
     }
   }
 
+  @Test
+  void rowsAfterARevertToAnEmptyTableAreNotTakenForEarlierOnes() {
+    try (TestLake main = TestLake.in(folder)) {
+      Version empty = main.sql("CREATE TABLE t (k INT, v INT)").commit("Create");
+      main.sql("INSERT INTO t VALUES (1, 0)").commit("One");
+      try (TestLake dev = main.another("dev", "main")) {
+        dev.sql("UPDATE t SET v = 7").commitToNewBranch("dev");
+      }
+      main.repo().revert(RevertOptions.to(Revision.of(empty.id())));
+      main.checkout("main");
+      main.sql("INSERT INTO t VALUES (2, 0)").commit("Two");
+      assertThatThrownBy(() -> main.repo().merge(main.work(), MergeOptions.of(Revision.of("dev"))))
+          .isInstanceOf(ConflictException.class);
+    }
+  }
+
   /** So did a merge of fdl 0.1, after which row ids cannot be trusted. */
   @Test
   void aTransactionThatSkipsACatalogIdKeepsItsRowIds() {

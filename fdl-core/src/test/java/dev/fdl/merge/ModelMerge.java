@@ -179,7 +179,8 @@ final class ModelMerge {
         stays = winning().rows().containsKey(id);
       }
       if (stays) {
-        Map<String, String> row = new HashMap<>();
+        Map<String, String> row = new HashMap<>(base.rows().getOrDefault(id, Map.of()));
+        row.keySet().removeIf(key -> !isOriginal(key));
         fields.forEach((key, field) -> row.put(key, mergeCell(id, field)));
         rows.put(id, row);
       }
@@ -195,10 +196,7 @@ final class ModelMerge {
             .distinct()
             .toList();
     boolean inBase = base.rows().containsKey(id);
-    String was =
-        inBase && base.fields().containsKey(field.key())
-            ? field.of(base.rows().get(id))
-            : field.initial();
+    String was = inBase ? inBase(id, field) : field.initial();
     if (values.isEmpty()
         || (winner == Winner.BASE
             && inBase
@@ -257,9 +255,20 @@ final class ModelMerge {
   }
 
   private boolean changed(Model side, long id, Field field) {
-    String was =
-        base.fields().containsKey(field.key()) ? field.of(base.rows().get(id)) : field.initial();
-    return !Objects.equals(was, field.of(side.rows().get(id)));
+    return !Objects.equals(inBase(id, field), field.of(side.rows().get(id)));
+  }
+
+  private String inBase(long id, Field field) {
+    return base.fields().containsKey(field.key()) || isOriginal(field.key())
+        ? field.of(base.rows().get(id))
+        : field.initial();
+  }
+
+  /**
+   * Whether the table was made with the column. Rows keep its values, which a revert brings back.
+   */
+  private static boolean isOriginal(String key) {
+    return key.length() == 1;
   }
 
   Model winning() {

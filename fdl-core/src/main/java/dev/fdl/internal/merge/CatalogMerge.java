@@ -319,6 +319,10 @@ public final class CatalogMerge {
                   fromOnto.put(uuid, ofWhole(uuid).inverse());
                   replaced.put(uuid, repo.ids().next());
                 }
+              } else if (sides.base().state().tables().containsKey(uuid)
+                  && merged.tables().containsKey(uuid)) {
+                // Before it dropped the table, the loser gave the same ids to other rows.
+                (isOntos ? fromIncoming : fromOnto).put(uuid, Lineage.Ids.NONE);
               }
             });
     // A table that is taken whole is made anew. Uncommitted work has no record to say that its ids

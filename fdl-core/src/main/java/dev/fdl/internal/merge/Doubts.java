@@ -88,6 +88,9 @@ public record Doubts(
   }
 
   Conflict over(String name) {
-    return new Conflict(name, Conflict.Reason.NO_BASE, "the sides differ, and " + why);
+    return new Conflict(
+        name,
+        Conflict.Reason.NO_BASE,
+        "the sides differ, and " + why + ". The side that you choose gives all of it");
   }
 }

@@ -5,11 +5,13 @@ import static java.util.stream.Collectors.toMap;
 
 import dev.fdl.VersionId;
 import dev.fdl.common.JsonObject;
+import dev.fdl.internal.ducklake.state.CatalogState;
 import dev.fdl.internal.ducklake.state.IdMap;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.repo.Ancestry;
 import dev.fdl.internal.repo.Versions;
 import java.io.IOException;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -66,9 +68,23 @@ public final class Lineages {
   }
 
   /** The note of a version that has the contents of an older one again. */
-  public Note ofRevert(VersionRecord tip, VersionRecord old) throws IOException {
+  public Note ofRevert(VersionRecord tip, VersionRecord old, CatalogState now, CatalogState then)
+      throws IOException, SQLException {
     Lineage back = find(old, tip.id()).map(Lineage::inverse).orElse(Lineage.UNTRACED);
-    return new Note(List.of(Source.of(tip.id(), back), Source.of(old.id(), Lineage.SAME)));
+    Map<String, Lineage.Ids> tables = new HashMap<>(back.tables());
+    Map<String, Long> nextRowIds = then.nextRowIds();
+    for (String table : then.state().tables().keySet()) {
+      long next = nextRowIds.getOrDefault(table, 0L);
+      // Such a table has no count of the row ids that were given out since, and gives them again.
+      if (next == 0 || !now.state().tables().containsKey(table)) {
+        Lineage.Ids ids = back.of(table);
+        tables.put(table, new Lineage.Ids(ids.rows().then(IdMap.span(0, next)), ids.columns()));
+      }
+    }
+    return new Note(
+        List.of(
+            Source.of(tip.id(), new Lineage(tables, back.others())),
+            Source.of(old.id(), Lineage.SAME)));
   }
 
   /** The note of a copy of a version, whose rows from other versions came through that one. */

@@ -71,6 +71,16 @@ final class Settlement {
     fought.addAll(List.of(uuids));
   }
 
+  /** Notes a conflict that only the winner's whole table can settle. */
+  void conflictOverTable(TableMatch table, String name, Conflict.Reason reason, String detail) {
+    conflictOver(
+        new Conflict(name, reason, detail + ". The side that you choose gives the whole table"),
+        Stream.of(table.base(), table.onto(), table.incoming())
+            .map(TableMatch.Part::uuid)
+            .filter(id -> !id.isEmpty())
+            .toArray(String[]::new));
+  }
+
   void takeWhole(String uuid, boolean fromOnto) {
     stale |= takenWhole.putIfAbsent(uuid, fromOnto) == null;
   }

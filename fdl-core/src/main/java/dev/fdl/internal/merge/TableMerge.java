@@ -159,14 +159,7 @@ final class TableMerge {
   }
 
   private void conflictOverTable(Reason reason, String detail) {
-    context
-        .settlement()
-        .conflictOver(
-            new Conflict(name, reason, detail + ". The side that you choose gives the whole table"),
-            Stream.of(table.base(), table.onto(), table.incoming())
-                .map(TableMatch.Part::uuid)
-                .filter(id -> !id.isEmpty())
-                .toArray(String[]::new));
+    context.settlement().conflictOverTable(table, name, reason, detail);
   }
 
   /** Where the side that wrote the files wins, only the rule that they break has to go. */
@@ -304,6 +297,12 @@ final class TableMerge {
       conflictOverTable(
           Reason.SHAPE,
           "one side retyped column " + retyped.get().name() + ", and the other changed rows");
+    } else if (shape().columns().stream()
+            .anyMatch(
+                field -> table.wasDroppedInBase(field) && onto.has(field) && incoming.has(field))
+        && !onto.files.equals(incoming.files)) {
+      // The base has no values for it, by which to tell who changed a cell.
+      conflictOverTable(Reason.SHAPE, "both sides restored a column, and their rows differ");
     } else if (table.isRebuilt() && key.isEmpty()) {
       conflictOverTable(
           Reason.DROPPED,

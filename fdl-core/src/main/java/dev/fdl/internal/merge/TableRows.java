@@ -136,36 +136,40 @@ final class TableRows {
     List<Integer> result = new ArrayList<>();
     for (int i : cells.all()) {
       Shape.Field column = cells.column(i);
-      if (shape.field(column.id()).isPresent()) {
-        if (table.wasDroppedInBase(column)
-            && host.has(column) != guest.has(column)
-            && rows.findStrandedValues(i)
-            && !winner.has(column)) {
-          columns.removeAll(shape.tree(column));
-        } else {
-          result.add(i);
-        }
-      } else if (rows.findChangesToDropped(i) && winner.has(column)) {
-        if (shape.child(Shape.TOP, column.name()).isPresent()) {
-          context
-              .settlement()
-              .conflictOver(
-                  new Conflict(
-                      name,
-                      Conflict.Reason.SHAPE,
-                      "one side replaced column "
-                          + column.name()
-                          + ", and the other changed its cells"),
-                  table.base().uuid(),
-                  table.onto().uuid(),
-                  table.incoming().uuid());
-        }
+      boolean merged = shape.field(column.id()).isPresent();
+      boolean disputed =
+          merged
+              ? table.wasDroppedInBase(column)
+                  && host.has(column) != guest.has(column)
+                  && rows.findStrandedValues(i)
+              : rows.findChangesToDropped(i);
+      boolean stays = disputed ? winner.has(column) : merged;
+      if (stays) {
         result.add(i);
+      }
+      if (disputed && context.rules().purpose() == MergeRules.Purpose.BASE) {
+        // A base with the column, or without it, would hide the dispute from the next merge.
+        conflictOverTable("the sides differ over column " + column.name());
+      } else if (stays && !merged) {
+        if (shape.child(Shape.TOP, column.name()).isPresent()) {
+          conflictOverTable(
+              "one side replaced column " + column.name() + ", and the other changed its cells");
+        }
         columns.addAll(compared.tree(column));
+      } else if (merged && !stays) {
+        if (!shape.partition().equals(winner.shape.partition())
+            || !shape.sort().equals(winner.shape.sort())) {
+          conflictOverTable("its partitioning or sort order may need column " + column.name());
+        }
+        columns.removeAll(shape.tree(column));
       }
     }
     context.merged().shapes().put(table.uuid(), shape.withColumns(columns));
     return result;
+  }
+
+  private void conflictOverTable(String detail) {
+    context.settlement().conflictOverTable(table, name, Conflict.Reason.SHAPE, detail);
   }
 
   private void report(RowConflicts conflicts, boolean needsKey) throws SQLException {

@@ -55,7 +55,7 @@ public final class Revert {
       }
       version.noting(RestoredFiles.note(old.id(), states.get(0).state(), states.get(1).state()));
       version
-          .noting(new Lineages(versions).ofRevert(tip, old))
+          .noting(new Lineages(versions).ofRevert(tip, old, states.get(0), states.get(1)))
           .noting(Provenance.ofRevertTo(old.id()));
       Path folder = Files.createDirectory(open.scratch("new"));
       Catalog now = states.get(0).catalog();
