@@ -115,19 +115,15 @@ class LostBaseTest {
       main.repo().declare(main.work(), Scenario.declarations(all));
       main.commit("base");
       for (Path file : main.dataFiles()) {
-        Files.setLastModifiedTime(file, FileTime.from(Instant.now().minus(Duration.ofDays(2))));
+        Files.setLastModifiedTime(file, FileTime.from(Instant.now().minus(Duration.ofDays(30))));
       }
       try (TestLake old = main.another("old", "main")) {
         Scenario.run(old, all, scenario -> scenario.other);
-        old.commit(CommitOptions.of("old").withoutPush());
+
         Scenario.run(main, all, scenario -> scenario.one);
         main.commit(CommitOptions.of("later").withForgetSnapshots(true));
         List<Path> before = main.dataFiles();
-        main.repo()
-            .prune(
-                main.repo()
-                    .planPrune(
-                        RetentionOptions.defaults().withKeep(1).withGrace(Duration.ofDays(1))));
+        main.repo().prune(main.repo().planPrune(RetentionOptions.defaults().withKeep(1)));
         assertThat(main.dataFiles()).hasSize(before.size() - 2);
 
         assertConflicts(() -> carryOver(old, pull, Resolution.none()), "main.updated");
@@ -147,10 +143,9 @@ class LostBaseTest {
       lake.repo().pull(lake.work(), resolution);
     }
     lake.repo()
-        .push(
+        .commit(
             lake.work(),
-            PushOptions.defaults()
-                .withRebase(!pull)
-                .withResolution(pull ? Resolution.none() : resolution));
+            CommitOptions.of("old")
+                .withPush(PushOptions.defaults().withRebase(true).withResolution(resolution)));
   }
 }
