@@ -81,6 +81,9 @@ public final class Commit {
     options.push().flatMap(PushOptions::newBranch).ifPresent(RefName::branch);
     try (Catalogs catalogs = Catalogs.openAhead();
         WorkingCatalog work = WorkingCatalog.open(repo, path)) {
+      if (options.push().isPresent()) {
+        Pull.beforeRebase(work, options.push().get());
+      }
       return new Commit(work, catalogs, options, watcher).run();
     }
   }

@@ -1,6 +1,7 @@
 package dev.fdl.internal.ops;
 
 import dev.fdl.PullResult;
+import dev.fdl.PushOptions;
 import dev.fdl.Resolution;
 import dev.fdl.Version;
 import dev.fdl.VersionId;
@@ -26,24 +27,40 @@ public final class Pull {
   public static PullResult run(Storage repo, Path path, Resolution resolution)
       throws IOException, SQLException {
     try (WorkingCatalog work = WorkingCatalog.open(repo, path)) {
-      Versions versions = work.versions();
-      Optional<VersionId> tip = new Upstream(work, versions).tip();
-      boolean behind = tip.isPresent() && !tip.equals(work.state().base());
-      if (behind) {
-        VersionRecord version = versions.get(tip.get());
-        try (Catalogs catalogs = Catalogs.open();
-            WorkReplay replay = new WorkReplay(work, versions, catalogs, resolution)) {
-          replay.moveTo(version);
-        } catch (CatalogMerge.Conflicts e) {
-          throw WorkReplay.explain(e, versions, version);
-        }
-      }
-      List<Version> unpushed = new ArrayList<>();
-      work.pending().forEach(staged -> unpushed.add(staged.record()));
-      return new PullResult(
-          tip.isEmpty() ? Optional.empty() : Optional.of(versions.get(tip.get())),
-          behind,
-          List.copyOf(unpushed));
+      return run(work, resolution);
     }
+  }
+
+  /** A commit checks rows, which on an expired base may be in files that are gone. */
+  static void beforeRebase(WorkingCatalog work, PushOptions push) throws IOException, SQLException {
+    Optional<VersionId> base = work.state().base();
+    if (push.rebase()
+        && work.state().merge().isEmpty()
+        && base.isPresent()
+        && work.versions().isExpired(base.get())) {
+      run(work, push.resolution());
+    }
+  }
+
+  private static PullResult run(WorkingCatalog work, Resolution resolution)
+      throws IOException, SQLException {
+    Versions versions = work.versions();
+    Optional<VersionId> tip = new Upstream(work, versions).tip();
+    boolean behind = tip.isPresent() && !tip.equals(work.state().base());
+    if (behind) {
+      VersionRecord version = versions.get(tip.get());
+      try (Catalogs catalogs = Catalogs.open();
+          WorkReplay replay = new WorkReplay(work, versions, catalogs, resolution)) {
+        replay.moveTo(version);
+      } catch (CatalogMerge.Conflicts e) {
+        throw WorkReplay.explain(e, versions, version);
+      }
+    }
+    List<Version> unpushed = new ArrayList<>();
+    work.pending().forEach(staged -> unpushed.add(staged.record()));
+    return new PullResult(
+        tip.isEmpty() ? Optional.empty() : Optional.of(versions.get(tip.get())),
+        behind,
+        List.copyOf(unpushed));
   }
 }
