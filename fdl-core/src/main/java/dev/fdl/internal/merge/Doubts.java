@@ -29,7 +29,7 @@ public record Doubts(
     Predicate<String> ontoKept,
     Predicate<String> incomingKept,
     String why) {
-  private static final Predicate<String> NOTHING = name -> false;
+  private static final Predicate<String> NOTHING = Set.of()::contains;
   static final Doubts NONE = new Doubts(NOTHING, NOTHING, NOTHING, NOTHING, "");
 
   /** Only records are left, which name what each version changed. */
