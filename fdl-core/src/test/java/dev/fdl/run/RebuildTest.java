@@ -121,7 +121,7 @@ class RebuildTest {
   void aRebuildReplacesAFileThatIsLostOrGarbled(boolean lost) throws IOException {
     try (Nights nights = new Nights(folder)) {
       String rebuild = "CREATE OR REPLACE TABLE t AS " + ROWS;
-      nights.run(RunOptions.of("Load").withDeclarations(lost ? "" : KEY), rebuild);
+      nights.run(RunOptions.of("Load").withDeclarations(KEY), rebuild);
       Path file = nights.lake.dataFiles().get(0);
       if (lost) {
         Files.delete(file);
