@@ -216,10 +216,8 @@ class RebuildTest {
     Random random = new Random(seed);
     try (Nights nights = new Nights(folder);
         Duck plain = new Duck()) {
-      RunOptions options =
-          RunOptions.of("Nightly")
-              .withDeclarations(seed % 3 == 0 ? "" : KEY)
-              .withKeepSnapshots(seed % 2 == 0);
+      RunOptions keyless = RunOptions.of("Nightly").withKeepSnapshots(seed % 2 == 0);
+      RunOptions options = seed % 3 == 0 ? keyless : keyless.withDeclarations(KEY);
       String partition = random.nextBoolean() ? "ALTER TABLE next SET PARTITIONED BY (p);" : "";
       Map<Version, List<List<String>>> expected = new LinkedHashMap<>();
       List<List<String>> last = List.of();
