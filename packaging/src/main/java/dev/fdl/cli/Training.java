@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.fdl.Repo;
 import dev.fdl.common.Db;
 import dev.fdl.common.LocalFiles;
+import dev.fdl.common.Sql;
 import dev.fdl.store.Body;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store;
@@ -75,14 +76,22 @@ final class Training {
   private void publish(String repo, String work) throws IOException, SQLException {
     fdl(0, "init", repo);
     fdl(0, "checkout", repo, work);
+    Path rows = Path.of(work + ".parquet");
+    try (Db duck = Db.emptyDuckDb()) {
+      duck.execute(
+          "COPY (SELECT 1 AS n) TO %s (FIELD_IDS {n: 1})".formatted(Sql.literal(rows.toString())));
+    }
     for (String version : List.of("1", "2")) {
       try (Store store = Stores.open(repo, environment)) {
         Key file = new Key("data/main/t" + version + "/ducklake-0.parquet");
-        store.write(file, Body.of(new byte[200]), new Store.Expect.Absent());
+        store.write(file, Body.of(rows), new Store.Expect.Absent());
       }
       try (Db db = new Db(new SQLiteConfig().createConnection("jdbc:sqlite:" + work));
           InputStream script = requireNonNull(Training.class.getResourceAsStream("training.sql"))) {
-        String sql = new String(script.readAllBytes(), UTF_8).replace("$N", version);
+        String sql =
+            new String(script.readAllBytes(), UTF_8)
+                .replace("$N", version)
+                .replace("$BYTES", String.valueOf(Files.size(rows)));
         for (String statement : SqlScript.split(sql)) {
           db.execute(statement);
         }

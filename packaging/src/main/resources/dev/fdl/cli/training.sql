@@ -6,7 +6,7 @@ INSERT INTO ducklake_schema_versions VALUES ($N, $N, $N);
 INSERT INTO ducklake_table VALUES ($N, '00000000-0000-7000-8000-00000000000$N', $N, NULL, 0, 't$N', 't$N/', 1);
 INSERT INTO ducklake_column VALUES (1, $N, NULL, $N, 1, 'n', 'int32', NULL, 'NULL', 1, NULL, 'literal', 'duckdb');
 INSERT INTO ducklake_data_file
-  VALUES ($N - 1, $N, $N, NULL, NULL, 'ducklake-0.parquet', 1, 'parquet', 1, 200, 150, 0, NULL, NULL, NULL, NULL);
+  VALUES ($N - 1, $N, $N, NULL, NULL, 'ducklake-0.parquet', 1, 'parquet', 1, $BYTES, NULL, 0, NULL, NULL, NULL, NULL);
 INSERT INTO ducklake_file_column_stats VALUES ($N - 1, $N, 1, 29, 1, 0, '1', '1', NULL, NULL);
 INSERT INTO ducklake_table_column_stats VALUES ($N, 1, 0, NULL, '1', '1', NULL);
-INSERT INTO ducklake_table_stats VALUES ($N, 1, 1, 200);
+INSERT INTO ducklake_table_stats VALUES ($N, 1, 1, $BYTES);
