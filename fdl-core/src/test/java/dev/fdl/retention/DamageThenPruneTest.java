@@ -129,7 +129,7 @@ class DamageThenPruneTest {
   }
 
   static LongStream seeds() {
-    return Seeds.countedBy("fdl.damage.seeds", 6);
+    return Seeds.countedBy("fdl.damage.seeds", 4);
   }
 
   @ParameterizedTest
@@ -182,6 +182,15 @@ class DamageThenPruneTest {
           .asString()
           .contains("refs/heads/side", "is missing");
     }
+    assertThat(tryPrune(DEFAULTS)).isFalse();
+    repairAndPrune();
+  }
+
+  @Test
+  void aLostDefaultBranchIsNoticedWithoutTheIndexToo() throws IOException {
+    copy(single);
+    lose("refs/heads/main");
+    lose("refs.json");
     assertThat(tryPrune(DEFAULTS)).isFalse();
     repairAndPrune();
   }

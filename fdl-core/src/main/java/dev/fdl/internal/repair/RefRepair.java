@@ -68,13 +68,6 @@ final class RefRepair {
         lost.put(ref, seen);
       }
     }
-    RefName head = repo.refs().head();
-    // With the index lost too, only versions that nothing reaches show that the branch existed.
-    if (!refs.contains(head)
-        && index.head().isEmpty()
-        && !Ancestry.within(records, tips).containsAll(recorded)) {
-      lost.put(head, edits.look(head.key()));
-    }
     for (String name : choices.keySet()) {
       if (lost.keySet().stream().noneMatch(ref -> isCalled(ref, name))) {
         throw new FdlException(

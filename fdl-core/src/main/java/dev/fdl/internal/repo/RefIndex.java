@@ -303,14 +303,14 @@ public final class RefIndex {
   }
 
   /**
-   * The refs that the index lists, that are gone, and that no command has deleted.
+   * The refs that once existed, that are gone, and that no command has deleted.
    *
    * @param present refs that were just seen in the store
    */
   public List<RefName> lost(Collection<Key> present) throws IOException {
     Optional<Index> before = read();
     if (before.isEmpty()) {
-      return List.of();
+      return lostWithTheIndex().stream().toList();
     }
     List<RefName> existing = namesOf(present.stream().map(Key::path).collect(toSet()));
     List<RefName> lost = new ArrayList<>();
@@ -331,6 +331,28 @@ public final class RefIndex {
       lost.removeIf(ref -> !after.get().expects(ref));
     }
     return lost;
+  }
+
+  /** With no index, only versions that no ref reaches show that the default branch existed. */
+  private Optional<RefName> lostWithTheIndex() throws IOException {
+    RefName head;
+    try {
+      head = repo.refs().head();
+    } catch (Malformed damageOfItsOwn) {
+      return Optional.empty();
+    }
+    if (repo.store().stat(head.key()).isPresent()) {
+      return Optional.empty();
+    }
+    OnDamage skip = (file, damageOfItsOwn) -> {};
+    Versions versions = repo.versions();
+    Set<VersionId> unreached = new HashSet<>(versions.list().recorded());
+    List<VersionId> tips =
+        repo.refs().read(repo.refs().names(), skip).stream().map(Ref::version).toList();
+    new Ancestry(versions)
+        .walk(tips, Integer.MAX_VALUE, skip)
+        .forEach(version -> unreached.remove(version.id()));
+    return Optional.of(head).filter(unused -> !unreached.isEmpty());
   }
 
   /** The versions that the index has for its refs. */

@@ -58,7 +58,7 @@ record Roots(
     if (!lost.isEmpty()) {
       // Its versions would look unused.
       throw new DamageException(
-          repo.locate(lost.get(0).key()) + " is missing, though refs.json lists it");
+          repo.locate(lost.get(0).key()) + " is missing, though it was not deleted");
     }
     return roots;
   }

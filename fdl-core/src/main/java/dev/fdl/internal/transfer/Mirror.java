@@ -104,6 +104,10 @@ public final class Mirror {
     }
     Probe.run(repo);
     repo.put(Layout.HEAD, RefFile.headBody(plan.head));
+    if (listing.recorded().isEmpty()) {
+      // Versions with neither a ref nor an index would look like a lost default branch.
+      new RefIndex(repo).rebuild();
+    }
 
     Set<VersionId> published = new HashSet<>();
     plan.targetRefs.forEach(ref -> published.addAll(plan.ancestry(ref.version())));

@@ -32,7 +32,7 @@ import java.util.stream.Stream;
 
 /** Checks refs, records and parents. */
 final class HistoryCheck {
-  private static final String LISTED_BUT_MISSING = "is missing, though refs.json lists it";
+  private static final String LOST_REF = "is missing, though it was not deleted";
 
   private final Storage repo;
   private final Versions versions;
@@ -107,7 +107,7 @@ final class HistoryCheck {
     if (attempt(Layout.HEAD, ifVisible(() -> Optional.of(repo.refs().head()))).isPresent()) {
       ifVisible(new RefIndex(repo)::lostHead)
           .run()
-          .ifPresent(head -> lostRefs.putIfAbsent(head.key(), LISTED_BUT_MISSING));
+          .ifPresent(head -> lostRefs.putIfAbsent(head.key(), LOST_REF));
       ifVisible(new RefIndex(repo)::otherHead)
           .run()
           .ifPresent(
@@ -156,7 +156,7 @@ final class HistoryCheck {
     List<Key> keys = new ArrayList<>();
     try {
       keys.addAll(repo.keys(Layout.REFS));
-      new RefIndex(repo).lost(keys).forEach(ref -> lostRefs.put(ref.key(), LISTED_BUT_MISSING));
+      new RefIndex(repo).lost(keys).forEach(ref -> lostRefs.put(ref.key(), LOST_REF));
     } catch (StoreException.Denied mayNotList) {
       attempt(Layout.REF_INDEX, () -> Optional.of(repo.refs().visibleNames()))
           .orElse(List.of(RefName.MAIN))
