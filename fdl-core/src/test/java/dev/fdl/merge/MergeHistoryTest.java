@@ -157,9 +157,10 @@ class MergeHistoryTest {
                 "SELECT [count(*), count(DISTINCT path)]::VARCHAR FROM __ducklake_metadata_lake.ducklake_data_file"))
         .isEqualTo("[2, 1]");
 
-    main.sql(
-        "CALL ducklake_expire_snapshots('lake', older_than => now() + INTERVAL 1 DAY)",
-        "CALL ducklake_cleanup_old_files('lake', cleanup_all => true)");
+    main.sql("CALL ducklake_expire_snapshots('lake', older_than => now() + INTERVAL 1 DAY)");
+    assertThatThrownBy(
+            () -> main.sql("CALL ducklake_cleanup_old_files('lake', cleanup_all => true)"))
+        .hasMessageContaining("fdl prune");
 
     assertThat(main.read(main.commit("expire")).one(IDS)).isEqualTo("[3]");
   }
