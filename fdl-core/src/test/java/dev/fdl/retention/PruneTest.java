@@ -30,6 +30,28 @@ class PruneTest {
   @TempDir Path folder;
 
   @Test
+  void anAddedFileIsNotKeptForItsNamesakeButIsForALinkToItsFolder() throws IOException {
+    try (TestLake lake = TestLake.in(folder)) {
+      Path data = lake.root().resolve("data");
+      Path erased = lake.parquet(data.resolve("a/data_0.parquet"), "SELECT 1 AS n");
+      Path kept = lake.parquet(data.resolve("b/data_0.parquet"), "SELECT 2 AS n");
+      Files.createSymbolicLink(data.resolve("link"), Path.of("b"));
+      String add = "CALL ducklake_add_data_files('lake', '%s', '%s')";
+      lake.sql(
+          "CREATE TABLE old (n INT)", add.formatted("old", erased), add.formatted("old", kept));
+      lake.commit("Add");
+      lake.sql("DROP TABLE old", "CREATE TABLE t (n INT)");
+      lake.sql(add.formatted("t", data.resolve("link/data_0.parquet")));
+      lake.commit(CommitOptions.of("Erase").withForgetSnapshots(true));
+
+      lake.repo().prune(lake.repo().planPrune(ONLY_TIPS));
+
+      assertThat(erased).doesNotExist();
+      assertThat(lake.read("main").one("FROM t")).isEqualTo("2");
+    }
+  }
+
+  @Test
   void aDefaultPruneTakesNothingFromUnpushedWorkOrItsBase() throws IOException {
     try (TestLake lake = TestLake.in(folder)) {
       lake.sql("CREATE TABLE t AS FROM range(3) r(n)").commit("Add t");

@@ -19,17 +19,25 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
 
 /** The files that kept versions name. Each is held once, however many versions name it. */
 final class KeptFiles {
+
+  static final Pattern DUCKLAKE_NAME =
+      Pattern.compile(
+          "ducklake-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}(-delete)?\\.(parquet|puffin)");
 
   private final Versions versions;
   private final Storage repo;
   private final Set<Key> keys = ConcurrentHashMap.newKeySet();
   private final Set<String> names = ConcurrentHashMap.newKeySet();
+
+  private final Map<String, String> realFolders = new ConcurrentHashMap<>();
 
   /** Set when a list of files cannot be read, so that any file may be on it. */
   private volatile boolean sparesAll;
@@ -112,7 +120,7 @@ final class KeptFiles {
   private void addAll(Set<Key> more) throws IOException {
     for (Key key : more) {
       if (keys.add(key)) {
-        names.add(SweepList.fold(key.name()));
+        names.add(identity(key));
         Links.namesBehind(repo.store(), key).forEach(name -> names.add(SweepList.fold(name)));
       }
     }
@@ -122,9 +130,24 @@ final class KeptFiles {
     return keys.contains(key);
   }
 
-  /** By the last part alone: macOS and Windows list one spelling of a folder that has two. */
   boolean spares(Key key) {
-    return sparesAll || names.contains(SweepList.fold(key.name()));
+    return sparesAll || names.contains(SweepList.fold(key.name())) || names.contains(identity(key));
+  }
+
+  /**
+   * What all keys of one file share, since macOS and Windows list one spelling of a folder that has
+   * two. DuckLake never repeats a name. A user's {@code data_0.parquet} may be in every folder, and
+   * one that was erased must not stay for the sake of another.
+   */
+  private String identity(Key key) {
+    String name = SweepList.fold(key.name());
+    if (DUCKLAKE_NAME.matcher(name).matches()) {
+      return name;
+    }
+    String folder = key.path().substring(0, key.path().length() - key.name().length());
+    return realFolders.computeIfAbsent(
+            folder, unused -> SweepList.fold(Links.realFolder(repo.store(), key).orElse(folder)))
+        + name;
   }
 
   /**

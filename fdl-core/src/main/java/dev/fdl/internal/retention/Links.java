@@ -2,6 +2,7 @@ package dev.fdl.internal.retention;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.fdl.common.LocalFiles;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store;
 import java.io.IOException;
@@ -32,6 +33,18 @@ final class Links {
       names.add(path.substring(path.lastIndexOf('/') + 1));
     }
     return names;
+  }
+
+  /** Where a key's folder leads, ending in a slash. Empty if it is no folder of this machine. */
+  static Optional<String> realFolder(Store store, Key key) {
+    Optional<Path> root = store.folder();
+    try {
+      return root.isEmpty()
+          ? Optional.empty()
+          : Optional.of(LocalFiles.parent(resolve(root.get(), key)).toRealPath().toUri().getPath());
+    } catch (IOException holdsNoFile) {
+      return Optional.empty();
+    }
   }
 
   private static Path resolve(Path root, Key key) {

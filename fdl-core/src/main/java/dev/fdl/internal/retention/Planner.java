@@ -36,14 +36,10 @@ import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Works out what an expire or a prune would remove. It only reads. */
 public final class Planner {
-  private static final Pattern DUCKLAKE_NAME =
-      Pattern.compile(
-          "ducklake-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}(-delete)?\\.(parquet|puffin)");
 
   private final Storage repo;
   private final Versions versions;
@@ -169,7 +165,7 @@ public final class Planner {
   }
 
   private static boolean isDuckLakes(Store.Entry file) {
-    return DUCKLAKE_NAME.matcher(file.key().name()).matches();
+    return KeptFiles.DUCKLAKE_NAME.matcher(file.key().name()).matches();
   }
 
   private List<Store.Entry> candidates() {
