@@ -96,6 +96,20 @@ class ChecksTest {
   }
 
   @Test
+  void aRepeatedKeyIsFoundThoughPartOfItIsBinary() {
+    try (TestLake lake = TestLake.in(folder)) {
+      lake.repo().declare(lake.work(), "tables.t.key = ['b', 'n']");
+      lake.sql("CREATE TABLE t AS SELECT unhex('ff') AS b, range AS n FROM range(3000)");
+      lake.commit("Create");
+      lake.sql("INSERT INTO t VALUES (unhex('ff'), 7)");
+
+      assertThat(failures(() -> lake.commit("Repeat")))
+          .singleElement()
+          .satisfies(failed -> assertThat(failed.rows()).hasSize(2));
+    }
+  }
+
+  @Test
   void changesThatPassAloneAndFailTogetherAreStoppedOnEveryRoad() {
     try (TestLake lake = TestLake.in(folder)) {
       lake.repo()

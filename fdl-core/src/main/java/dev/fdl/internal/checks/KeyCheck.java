@@ -86,9 +86,11 @@ final class KeyCheck {
                     shape.children(Shape.TOP).indexOf(shape.child(Shape.TOP, column).orElseThrow()))
             .toList();
     String columns = Cells.each(key, ", ", i -> "c" + i);
+    // DuckDB looks up a BLOB wrongly in a Parquet file's Bloom filter.
+    boolean canLookUp = key.stream().noneMatch(i -> cells.column(i).type().equals("blob"));
     // Grouping all keys takes much longer than looking a few up.
     Optional<String> newKeys =
-        start.isPresent() && added < lake.size(table).rows() / 10
+        canLookUp && start.isPresent() && added < lake.size(table).rows() / 10
             ? Optional.of(newKeys(start.get(), key))
             : Optional.empty();
     if (newKeys.isPresent() && !engine.db().exists("FROM " + newKeys.get())) {
