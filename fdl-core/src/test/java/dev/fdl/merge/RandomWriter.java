@@ -138,8 +138,10 @@ final class RandomWriter {
     } else {
       update();
     }
+    boolean wasPartitioned = !model.layout().partition().isEmpty();
     alter();
-    if (model.exists()) {
+    // DuckDB itself crashes on an insert in the transaction that ended a partitioning.
+    if (model.exists() && !(wasPartitioned && model.layout().partition().isEmpty())) {
       insert();
     }
   }
