@@ -75,7 +75,8 @@ class VerifyTest {
     assertThat(repo.verify(DEEP).files()).isEqualTo(3);
     assertThat(
             store.calls().stream().map(FaultyStore.Call::path).filter(p -> p.startsWith("data/")))
-        .containsExactlyInAnyOrderElementsOf(data);
+        // The second read is of a file's footer, for its statistics.
+        .containsExactlyInAnyOrderElementsOf(Stream.concat(data.stream(), data.stream()).toList());
   }
 
   @Test

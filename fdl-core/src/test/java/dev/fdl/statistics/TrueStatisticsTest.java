@@ -59,6 +59,7 @@ class TrueStatisticsTest {
       value = {
         NULL_FILE_FIRST + "| n < 0 | 1",
         "CREATE TABLE t (d DOUBLE); INSERT INTO t VALUES (1), ('nan') | d <> 1 | 1",
+        "CREATE TABLE t AS SELECT if(range = 5, 'nan'::DOUBLE, range) AS d FROM range(130000) | d > 1e6 | 1",
         "CREATE TABLE t AS SELECT repeat('é', 300) AS s; INSERT INTO t VALUES ('a') | s > 'b' | 1",
         "CREATE TABLE t AS SELECT concat('z', chr(0), 'z') AS s; INSERT INTO t VALUES ('a') | s > 'z' | 1",
         "CREATE TABLE t (i INTERVAL); INSERT INTO t VALUES ('1 day'), (NULL) | i IS NULL | 1",
@@ -128,6 +129,17 @@ class TrueStatisticsTest {
         .hasToString("[[9, 10, false], [x, x, true]]");
     assertThat(reader.one(metadata("SELECT count(min_value) FROM @file_column_stats")))
         .isEqualTo("3");
+  }
+
+  @Test
+  void aLargeFileWithNoNanKeepsItsBounds() {
+    Version version =
+        lake.sql("CREATE TABLE t AS SELECT range / 2 AS d FROM range(3000)").commit("Large");
+
+    assertThat(
+            lake.read(version)
+                .rows(metadata("SELECT max_value, contains_nan FROM @table_column_stats")))
+        .hasToString("[[1499.5, false]]");
   }
 
   @Test
@@ -203,7 +215,7 @@ class TrueStatisticsTest {
     lake.repo().compact(CompactOptions.defaults().withAll(true));
     // As the working catalog of an earlier release has them.
     lake.sqlite(
-        "DROP TRIGGER fdl_guard_update_ducklake_table_column_stats",
+        "DROP TRIGGER fdl_guard_table_bounds",
         "UPDATE ducklake_table_column_stats SET min_value = 'ann', max_value = 'zygmunt'");
     lake.sql("INSERT INTO t VALUES ('bob')");
     Version version =

@@ -32,6 +32,12 @@ public final class StatisticsGuards {
       UPDATE ducklake_file_column_stats SET min_value = NULL, max_value = NULL,
         value_count = nullif(value_count, 0), null_count = nullif(null_count, -value_count) WHERE\s""";
 
+  /**
+   * DuckDB reports the NaNs of a file's last row group only. A commit finds out from the footer.
+   */
+  private static final String MAY_HIDE_NAN =
+      "NEW.contains_nan = 0 AND NEW.value_count + NEW.null_count > 2048";
+
   private StatisticsGuards() {}
 
   static void add(Db sqlite) throws SQLException {
@@ -40,20 +46,26 @@ public final class StatisticsGuards {
         "INSERT INTO ducklake_table_column_stats (table_id, column_id, contains_null) SELECT *, 1 FROM (%s)"
             .formatted(DESCRIBED_COLUMNS));
     sqlite.execute(UNKNOWN_TO_FILE + MISLEADS.replace("@", ""));
-    after(sqlite, "insert", "ducklake_table_column_stats", "true", UNKNOWN_TO_TABLE);
-    after(sqlite, "update", "ducklake_table_column_stats", "true", UNKNOWN_TO_TABLE);
-    after(
+    addTrigger(
+        sqlite, "new_table_bounds", "INSERT ON ducklake_table_column_stats", UNKNOWN_TO_TABLE);
+    addTrigger(sqlite, "table_bounds", "UPDATE ON ducklake_table_column_stats", UNKNOWN_TO_TABLE);
+    String newFile = "INSERT ON ducklake_file_column_stats WHEN ";
+    addTrigger(
         sqlite,
-        "insert",
-        "ducklake_file_column_stats",
-        MISLEADS.replace("@", "NEW."),
+        "file_bounds",
+        newFile + MISLEADS.replace("@", "NEW."),
         UNKNOWN_TO_FILE + "rowid = NEW.rowid");
+    addTrigger(
+        sqlite,
+        "nan",
+        newFile + MAY_HIDE_NAN,
+        "UPDATE ducklake_file_column_stats SET contains_nan = NULL WHERE rowid = NEW.rowid");
   }
 
-  private static void after(Db sqlite, String event, String table, String condition, String action)
+  private static void addTrigger(Db sqlite, String name, String event, String action)
       throws SQLException {
     sqlite.execute(
-        "CREATE TRIGGER IF NOT EXISTS fdl_guard_%s_%s AFTER %1$s ON %2$s WHEN %s BEGIN %s; END"
-            .formatted(event, table, condition, action));
+        "CREATE TRIGGER IF NOT EXISTS fdl_guard_%s AFTER %s BEGIN %s; END"
+            .formatted(name, event, action));
   }
 }

@@ -27,7 +27,7 @@ public final class LastSnapshot {
     return catalog.exists("FROM ducklake_data_file WHERE end_snapshot IS NOT NULL")
         || catalog.exists("FROM ducklake_delete_file WHERE end_snapshot IS NOT NULL")
         || catalog.exists(
-            "FROM (SELECT table_id, column_id FROM ducklake_file_column_stats UNION ALL SELECT table_id, column_id FROM ducklake_table_column_stats) WHERE NOT "
+            "FROM (SELECT table_id, column_id FROM ducklake_file_column_stats UNION ALL SELECT table_id, column_id FROM ducklake_table_column_stats WHERE column_id > 0) WHERE NOT "
                 + ofLiveColumn(catalog.alias()))
         || !TableStats.outliving(catalog).isEmpty();
   }

@@ -9,7 +9,8 @@ final class FileStatistics {
   /**
    * A text's bound may be wider than its values. Any other must be exact, since DuckDB answers
    * {@code max()} from it. The value of a column that comes from the file's path is its own proof.
-   * A footer leaves out an infinite bound, so a float's is not false for lack of one.
+   * A footer leaves out an infinite bound, so a float's is not false for lack of one. DuckDB leaves
+   * out both bounds of a row group that has a NaN.
    */
   private static final String JUDGE =
       """
@@ -17,6 +18,9 @@ final class FileStatistics {
       WITH compared AS (
         SELECT s.*, total, nulls, low, high, type, %2$s AS claimed_low, %3$s AS claimed_high,
           coalesce(min_value, max_value) IS NOT NULL AS has_bounds,
+          CASE WHEN contains_nan OR type NOT LIKE 'float%%' THEN contains_nan
+            WHEN ((low IS NOT NULL AND high IS NOT NULL) OR nulls = total)
+              AND (NOT contains_nan OR (is_duckdbs AND d.mapping_id IS NULL)) THEN false END AS has_nan,
           (d.mapping_id, column_id) IN (SELECT (mapping_id, target_field_id) FROM ducklake_name_mapping WHERE is_partition) AS is_in_path
         FROM (FROM ducklake_file_column_stats WHERE data_file_id IN (%1$s)) AS s
         JOIN ducklake_data_file AS d USING (data_file_id) LEFT JOIN footers USING (data_file_id, column_id)),
@@ -25,14 +29,15 @@ final class FileStatistics {
           (null_count IS NULL OR null_count = nulls) AND (value_count IS NULL OR value_count = total - nulls) AS counts_hold,
           (min_value IS NULL OR claimed_low = low OR (type = 'varchar' AND claimed_low < low))
             AND (max_value IS NULL OR claimed_high = high OR (type = 'varchar' AND claimed_high > high)) AS bounds_hold,
-          has_bounds AND (type LIKE 'float%%' AND contains_nan IS NOT FALSE
+          has_bounds AND (type LIKE 'float%%' AND has_nan IS NOT FALSE
             OR regexp_matches(concat(min_value, max_value), '\\\\x|\\x00')) AS may_mislead
         FROM compared WHERE is_in_path IS NOT TRUE)
-      SELECT data_file_id, table_id, column_id, counts_hold IS TRUE AS keeps_counts,
+      SELECT data_file_id, table_id, column_id, has_nan, counts_hold IS TRUE AS keeps_counts,
         bounds_hold IS TRUE AND may_mislead IS NOT TRUE AS keeps_bounds,
         NOT counts_hold OR value_count + null_count <> total OR (has_bounds AND contains_nan)
+          OR (NOT contains_nan AND coalesce(low, high) IS NULL AND nulls < total)
           OR (coalesce(claimed_low, claimed_high) IS NOT NULL AND coalesce(NOT bounds_hold, type NOT LIKE 'float%%')) AS is_false
-      FROM judged WHERE NOT keeps_counts OR NOT keeps_bounds
+      FROM judged WHERE NOT keeps_counts OR NOT keeps_bounds OR has_nan IS DISTINCT FROM contains_nan
       """;
 
   private static final String LEAVE_OUT =
@@ -40,7 +45,7 @@ final class FileStatistics {
       UPDATE ducklake_file_column_stats AS s SET
         value_count = if(keeps_counts, value_count, NULL), null_count = if(keeps_counts, null_count, NULL),
         min_value = if(keeps_bounds, min_value, NULL), max_value = if(keeps_bounds, max_value, NULL),
-        contains_nan = if(keeps_bounds OR contains_nan, contains_nan, NULL)
+        contains_nan = has_nan
       FROM verdicts AS v WHERE s.data_file_id = v.data_file_id AND s.column_id = v.column_id
       """;
 

@@ -39,10 +39,10 @@ public final class Footers {
         FROM parquet_schema(%1$s) WHERE coalesce(num_children, 0) = 0),
       chunks AS (
         SELECT parse_filename(file_name, true)::BIGINT AS data_file_id, name, field_id, written,
-          path_in_schema = name AS is_outermost, num_values, stats_null_count AS nulls,
+          path_in_schema = name AS is_outermost, created_by LIKE 'DuckDB%%' AS is_duckdbs, num_values, stats_null_count AS nulls,
           coalesce(stats_min_value, stats_min) AS least, coalesce(stats_max_value, stats_max) AS greatest,
           min_is_exact AND max_is_exact AS is_exact
-        FROM parquet_metadata(%1$s) JOIN leaves USING (file_name, column_id)),
+        FROM parquet_metadata(%1$s) JOIN leaves USING (file_name, column_id) JOIN parquet_file_metadata(%1$s) USING (file_name)),
       placed AS (
         SELECT k.*, f.table_id, if(f.mapping_id IS NULL, field_id, target_field_id) AS column_id
         FROM chunks AS k JOIN ducklake_data_file AS f USING (data_file_id)
@@ -55,7 +55,7 @@ public final class Footers {
         if(count(nulls) = count(*), sum(nulls), NULL),
         if(bool_and(low IS NOT NULL OR is_empty IS TRUE), min(low), NULL),
         if(bool_and(high IS NOT NULL OR is_empty IS TRUE), max(high), NULL),
-        arg_min(least, low), arg_max(greatest, high), bool_and(is_exact IS TRUE OR is_empty IS TRUE)
+        arg_min(least, low), arg_max(greatest, high), bool_and(is_exact IS TRUE OR is_empty IS TRUE), bool_and(is_duckdbs)
       FROM ranked GROUP BY ALL
       """;
 
@@ -88,7 +88,8 @@ public final class Footers {
     catalog.execute(
         """
         CREATE OR REPLACE TEMP TABLE footers (data_file_id BIGINT, table_id BIGINT, column_id BIGINT, type VARCHAR,
-          written VARCHAR[], total BIGINT, nulls BIGINT, low BLOB, high BLOB, least VARCHAR, greatest VARCHAR, is_exact BOOLEAN)""");
+          written VARCHAR[], total BIGINT, nulls BIGINT, low BLOB, high BLOB, least VARCHAR, greatest VARCHAR, is_exact BOOLEAN,
+          is_duckdbs BOOLEAN)""");
     try (Scratch scratch = Scratch.create()) {
       source.readTails(
           files,

@@ -109,14 +109,16 @@ public final class Statistics {
         EXCEPT SELECT d.table_id FROM differing AS d SEMI JOIN %1$s.ducklake_data_file USING (data_file_id)
         """
             .formatted(earlier.alias()));
-    for (CatalogTable table :
-        List.of(CatalogTable.FILE_COLUMN_STATS, CatalogTable.FILE_PARTITION_VALUE)) {
-      restore(table, earlier);
-    }
+    // Those of a dropped column may have been forgotten on purpose.
+    restore(CatalogTable.FILE_COLUMN_STATS, "data_file_id, column_id", earlier);
+    restore(CatalogTable.FILE_PARTITION_VALUE, "data_file_id", earlier);
   }
 
-  /** A working catalog still has what an earlier commit left out. */
-  private void restore(CatalogTable table, Catalog earlier) throws SQLException {
+  /**
+   * Puts the earlier catalog's rows in place of those with the same key, since a working catalog
+   * still has what an earlier commit left out.
+   */
+  private void restore(CatalogTable table, String key, Catalog earlier) throws SQLException {
     List<Long> files =
         catalog.list(
             """
@@ -128,11 +130,15 @@ public final class Statistics {
                 .formatted(table.sqlName(), table.columnList(), earlier.alias()),
             row -> row.getLong(1));
     if (!files.isEmpty()) {
-      String rows = table.sqlName() + " WHERE data_file_id IN (SELECT unnest(?::BIGINT[]))";
-      catalog.execute("DELETE FROM " + rows, files.toString());
       catalog.execute(
-          "INSERT INTO %s BY NAME FROM %s.%s".formatted(table.sqlName(), earlier.alias(), rows),
-          files.toString());
+          """
+          CREATE OR REPLACE TEMP TABLE restored AS FROM %2$s.%1$s SEMI JOIN %1$s AS own USING (%3$s) WHERE %4$s;
+          DELETE FROM %1$s WHERE %4$s; INSERT INTO %1$s BY NAME FROM restored"""
+              .formatted(
+                  table.sqlName(),
+                  earlier.alias(),
+                  key,
+                  "data_file_id IN (SELECT unnest('" + files + "'::BIGINT[]))"));
     }
   }
 
