@@ -17,6 +17,7 @@ import dev.fdl.internal.ops.Init;
 import dev.fdl.internal.ops.Log;
 import dev.fdl.internal.ops.Merge;
 import dev.fdl.internal.ops.OpenConflicts;
+import dev.fdl.internal.ops.OpenTransaction;
 import dev.fdl.internal.ops.Pull;
 import dev.fdl.internal.ops.Push;
 import dev.fdl.internal.ops.RefChanges;
@@ -196,6 +197,11 @@ public final class Repo implements AutoCloseable {
   /** The root, as an absolute path or a URL that ends in {@code /}. */
   public String location() {
     return repo.store().location();
+  }
+
+  /** Starts a change to a branch, from its tip. Close it, whether or not you commit it. */
+  public Transaction begin(String branch) {
+    return Errors.call(() -> OpenTransaction.begin(repo.inWritableStore(), branch));
   }
 
   /** Makes a working catalog of the default branch. */

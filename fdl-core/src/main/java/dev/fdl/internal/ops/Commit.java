@@ -52,7 +52,7 @@ public final class Commit {
   private final List<VersionRecord> parents;
   private Optional<VersionRecord> made = Optional.empty();
 
-  /** Learns of a version that holds less than the working catalog, before it is pushed. */
+  /** Learns of the new version before it is pushed. */
   @FunctionalInterface
   interface Watcher {
     /** {@code patches} are the data files that the commit itself puts into the repository. */
@@ -119,6 +119,7 @@ public final class Commit {
     } catch (NewVersion.MustRewrite e) {
       return false;
     }
+    watcher.staged(versions, staged.record(), Set.of());
     WorkState next = keep(staged, frozen.catalog());
     String sha256 = staged.record().catalog().digest().sha256();
     work.save(

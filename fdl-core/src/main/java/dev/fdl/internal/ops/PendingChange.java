@@ -1,0 +1,186 @@
+package dev.fdl.internal.ops;
+
+import dev.fdl.CheckoutOptions;
+import dev.fdl.CheckoutResult;
+import dev.fdl.CommitOptions;
+import dev.fdl.CommitResult;
+import dev.fdl.FdlException;
+import dev.fdl.Job;
+import dev.fdl.OutcomeUnknownException;
+import dev.fdl.Revision;
+import dev.fdl.VersionId;
+import dev.fdl.common.Scratch;
+import dev.fdl.common.Sql;
+import dev.fdl.internal.format.Layout;
+import dev.fdl.internal.format.VersionRecord;
+import dev.fdl.internal.repo.Storage;
+import dev.fdl.internal.repo.Versions;
+import dev.fdl.internal.work.UnpushedFiles;
+import dev.fdl.internal.work.WorkState;
+import dev.fdl.internal.work.WorkingCatalog;
+import dev.fdl.store.Key;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * A working catalog for one change, and the data files that were written for it. Closing it deletes
+ * those that no version names. In doubt, a file stays.
+ */
+final class PendingChange implements AutoCloseable {
+  private final Storage repo;
+  private final Optional<Scratch> scratch;
+  private final Path path;
+  private final CheckoutResult start;
+  private final WorkState checkedOut;
+  private final long mark;
+
+  /** The files that this change wrote, if no other command can have published them. */
+  private final Set<Key> written = new HashSet<>();
+
+  /** The files of the version as it was first built. */
+  private final Set<Key> committed = new HashSet<>();
+
+  private boolean mayDelete;
+  private boolean isOutcomeUnknown;
+
+  private PendingChange(Storage repo, Revision revision, Optional<Scratch> scratch, Path path)
+      throws IOException, SQLException {
+    this.repo = repo;
+    this.scratch = scratch;
+    this.path = path;
+    // A catalog that the caller keeps goes on naming its files.
+    this.mayDelete = scratch.isPresent();
+    this.start = Checkout.run(repo, path, CheckoutOptions.of(revision));
+    repo.requireWritable(start.version().stream().map(VersionRecord.class::cast).toList());
+    try (WorkingCatalog work = WorkingCatalog.open(repo, path)) {
+      this.mark = work.watchFiles();
+      this.checkedOut = work.state();
+    }
+  }
+
+  /** Checks out into {@code kept}, or else into a temporary working catalog. */
+  static PendingChange begin(Storage repo, Revision revision, Optional<Path> kept)
+      throws IOException, SQLException {
+    if (kept.isPresent()) {
+      return new PendingChange(repo, revision, Optional.empty(), kept.get());
+    }
+    Scratch scratch = Scratch.create();
+    try {
+      return new PendingChange(
+          repo, revision, Optional.of(scratch), scratch.resolve("work.sqlite"));
+    } catch (IOException | SQLException | RuntimeException e) {
+      scratch.close();
+      throw e;
+    }
+  }
+
+  CheckoutResult start() {
+    return start;
+  }
+
+  Path path() {
+    return path;
+  }
+
+  Job.Workspace workspace() {
+    return new Job.Workspace(path.toAbsolutePath(), start.attach(), repo.dataPath());
+  }
+
+  /** Takes over files that were written for this change, though not by DuckLake. */
+  void own(Collection<Key> files) {
+    written.addAll(files);
+  }
+
+  /** Commits and pushes. It may be repeated after a failure. */
+  CommitResult commit(CommitOptions options) throws IOException, SQLException {
+    noteWrittenFiles();
+    try {
+      CommitResult done =
+          Commit.run(
+              repo,
+              path,
+              options,
+              (versions, version, patches) -> {
+                written.addAll(patches);
+                committed.addAll(versions.files(version));
+              });
+      isOutcomeUnknown = false;
+      // The working catalog must have followed, since it tells which files are needed.
+      mayDelete = done.push().orElseThrow().note().isEmpty();
+      return done;
+    } catch (OutcomeUnknownException e) {
+      isOutcomeUnknown = true;
+      throw new OutcomeUnknownException(e, path.toAbsolutePath());
+    }
+  }
+
+  private void noteWrittenFiles() {
+    try (WorkingCatalog work = WorkingCatalog.open(repo, path)) {
+      WorkState now = work.state();
+      // A job that commits by itself may have published any of them.
+      if (now.token() == checkedOut.token() && now.head().equals(checkedOut.head())) {
+        written.addAll(work.filesWrittenSince(mark));
+      }
+    } catch (IOException | SQLException | FdlException leftForPrune) {
+      // The commit reports a working catalog that the job broke.
+    }
+  }
+
+  /** Keeps everything if a commit may have landed, since pushing the catalog settles that. */
+  @Override
+  public void close() {
+    if (isOutcomeUnknown) {
+      return;
+    }
+    if (mayDelete) {
+      if (committed.isEmpty()) {
+        noteWrittenFiles();
+      }
+      deleteUnpublished();
+    }
+    if (scratch.isPresent()) {
+      try (Scratch unused = scratch.get()) {
+        UnpushedFiles.release(repo, path);
+      } catch (IOException | FdlException e) {
+        repo.progress().note("A temporary folder is left behind: " + e.getMessage());
+      }
+    }
+  }
+
+  private void deleteUnpublished() {
+    if (written.isEmpty()) {
+      return;
+    }
+    try (WorkingCatalog work = WorkingCatalog.open(repo, path)) {
+      WorkState state = work.state();
+      Versions versions = work.versions();
+      List<VersionId> keepers = new ArrayList<>(state.base().stream().toList());
+      for (VersionId waiting : state.pending()) {
+        if (!state.attempts().isEmpty()
+            || repo.store().stat(Layout.inVersion(waiting, Layout.RECORD)).isPresent()) {
+          keepers.add(waiting);
+        }
+      }
+      for (VersionId id : keepers) {
+        written.removeAll(versions.files(versions.get(id)));
+      }
+      if (state.pending().isEmpty()) {
+        // A try that lost its race may have uploaded a version that names them.
+        written.removeAll(committed);
+      }
+      repo.tidy(written);
+    } catch (IOException | SQLException | FdlException e) {
+      repo.progress()
+          .note(
+              "Files that the job wrote and nothing needs are left for a prune: "
+                  + Sql.withoutTrace(String.valueOf(e.getMessage())));
+    }
+  }
+}

@@ -1,0 +1,107 @@
+package dev.fdl.internal.ops;
+
+import static dev.fdl.common.Sql.identifier;
+import static dev.fdl.common.Sql.literal;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.fdl.FdlException;
+import dev.fdl.common.Db;
+import dev.fdl.common.Sql;
+import dev.fdl.common.Text;
+import dev.fdl.internal.ducklake.state.LakeState;
+import dev.fdl.internal.ducklake.state.Shape;
+import dev.fdl.internal.ducklake.state.TableNames;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The statements that fill or drop one table of an attached working catalog. */
+final class TableLoad {
+  private static final Pattern NAME =
+      Pattern.compile("(?s)(?:(\"(?:[^\"]|\"\")++\"|[^.\"]+)\\.)?(.+)");
+
+  private final Db db;
+  private final LakeState lake;
+  private final boolean isEncrypted;
+  private final String typed;
+
+  TableLoad(Db db, LakeState lake, boolean isEncrypted, String typed) {
+    this.db = db;
+    this.lake = lake;
+    this.isEncrypted = isEncrypted;
+    this.typed = typed;
+  }
+
+  void append(List<String> locations) throws SQLException {
+    String uuid = existing();
+    LakeState.Name name = requireNonNull(lake.tables().get(uuid));
+    fill(lake.schemaOf(name), name.name(), Optional.of(lake.shape(uuid)), locations);
+  }
+
+  void create(List<String> locations, boolean replaces) throws SQLException {
+    Matcher parts = NAME.matcher(typed);
+    if (!parts.matches()) {
+      throw new FdlException("The table's name is empty", "Give one such as towns.");
+    }
+    String schema = TableNames.unquoted(requireNonNullElse(parts.group(1), "main"));
+    String table = TableNames.unquoted(parts.group(2));
+    db.execute("CREATE SCHEMA IF NOT EXISTS lake." + identifier(schema));
+    db.execute(
+        "CREATE %sTABLE %s AS FROM %s LIMIT 0"
+            .formatted(replaces ? "OR REPLACE " : "", inSql(schema, table), rowsOf(locations)));
+    fill(schema, table, Optional.empty(), locations);
+  }
+
+  void drop() throws SQLException {
+    LakeState.Name name = requireNonNull(lake.tables().get(existing()));
+    db.execute("DROP TABLE " + inSql(lake.schemaOf(name), name.name()));
+  }
+
+  private void fill(String schema, String table, Optional<Shape> shape, List<String> locations)
+      throws SQLException {
+    // Only DuckLake's own writer sorts rows into partitions, and encrypts them.
+    if (isEncrypted || shape.filter(old -> !old.partition().isEmpty()).isPresent()) {
+      db.execute("INSERT INTO " + inSql(schema, table) + " BY NAME FROM " + rowsOf(locations));
+      return;
+    }
+    db.execute(
+        "CALL ducklake_add_data_files('lake', %s, %s, schema => %s, hive_partitioning => false)"
+            .formatted(literal(table), patterns(locations), literal(schema)));
+    // DuckLake does not hold an added file to NOT NULL.
+    for (Shape.Field column : shape.map(old -> old.children(Shape.TOP)).orElse(List.of())) {
+      if (!column.nullable()
+          && db.exists(
+              "FROM %s WHERE %s IS NULL".formatted(rowsOf(locations), identifier(column.name())))) {
+        throw new FdlException(
+            "The column %s of %s is NOT NULL, but the files have a null there"
+                .formatted(Text.quote(column.name()), Text.quote(typed)),
+            "Correct the files, or drop the constraint.");
+      }
+    }
+  }
+
+  private String existing() {
+    return TableNames.find(lake, typed)
+        .orElseThrow(
+            () ->
+                new FdlException(
+                    "There is no table " + Text.quote(typed), TableNames.hint(typed, lake)));
+  }
+
+  private static String inSql(String schema, String table) {
+    return "lake." + identifier(schema) + "." + identifier(table);
+  }
+
+  /** By name, so that no file's values land in another file's columns. */
+  private static String rowsOf(List<String> locations) {
+    return "read_parquet(%s, hive_partitioning = false, union_by_name = true)"
+        .formatted(patterns(locations));
+  }
+
+  private static String patterns(List<String> locations) {
+    return Sql.list(locations.stream().map(Sql::withoutWildcards).toList());
+  }
+}
