@@ -36,6 +36,7 @@ public final class Bench {
     sections.put("pages", PagesBench::run);
     sections.put("run", RunBench::run);
     sections.put("year", YearBench::run);
+    sections.put("other", OtherFdlBench::run);
     sections.put("python", PythonBench::run);
     sections.put("vgi", folder -> VgiBench.main(new String[0]));
     // Otherwise the first commands would share the machine with the archive's build.

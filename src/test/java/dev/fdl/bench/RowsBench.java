@@ -34,7 +34,7 @@ final class RowsBench {
   }
 
   /** Changes 1,000 rows, spread over every row group. */
-  private static String update(long rows, int turn) {
+  static String update(long rows, int turn) {
     return "UPDATE t SET a = -1 WHERE k %% %d = %d".formatted(rows / 1000, turn);
   }
 
