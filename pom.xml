@@ -6,7 +6,7 @@
 
   <groupId>dev.fdl</groupId>
   <artifactId>fdl-parent</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <description>Keeps versions of a DuckLake on a folder or S3, with no server.</description>
 

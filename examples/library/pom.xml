@@ -20,7 +20,7 @@
     <dependency>
       <groupId>dev.fdl</groupId>
       <artifactId>fdl-stores</artifactId>
-      <version>0.1.0</version>
+      <version>0.2.0</version>
     </dependency>
     <!-- fdl brings no logging backend: the application chooses one. -->
     <dependency>

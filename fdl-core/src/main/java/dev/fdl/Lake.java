@@ -10,17 +10,13 @@ public interface Lake extends AutoCloseable {
   Connection connection();
 
   /** Also attaches a version of the same repository, read-only, as the database with this name. */
-  default void attach(Version version, String name) {
-    throw new UnsupportedOperationException("Only a lake that Repo opened can attach versions");
-  }
+  void attach(Version version, String name);
 
   /**
    * From now on, SQL can reach only the repository's data and these folders. It can load no
    * extension and change no setting.
    */
-  default void confine(List<Path> folders) {
-    throw new UnsupportedOperationException("Only a lake that Repo opened can be confined");
-  }
+  void confine(List<Path> folders);
 
   @Override
   void close();

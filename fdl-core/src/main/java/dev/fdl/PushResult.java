@@ -18,10 +18,4 @@ public record PushResult(
     List<Version> published,
     boolean createdBranch,
     int rebases,
-    Optional<String> note) {
-  /** A result with no note. */
-  public PushResult(
-      Optional<String> branch, List<Version> published, boolean createdBranch, int rebases) {
-    this(branch, published, createdBranch, rebases, Optional.empty());
-  }
-}
+    Optional<String> note) {}

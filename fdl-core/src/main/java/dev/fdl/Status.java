@@ -22,17 +22,6 @@ public record Status(
     boolean dirty,
     List<Change> changes,
     Optional<OpenMerge> merge) {
-  /** The status of a working catalog with no open merge. */
-  public Status(
-      Optional<String> branch,
-      Optional<Version> base,
-      Optional<Version> tip,
-      List<Version> unpushed,
-      boolean dirty,
-      List<Change> changes) {
-    this(branch, base, tip, unpushed, dirty, changes, Optional.empty());
-  }
-
   /** Whether the branch has moved, or has been deleted, since the work started. */
   public boolean isStale() {
     return branch.isPresent() && !tip.equals(base);

@@ -28,19 +28,13 @@ public interface Version {
   Optional<Size> size();
 
   /** The facts that its commit recorded with {@link CommitOptions#withMeta}. */
-  default Map<String, String> meta() {
-    return Map.of();
-  }
+  Map<String, String> meta();
 
   /** The version whose changes it repeats, if it is a cherry-pick. */
-  default Optional<VersionId> pickedFrom() {
-    return Optional.empty();
-  }
+  Optional<VersionId> pickedFrom();
 
   /** The one version whose changes it takes back, if it is an undo. */
-  default Optional<VersionId> undoes() {
-    return Optional.empty();
-  }
+  Optional<VersionId> undoes();
 
   /** The stored record as JSON, with any members that fdl does not know. */
   String toJson();

@@ -16,6 +16,7 @@ import dev.fdl.Version;
 import dev.fdl.lake.DataFile;
 import dev.fdl.lake.LakeView;
 import dev.fdl.stores.Stores;
+import dev.fdl.testing.Cli;
 import dev.fdl.testing.Duck;
 import dev.fdl.testing.TestLake;
 import java.nio.file.FileSystem;
@@ -123,6 +124,8 @@ class ReleasedFilesTest {
     repo.commit(work, "Add the west");
     assertRows("main", WORKING_SALES, WORKING_TOWNS);
     assertThat(repo.status(work).dirty()).isFalse();
+    String release = Cli.in(folder).run("--version").ok().stdout().strip();
+    assertThat(version("main").toJson()).contains("\"written_by\": \"" + release + "\"");
     assertIntact();
   }
 

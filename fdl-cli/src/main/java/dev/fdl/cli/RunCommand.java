@@ -63,6 +63,8 @@ final class RunCommand extends RepoCommand {
       description = "Run the statements in a file, or in standard input for '-'.")
   @Nullable Path sql;
 
+  @Mixin EncodingOption encoding;
+
   @Option(
       names = "--ref",
       paramLabel = "BRANCH",
@@ -115,7 +117,7 @@ final class RunCommand extends RepoCommand {
       throw misuse("Give either --sql FILE, or a command after --.");
     }
     RunOptions options = options();
-    List<String> statements = sql == null ? List.of() : SqlScript.split(TextFile.sql(sql));
+    List<String> statements = sql == null ? List.of() : SqlScript.split(encoding.read(sql));
     if (sql != null && statements.isEmpty()) {
       throw new FdlException(
           (sql.toString().equals("-") ? "Standard input" : sql) + " holds no SQL statement",

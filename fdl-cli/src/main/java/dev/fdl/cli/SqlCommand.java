@@ -36,6 +36,8 @@ final class SqlCommand extends LakeCommand {
       description = "Read the statements from a file, or from standard input for '-'.")
   @Nullable Path file;
 
+  @Mixin EncodingOption encoding;
+
   @Mixin WithOption with;
 
   @Option(names = "--csv", description = "Print rows as CSV, with a header.")
@@ -72,6 +74,6 @@ final class SqlCommand extends LakeCommand {
     if (sql != null || file == null) {
       throw misuse("Give either the SQL or -f FILE.");
     }
-    return TextFile.sql(file);
+    return encoding.read(file);
   }
 }

@@ -28,10 +28,4 @@ final class TextFile {
     }
     return bytes;
   }
-
-  static String sql(Path file) {
-    return ScriptEncoding.decode(
-            bytes(file, 64 << 20, "Load data from a CSV or Parquet file."), "The script")
-        .replace("\r\n", "\n");
-  }
 }

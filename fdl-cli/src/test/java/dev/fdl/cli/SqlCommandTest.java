@@ -244,10 +244,17 @@ class SqlCommandTest {
     for (byte[] saved :
         List.of(
             ("\ufeff" + script).getBytes(UTF_8),
-            ("\ufeff" + script).getBytes(StandardCharsets.UTF_16LE),
-            script.getBytes(Charset.forName("windows-1252")))) {
+            ("\ufeff" + script).getBytes(StandardCharsets.UTF_16LE))) {
       Files.write(folder.resolve("saved.sql"), saved);
       assertEquals("x\n\"é\nà\"\n", fdl.transcript("sql", "~/work", "-f", "~/saved.sql", "--csv"));
+    }
+    for (String encoding : List.of("windows-1252", "UTF-16LE")) {
+      Files.write(folder.resolve("saved.sql"), script.getBytes(Charset.forName(encoding)));
+      assertThat(fdl.transcript("sql", "~/work", "-f", "~/saved.sql"))
+          .contains("is not UTF-8 text: see its line 1", "--encoding " + encoding);
+      assertEquals(
+          "x\n\"é\nà\"\n",
+          fdl.transcript("sql", "~/work", "-f", "~/saved.sql", "--csv", "--encoding", encoding));
     }
   }
 

@@ -411,7 +411,7 @@ class SafePushTest {
   void aNewBranchNeedsAFreeNameButNoNewVersion() throws IOException {
     Version first = commit(work);
     PushResult bare = repo.push(work, as("team/a"));
-    assertEquals(new PushResult(Optional.of("team/a"), List.of(), true, 0), bare);
+    assertEquals(new PushResult(Optional.of("team/a"), List.of(), true, 0, Optional.empty()), bare);
     assertEquals(first, tip("team/a"));
     Files.createDirectories(root.resolve("refs/tags"));
     Files.writeString(root.resolve("refs/tags/release"), first.id() + "\n");

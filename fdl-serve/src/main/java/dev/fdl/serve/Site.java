@@ -78,17 +78,9 @@ public final class Site {
    * Brings the pages up to date. Safe to repeat. The store stays the caller's to close.
    *
    * @param base the address at which readers will find the repository
+   * @param withRows if not, no page has a value from a table, and those of earlier runs are removed
    * @param problems told of damage, which the pages then mark, and of files that a static host will
    *     miss
-   */
-  public static Result write(
-      Store store, RepoOptions options, Optional<String> base, Consumer<String> problems) {
-    return write(store, options, base, true, problems);
-  }
-
-  /**
-   * The same. Without rows, no page has a value from a table, and those of earlier runs are
-   * removed.
    */
   public static Result write(
       Store store,

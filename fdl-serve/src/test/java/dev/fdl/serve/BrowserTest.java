@@ -162,7 +162,11 @@ class BrowserTest {
   @Test
   void theSiteWorksFromAFolderAndUnderAPrefix() throws Exception {
     Site.write(
-        Stores.open(root.toString()), TestLake.options(), Optional.empty(), served.problems::add);
+        Stores.open(root.toString()),
+        TestLake.options(),
+        Optional.empty(),
+        true,
+        served.problems::add);
     assertThat(attachFoundAt(root.resolve("index.html").toUri().toString()))
         .contains("'" + root + "/data/'");
 

@@ -100,7 +100,8 @@ class DuckDbReadersTest {
   @Test
   void siteWarnsThatAStaticHostWouldMissThesePartitions() {
     List<String> notes = new ArrayList<>();
-    Site.write(Stores.open(root.toString()), TestLake.options(), Optional.empty(), notes::add);
+    Site.write(
+        Stores.open(root.toString()), TestLake.options(), Optional.empty(), true, notes::add);
     assertThat(notes).singleElement().asString().contains("On a static host");
   }
 

@@ -191,7 +191,8 @@ class SiteTest {
       Files.writeString(Path.of(lake.repo().url(damaged)), "torn");
       Files.delete(lake.dataFiles().get(0));
       for (Store store : List.of(own, mirror)) {
-        Site.Result site = Site.write(store, TestLake.options(), Optional.empty(), problem -> {});
+        Site.Result site =
+            Site.write(store, TestLake.options(), Optional.empty(), true, problem -> {});
         assertThat(site.index()).isEqualTo(store.location() + "index.html");
         List<Key> pages = new ArrayList<>();
         store.list("", entry -> pages.add(entry.key()));

@@ -164,7 +164,7 @@ class StaticRowsTest {
                       expire(lake, first);
                     }
                   });
-      Site.write(store, TestLake.options(), Optional.empty(), problems::add);
+      Site.write(store, TestLake.options(), Optional.empty(), true, problems::add);
       assertThat(lake.repo().isExpired(first)).isTrue();
       assertThat(holders(lake, "before1", ".html")).isEmpty();
     }

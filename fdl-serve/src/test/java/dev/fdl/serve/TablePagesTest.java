@@ -348,7 +348,7 @@ class TablePagesTest {
         String table = version.selectFirst(".schema a").attr("href").substring(3);
         assertThat(server.get(table.replace(".html", ".csv") + "?sort=n").body())
             .contains("n\n0\n2\n77\n");
-        Site.write(store, TestLake.options(), Optional.empty(), server.problems::add);
+        Site.write(store, TestLake.options(), Optional.empty(), true, server.problems::add);
         assertThat(store.read(new Key(table), 1 << 20).orElseThrow().bytes())
             .asString(UTF_8)
             .contains(">77<");

@@ -34,7 +34,11 @@ class VisitTest {
     Path root = Atlas.build(folder);
     served = new Served(root);
     Site.write(
-        Stores.open(root.toString()), TestLake.options(), Optional.empty(), served.problems::add);
+        Stores.open(root.toString()),
+        TestLake.options(),
+        Optional.empty(),
+        true,
+        served.problems::add);
     nginx = new Nginx(folder.resolve("nginx"), root, "");
   }
 

@@ -23,8 +23,12 @@ public record Draft(
     Author author,
     String message,
     JsonObject details) {
+  /** The release in pom.xml. A jar that embeds fdl may have no manifest to tell it. */
+  private static final String WRITER = "fdl 0.2.0";
+
   private record Header(
       String fdl,
+      String writtenBy,
       VersionId id,
       long seq,
       List<VersionId> parents,
@@ -44,6 +48,7 @@ public record Draft(
         .removeAll(
             Set.of(
                 "fdl",
+                "written_by",
                 "id",
                 "seq",
                 "parents",
@@ -64,6 +69,7 @@ public record Draft(
     Header header =
         new Header(
             Layout.FORMAT,
+            WRITER,
             id,
             parents.isEmpty() ? 1 : parents.get(0).seq() + 1,
             parents.stream().map(VersionRecord::id).toList(),

@@ -63,7 +63,8 @@ public final class Push {
     WorkState state = work.state();
     Optional<RefName> named = options.newBranch().map(RefName::branch);
     if (state.pending().isEmpty() && (named.isEmpty() || state.base().isEmpty())) {
-      return new PushResult(state.branch().map(RefName::name), List.of(), false, 0);
+      return new PushResult(
+          state.branch().map(RefName::name), List.of(), false, 0, Optional.empty());
     }
     RefName branch = named.or(state::branch).orElseThrow(NoBranchException::new);
     try {
@@ -88,7 +89,8 @@ public final class Push {
     boolean followed = work.state().branch().equals(Optional.of(branch));
     if (waiting == 0 && tip.isPresent() && (followed || tip.equals(work.state().base()))) {
       work.save(work.state().withBranch(branch));
-      return new PushResult(Optional.of(branch.name()), List.copyOf(published), false, 0);
+      return new PushResult(
+          Optional.of(branch.name()), List.copyOf(published), false, 0, Optional.empty());
     }
     upstream.requireBaseIsThere(tip);
     requireFresh(tip, followed);

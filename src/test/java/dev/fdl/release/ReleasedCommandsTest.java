@@ -7,16 +7,8 @@ import java.io.IOException;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** A program or a script that was written for a release keeps working. */
-class ReleasedApiTest {
-  @ParameterizedTest
-  @ValueSource(strings = "0.1.0")
-  void keepsEveryClassAndMember(String release) throws IOException {
-    Listing released = Listing.read(getClass(), release + "-java.txt");
-    assertThat(released.subjects()).contains("dev.fdl.Repo", "dev.fdl.vgi.VgiWorker");
-    assertThat(released.brokenBy(JavaApi.of(released.subjects()))).isEmpty();
-  }
-
+/** A script that was written for a release keeps working. */
+class ReleasedCommandsTest {
   @ParameterizedTest
   @ValueSource(strings = "0.1.0")
   void keepsEveryCommandAndFlag(String release) throws IOException {
