@@ -1,5 +1,6 @@
 package dev.fdl.bench;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.fdl.testing.Cli;
@@ -10,6 +11,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -42,7 +44,24 @@ final class RowsBench {
     for (boolean keyed : List.of(false, true)) {
       besideHashing(Files.createDirectory(root.resolve("keyed-" + keyed)), keyed);
     }
+    wideTables(root);
     besideDoltlite(root);
+  }
+
+  private static void wideTables(Path root) throws Exception {
+    Timer timer = new Timer();
+    for (int columns : List.of(200, 2000)) {
+      Cli fdl = Cli.in(Files.createDirectory(root.resolve("wide" + columns)));
+      String more = IntStream.range(2, columns).mapToObj(i -> ", k AS c" + i).collect(joining());
+      fdl.run("init", "repo").ok();
+      fdl.run("checkout", "repo", "ours").ok();
+      fdl.run("sql", "ours", "CREATE TABLE t AS SELECT k, k AS a" + more + " FROM range(2000) r(k)")
+          .ok();
+      fdl.run("commit", "ours", "-m", "Load").ok();
+      diverge(fdl, 2000, 0);
+      timer.time("" + columns, () -> fdl.run("merge", "ours", "b0").ok());
+    }
+    timer.compare("merge of 2,000 columns / of 200", List.of("2000"), List.of("200"));
   }
 
   static void load(Path folder, long rows, boolean keyed) throws IOException {

@@ -9,12 +9,14 @@ import dev.fdl.CheckResult;
 import dev.fdl.CommitOptions;
 import dev.fdl.ConflictException;
 import dev.fdl.LakeDiff;
+import dev.fdl.RetentionOptions;
 import dev.fdl.Transaction;
 import dev.fdl.common.Db;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -83,6 +85,20 @@ class TransactionTest {
   }
 
   @Test
+  void aPruneWithAGracePeriodTakesWhatAKilledOneLeft() {
+    try (Transaction killed = begin()) {
+      Path left =
+          nights.lake.parquet(Path.of(killed.fileLocation() + "part-0.parquet"), "SELECT 1");
+      RetentionOptions defaults = RetentionOptions.defaults();
+
+      nights.repo.prune(nights.repo.planPrune(defaults));
+      assertThat(left).exists();
+      nights.repo.prune(nights.repo.planPrune(defaults.withGrace(Duration.ZERO)));
+      assertThat(left).doesNotExist();
+    }
+  }
+
+  @Test
   void filesAtItsLocationAreNotCopied() {
     try (Transaction change = begin()) {
       Path location = Path.of(change.fileLocation());
@@ -103,6 +119,8 @@ class TransactionTest {
   void aPartitionedTableGetsTheRowsInItsPartitions() throws SQLException {
     try (Transaction change = begin()) {
       new Db(change.connection()).execute("ALTER TABLE towns SET PARTITIONED BY (name)");
+      assertThatThrownBy(() -> change.addFiles("towns", town("1.5")))
+          .hasMessageContaining("one type");
       change.addFiles("towns", town("unnest(['Rye', 'Lewes'])"));
       change.commit(CHANGE);
     }

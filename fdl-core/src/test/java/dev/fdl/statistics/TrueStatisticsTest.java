@@ -3,11 +3,13 @@ package dev.fdl.statistics;
 import static dev.fdl.common.Sql.literal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.fdl.CheckFailedException;
 import dev.fdl.CheckResult;
 import dev.fdl.CommitOptions;
 import dev.fdl.CompactOptions;
+import dev.fdl.FdlException;
 import dev.fdl.MergeOptions;
 import dev.fdl.Progress;
 import dev.fdl.PushOptions;
@@ -170,6 +172,32 @@ class TrueStatisticsTest {
     lake.repo().mergeInto(lake.work(), merge);
     assertThat(lake.read("main").one("SELECT count(*) FROM t WHERE x > 0.1::DOUBLE"))
         .isEqualTo("1");
+  }
+
+  @Test
+  void aRewriteThatWouldLoseDigitsIsRefusedWithSqlThatWorks() {
+    lake.sql(
+        "CREATE TABLE t AS SELECT 0.1::FLOAT AS x, 9007199254740993 AS n",
+        "ALTER TABLE t ALTER x TYPE DOUBLE",
+        "ALTER TABLE t ALTER n TYPE HUGEINT");
+
+    String hint = catchThrowableOfType(FdlException.class, () -> lake.commit("Widen")).hint();
+    lake.sql(hint.substring(hint.indexOf('\n')).replace("*", "x, n::DECIMAL(38, 0) AS n"));
+
+    assertThat(lake.read(lake.commit("Widen")).one("SELECT n FROM t WHERE x > 0.1::DOUBLE"))
+        .isEqualTo("9007199254740993");
+  }
+
+  @Test
+  void anAddedFileWhoseNestedFieldsShareANameIsNotRewritten() {
+    String rows = "SELECT {x: 1} AS a, {x: 1.5::DOUBLE} AS b";
+    Path file = lake.parquet(lake.root().resolve("data/added.parquet"), rows);
+    lake.sql(
+        "CREATE TABLE t AS " + rows + " LIMIT 0",
+        "CALL ducklake_add_data_files('lake', 't', %s)".formatted(literal(file.toString())));
+
+    assertThat(lake.read(lake.commit("Add")).one("SELECT a.x + b.x FROM t")).isEqualTo("2.5");
+    assertThat(lake.dataFiles()).containsExactly(file);
   }
 
   @Test

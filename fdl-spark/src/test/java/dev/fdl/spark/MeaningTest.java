@@ -98,7 +98,7 @@ class MeaningTest {
     wider.put("true", "INTEGER");
     wider.put("16777217", "FLOAT");
     wider.put("4294967295::UINTEGER", "BIGINT");
-    wider.put("9223372036854775807", "HUGEINT");
+
     wider.put("0.1::DECIMAL(9, 3)", "DOUBLE");
     wider.put("0.1::FLOAT", "DOUBLE");
     wider.put("DATE '1960-01-01'", "TIMESTAMP");
@@ -112,9 +112,12 @@ class MeaningTest {
     for (int i = 0; i < values.size(); i++) {
       lake.sql("ALTER TABLE wide ALTER COLUMN c" + i + " SET TYPE " + wider.get(values.get(i)));
     }
+    // The other table's file is rewritten, which would round this value.
+    lake.sql("CREATE TABLE huge AS SELECT 9223372036854775807 AS n");
+    lake.sql("ALTER TABLE huge ALTER COLUMN n SET TYPE HUGEINT");
     lake.commit();
     lake.assertSame("SELECT * FROM $.wide");
-    // Its statistics still say 0.1.
+    lake.assertSame("SELECT * FROM $.huge");
     assertThat(lake.spark("SELECT c5 FROM $.wide WHERE c5 > 0.1D"))
         .containsExactly("0.10000000149011612");
   }

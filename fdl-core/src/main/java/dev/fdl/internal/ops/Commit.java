@@ -51,6 +51,7 @@ public final class Commit {
   private final Watcher watcher;
   private final List<VersionRecord> parents;
   private Optional<VersionRecord> made = Optional.empty();
+  private boolean isHeadFalse;
 
   /** Learns of the new version before it is pushed. */
   @FunctionalInterface
@@ -136,9 +137,12 @@ public final class Commit {
     if (parents.isEmpty() || !hasBranch || Assurance.of(parents.get(0)).hasTrueStatistics()) {
       return false;
     }
-    try (StatisticsAudit audit = new StatisticsAudit(versions)) {
-      return !audit.falseColumns(parents.get(0)).isEmpty();
+    if (!isHeadFalse) {
+      try (StatisticsAudit audit = new StatisticsAudit(versions)) {
+        isHeadFalse = !audit.falseColumns(parents.get(0)).isEmpty();
+      }
     }
+    return isHeadFalse;
   }
 
   /**
@@ -151,7 +155,10 @@ public final class Commit {
     Optional<Catalog> contents;
     if (!frozen.changed()) {
       boolean onlyForgets =
-          !options.ifChanged() && head.isPresent() && LastSnapshot.hasMore(head.get());
+          options.forgetSnapshots()
+              && !options.ifChanged()
+              && head.isPresent()
+              && LastSnapshot.hasMore(head.get());
       contents = onlyForgets ? head : Optional.empty();
     } else if (options.ifChanged() && state.merge().isEmpty()) {
       contents =

@@ -64,6 +64,7 @@ final class TableLoad {
       throws SQLException {
     // Only DuckLake's own writer sorts rows into partitions, and encrypts them.
     if (isEncrypted || shape.filter(old -> !old.partition().isEmpty()).isPresent()) {
+      requireSameColumns(inSql(schema, table), locations);
       db.execute("INSERT INTO " + inSql(schema, table) + " BY NAME FROM " + rowsOf(locations));
       return;
     }
@@ -79,6 +80,24 @@ final class TableLoad {
             "The column %s of %s is NOT NULL, but the files have a null there"
                 .formatted(Text.quote(column.name()), Text.quote(typed)),
             "Correct the files, or drop the constraint.");
+      }
+    }
+  }
+
+  /** An INSERT would round values, and fill in for a missing column. */
+  private void requireSameColumns(String table, List<String> locations) throws SQLException {
+    for (String location : locations) {
+      Optional<String> odd =
+          db.text(
+              """
+              SELECT column_name FROM (FROM (DESCRIBE FROM %s) UNION ALL FROM (DESCRIBE FROM %s))
+              QUALIFY count(*) OVER (PARTITION BY lower(column_name), column_type) = 1"""
+                  .formatted(table, rowsOf(List.of(location))));
+      if (odd.isPresent()) {
+        throw new FdlException(
+            "The table %s and a file do not both have the column %s, with one type"
+                .formatted(Text.quote(typed), Text.quote(odd.get())),
+            "Correct the file, or insert its rows with SQL.");
       }
     }
   }

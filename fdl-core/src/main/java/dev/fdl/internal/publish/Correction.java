@@ -1,6 +1,7 @@
 package dev.fdl.internal.publish;
 
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toSet;
 
@@ -10,6 +11,7 @@ import dev.fdl.internal.ducklake.catalog.Catalog;
 import dev.fdl.internal.ducklake.statistics.Misread;
 import dev.fdl.internal.ducklake.statistics.Statistics;
 import dev.fdl.internal.repo.Storage;
+import dev.fdl.internal.rows.PatchProof;
 import dev.fdl.internal.rows.Rewrite;
 import dev.fdl.internal.rows.RowEngine;
 import dev.fdl.store.Key;
@@ -17,6 +19,7 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes a new catalog give its readers right answers: it corrects the statistics, and rewrites the
@@ -59,20 +62,40 @@ final class Correction {
                   .formatted(
                       Text.count(live().stream().map(Misread::file).distinct().count(), "file"),
                       liveColumns()));
-      catalog =
-          Rewrite.run(
-              engine,
-              catalog,
-              live().stream().collect(groupingBy(Misread::table, mapping(Misread::file, toSet()))));
+      try {
+        catalog =
+            Rewrite.run(
+                engine,
+                catalog,
+                live().stream()
+                    .collect(groupingBy(Misread::table, mapping(Misread::file, toSet()))));
+      } catch (PatchProof.Failed e) {
+        throw refusal(e);
+      }
       found = correct(engine, catalog, earlier);
     }
     if (!live().isEmpty()) {
-      throw new FdlException(
-          "DuckDB's filters on " + liveColumns() + " would miss rows, even after a rewrite",
-          "In a working catalog, make the table again with no partitions: CREATE OR REPLACE TABLE name AS FROM name;");
+      throw refusal(null);
     }
     Misread.forgetSnapshots(catalog, found.misreads());
     return catalog;
+  }
+
+  private FdlException refusal(@Nullable Exception cause) {
+    return new FdlException(
+        "DuckDB's filters on "
+            + liveColumns()
+            + " would miss rows, and fdl could not rewrite the files exactly",
+        "Nothing was published. Run this in a working catalog, and commit. Parquet holds a HUGEINT as a DOUBLE, so cast such a column to DECIMAL(38, 0) there:"
+            + live().stream()
+                .map(
+                    file ->
+                        "\n  CREATE OR REPLACE TABLE %s AS SELECT * FROM %1$s;"
+                            .formatted(file.tableInSql()))
+                .distinct()
+                .sorted()
+                .collect(joining()),
+        cause);
   }
 
   private List<Misread> live() {

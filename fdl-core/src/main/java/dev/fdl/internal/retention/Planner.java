@@ -36,10 +36,13 @@ import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Works out what an expire or a prune would remove. It only reads. */
 public final class Planner {
+
+  private static final Pattern OF_A_TRANSACTION = Pattern.compile("/added-[0-9a-f-]{36}/");
 
   private final Storage repo;
   private final Versions versions;
@@ -157,15 +160,16 @@ public final class Planner {
           pinnedBytes += pinned.contains(file.key()) ? file.size() : 0;
           if (!keptFiles.spares(file.key())) {
             unused.put(file.key(), Optional.of(file));
-          } else if (!keptFiles.names(file.key()) && !isDuckLakes(file)) {
+          } else if (!keptFiles.names(file.key()) && !isWrittenForALake(file)) {
             unused.put(file.key(), Optional.empty());
           }
         });
     return unused.isEmpty();
   }
 
-  private static boolean isDuckLakes(Store.Entry file) {
-    return KeptFiles.DUCKLAKE_NAME.matcher(file.key().name()).matches();
+  private static boolean isWrittenForALake(Store.Entry file) {
+    return KeptFiles.DUCKLAKE_NAME.matcher(file.key().name()).matches()
+        || OF_A_TRANSACTION.matcher(file.key().path()).find();
   }
 
   private List<Store.Entry> candidates() {
@@ -186,10 +190,10 @@ public final class Planner {
     }
   }
 
-  /** With an explicit grace period, a name that DuckLake gave is proof enough. */
+  /** With an explicit grace period, a name that DuckLake or a transaction gave is proof enough. */
   private void takeStrays() {
     for (Store.Entry file : candidates()) {
-      if (isDuckLakes(file) && roots.isGivenUp(file, options)) {
+      if (isWrittenForALake(file) && roots.isGivenUp(file, options)) {
         files.put(file.key().path(), file.size());
         unused.remove(file.key());
       }
@@ -216,7 +220,7 @@ public final class Planner {
         });
     for (Store.Entry file : candidates()) {
       if (!proven.contains(file.key())) {
-        if (isDuckLakes(file)) {
+        if (isWrittenForALake(file)) {
           spareStray(file);
         }
       } else if (isOldCandidate(file.key())) {

@@ -20,7 +20,16 @@ import java.util.Map;
  * It compares the catalogs before and after, and reads the delete files and the new data files in
  * which they differ: exactly the meant places must be gone, and exactly the meant values new.
  */
-final class PatchProof {
+public final class PatchProof {
+  /** The patched rows are not those that were meant. */
+  public static final class Failed extends FdlException {
+    private static final long serialVersionUID = 1L;
+
+    private Failed(String message, String hint) {
+      super(message, hint);
+    }
+  }
+
   private final RowEngine engine;
   private final CatalogState before;
   private final CatalogState after;
@@ -106,7 +115,7 @@ final class PatchProof {
   }
 
   private static FdlException failure(String subject, String fault) {
-    return new FdlException(
+    return new Failed(
         "The new rows of "
             + subject
             + " failed fdl's own check, so nothing was published: "

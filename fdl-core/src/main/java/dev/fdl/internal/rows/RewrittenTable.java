@@ -126,7 +126,6 @@ public final class RewrittenTable {
     long allowance = key.isEmpty() ? 0 : allowance();
     if (Math.abs(after - before) > allowance
         || (oldHashes.isPresent() && !isWhole(oldHashes.get()))
-        || wasWidenedToDouble()
         || holdsDroppedValues()) {
       return Optional.empty();
     }
@@ -187,15 +186,6 @@ public final class RewrittenTable {
                   + Text.indentedList(damaged));
     }
     return damaged.isEmpty();
-  }
-
-  /** Filters miss some of a DOUBLE column's values in files that hold them as FLOAT. */
-  private boolean wasWidenedToDouble() {
-    return pair.isReplaced()
-        && pair.oldShape().columns().stream()
-            .filter(field -> field.type().equals("float64"))
-            .flatMap(field -> pair.from().past(pair.before(), field.id()))
-            .anyMatch(form -> form.type().equals("float32"));
   }
 
   /** Whether going back to the old files would bring back values that the job has erased. */

@@ -41,7 +41,7 @@ final class StatisticsCheck {
         try {
           Set<String> columns = audit.falseColumns(version);
           String problem =
-              "of %s has false statistics, by which DuckDB can miss rows of %s. "
+              "of %s has false statistics, or ones that cannot be proved, by which DuckDB can miss rows of %s. "
                   .formatted(version.label(), Text.cut(String.join(", ", columns), 300));
           if (!columns.isEmpty() && history.isBranchTip(version.id())) {
             findings.addContent(

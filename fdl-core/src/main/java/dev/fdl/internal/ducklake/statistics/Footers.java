@@ -28,7 +28,8 @@ public final class Footers {
 
   /**
    * A row for each file and column. {@code written} is its type in the file. A bound is null unless
-   * every row group with a value has one.
+   * every row group with a value has one. An added file's nested fields are found by their own
+   * names, so two that share one have no row.
    */
   private static final String LOAD =
       """
@@ -46,8 +47,9 @@ public final class Footers {
       placed AS (
         SELECT k.*, f.table_id, if(f.mapping_id IS NULL, field_id, target_field_id) AS column_id
         FROM chunks AS k JOIN ducklake_data_file AS f USING (data_file_id)
-        LEFT JOIN ducklake_name_mapping AS m ON m.mapping_id = f.mapping_id AND lower(source_name) = lower(name)
-          AND (parent_column IS NULL) = is_outermost AND is_partition IS NOT TRUE),
+        LEFT JOIN (FROM ducklake_name_mapping WHERE is_partition IS NOT TRUE
+                   QUALIFY count(*) OVER (PARTITION BY mapping_id, lower(source_name), parent_column IS NULL) = 1) AS m
+          ON m.mapping_id = f.mapping_id AND lower(source_name) = lower(name) AND (parent_column IS NULL) = is_outermost),
       ranked AS (
         SELECT *, num_values = nulls AS is_empty, %3$s AS low, %4$s AS high
         FROM placed JOIN %2$s USING (table_id, column_id))

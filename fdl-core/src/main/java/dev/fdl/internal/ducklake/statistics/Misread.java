@@ -1,5 +1,6 @@
 package dev.fdl.internal.ducklake.statistics;
 
+import dev.fdl.common.Sql;
 import dev.fdl.internal.ducklake.catalog.Catalog;
 import java.sql.SQLException;
 import java.util.Collection;
@@ -12,7 +13,8 @@ import java.util.List;
  * @param table its uuid
  * @param column the name of the column that the filters are on, with its table's
  */
-public record Misread(String table, String column, long file, long begin, long end) {
+public record Misread(
+    String table, String tableInSql, String column, long file, long begin, long end) {
   private static final long NO_END = Long.MAX_VALUE;
 
   /**
@@ -77,21 +79,25 @@ public record Misread(String table, String column, long file, long begin, long e
     }
     return catalog.list(
         """
-        SELECT (SELECT any_value(table_uuid)::VARCHAR FROM ducklake_table WHERE table_id = m.table_id), %s, data_file_id, since, until
+        SELECT owner, schema_name, name, %s, data_file_id, since, until
         FROM (SELECT data_file_id, f.table_id, column_id, greatest(f.begin_snapshot, s.begin_snapshot) AS since,
                 least(f.end_snapshot, s.end_snapshot, %d,
                   (SELECT max(coalesce(end_snapshot, %2$d)) FROM ducklake_table WHERE table_id = f.table_id)) AS until
               FROM (%s) AS s JOIN ducklake_data_file AS f USING (data_file_id) WHERE record_count > 0) AS m
+        JOIN (SELECT table_id, any_value(table_uuid)::VARCHAR AS owner, any_value(schema_name) AS schema_name,
+                arg_max(table_name, t.begin_snapshot) AS name
+              FROM ducklake_table AS t JOIN ducklake_schema USING (schema_id) GROUP BY ALL) USING (table_id)
         WHERE EXISTS (FROM ducklake_snapshot WHERE snapshot_id >= since AND snapshot_id < until)
         """
             .formatted(Columns.nameOf("m"), NO_END, suspects),
         row ->
             new Misread(
                 row.getString(1),
-                row.getString(2),
-                row.getLong(3),
-                row.getLong(4),
-                row.getLong(5)));
+                Sql.identifier(row.getString(2)) + "." + Sql.identifier(row.getString(3)),
+                row.getString(4),
+                row.getLong(5),
+                row.getLong(6),
+                row.getLong(7)));
   }
 
   /** Forgets the snapshots that have any of these, none of which may be the last. */

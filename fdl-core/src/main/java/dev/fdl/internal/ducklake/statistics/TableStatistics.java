@@ -61,8 +61,7 @@ final class TableStatistics {
           type <> 'varchar' AND table_id IN (SELECT table_id FROM %1$s.ducklake_table_stats JOIN live USING (table_id, record_count)) AS must_be_exact
         FROM %1$s.ducklake_table_column_stats AS s JOIN ducklake_table_column_stats AS d USING (table_id, column_id)
         JOIN %2$s USING (table_id, column_id)
-        WHERE NOT is_retyped AND table_id IN (SELECT table_id FROM ducklake_data_file WHERE record_count > 0)
-          AND table_id NOT IN (SELECT table_id FROM ducklake_data_file WHERE encryption_key <> ''))
+        WHERE NOT is_retyped AND table_id IN (SELECT table_id FROM ducklake_data_file WHERE record_count > 0))
       SELECT %7$s FROM (
         SELECT table_id, column_id FROM compared WHERE is_comparable AND (hides_null
           OR (claimed_low IS NOT NULL AND (claimed_low = low OR (claimed_low < low AND NOT must_be_exact)) IS NOT TRUE)
