@@ -61,8 +61,9 @@ class ServeCommandTest {
     Shell shell = new Shell(folder).withCheckout();
     assertThat(shell.transcript("site", "~/repo", "--base", "https://data.example/towns"))
         .isEqualTo("https://data.example/towns/index.html\n! Wrote 1 of 1 page.\n");
+    // With no version yet, the page names no address, and so is the same.
     assertThat(shell.transcript("site", "~/repo"))
-        .isEqualTo("~/repo/index.html\n! Wrote 1 of 1 page.\n");
+        .isEqualTo("~/repo/index.html\n! Wrote 0 of 1 page.\n");
     assertThat(shell.transcript("serve", "~/repo", "--port", "70000"))
         .contains("0 to 65535", "exit 2");
     assertThat(shell.transcript("serve", "~/repo", "--host", " "))

@@ -58,7 +58,11 @@ class LakeViewTest {
 
   @Test
   void everyTypeHasTheNameThatDuckDbGivesIt() {
-    List<String> types = new ArrayList<>(Stream.of(Scalar.values()).map(Scalar::sql).toList());
+    // Only a version of an earlier release can have a TIME_NS.
+    assertThat(LakeType.of("time_ns", List.of()).sql()).isEqualTo("TIME_NS");
+    List<Scalar> scalars =
+        Stream.of(Scalar.values()).filter(type -> type != Scalar.TIME_NS).toList();
+    List<String> types = new ArrayList<>(scalars.stream().map(Scalar::sql).toList());
     types.addAll(
         List.of(
             "DECIMAL(38,10)",
@@ -79,7 +83,7 @@ class LakeViewTest {
       assertThat(lake.rows(describe.formatted("memory.copy")))
           .isEqualTo(lake.rows(describe.formatted("t")));
       Iterator<Field> field = fields.iterator();
-      for (Scalar scalar : Scalar.values()) {
+      for (Scalar scalar : scalars) {
         // DuckDB writes TIMESTAMP_US by its shorter name.
         assertThat(field.next().type())
             .isEqualTo(scalar == Scalar.TIMESTAMP_US ? Scalar.TIMESTAMP : scalar);

@@ -14,8 +14,12 @@ import dev.fdl.internal.repo.Storage;
 import dev.fdl.internal.rows.PatchProof;
 import dev.fdl.internal.rows.Rewrite;
 import dev.fdl.internal.rows.RowEngine;
+import dev.fdl.store.ByteRange;
 import dev.fdl.store.Key;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
@@ -27,18 +31,20 @@ import org.jspecify.annotations.Nullable;
  */
 final class Correction {
   private final RowEngine engine;
+  private final NewFiles files;
   private final Optional<Catalog> earlier;
   private Catalog catalog;
   private Statistics.Findings found;
 
   /** Corrects the statistics. {@code earlier} is a catalog whose own are known to be true. */
-  Correction(RowEngine engine, Catalog catalog, Optional<Catalog> earlier)
+  Correction(RowEngine engine, NewFiles files, Catalog catalog, Optional<Catalog> earlier)
       throws IOException, SQLException {
+    this.files = files;
     this.engine = engine;
     this.earlier = earlier;
     this.catalog = catalog;
     catalog.unseal();
-    this.found = correct(engine, catalog, earlier);
+    this.found = correct();
   }
 
   /** Whether {@link #finish} will change more than statistics. */
@@ -72,7 +78,7 @@ final class Correction {
       } catch (PatchProof.Failed e) {
         throw refusal(e);
       }
-      found = correct(engine, catalog, earlier);
+      found = correct();
     }
     if (!live().isEmpty()) {
       throw refusal(null);
@@ -107,11 +113,16 @@ final class Correction {
         String.join(", ", live().stream().map(Misread::column).distinct().sorted().toList()));
   }
 
-  private static Statistics.Findings correct(
-      RowEngine engine, Catalog catalog, Optional<Catalog> earlier)
-      throws IOException, SQLException {
+  private Statistics.Findings correct() throws IOException, SQLException {
     Storage repo = engine.repo();
     return Statistics.correct(
-        catalog, earlier, repo.config().dataDir(), new Tails(repo, engine.drafts()::find));
+        catalog, earlier, repo.config().dataDir(), new Tails(repo, this::open));
+  }
+
+  private Optional<InputStream> open(Key key, ByteRange range) throws IOException {
+    Optional<Path> draft = engine.drafts().find(key);
+    return draft.isPresent()
+        ? Optional.of(range.of(Files.newInputStream(draft.get())))
+        : files.open(key, range);
   }
 }

@@ -1,6 +1,7 @@
 package dev.fdl.internal.publish;
 
 import dev.fdl.FdlException;
+import dev.fdl.VersionId;
 import dev.fdl.common.Parallel;
 import dev.fdl.common.Text;
 import dev.fdl.internal.ducklake.catalog.FileChanges;
@@ -9,8 +10,14 @@ import dev.fdl.internal.format.Manifest;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.repo.Storage;
 import dev.fdl.internal.repo.Versions;
+import dev.fdl.store.ByteRange;
 import dev.fdl.store.Key;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.FilterOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -18,8 +25,10 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** Hashes the files that a catalog names and that its parents' manifests lack. */
 final class NewFiles {
@@ -27,6 +36,8 @@ final class NewFiles {
   private final List<VersionRecord> known = new ArrayList<>();
   private final Map<Key, String> given = new HashMap<>();
 
+  private final Map<VersionId, Optional<Manifest>> manifests = new HashMap<>();
+  private final Map<Key, Digest> digested = new ConcurrentHashMap<>();
   private final Set<Key> notParquet = new HashSet<>();
 
   NewFiles(Versions versions) {
@@ -46,20 +57,62 @@ final class NewFiles {
     notParquet.addAll(keys);
   }
 
+  /** Opens part of a file. One that needs a hash gets it on the way, which saves a request. */
+  Optional<InputStream> open(Key key, ByteRange range) throws IOException {
+    if (knownHash(key) != null) {
+      return Tails.inStore(versions.repo()).open(key, range);
+    }
+    try (InputStream whole = versions.repo().store().open(key).orElse(null)) {
+      if (whole == null) {
+        return Optional.empty();
+      }
+      ByteArrayOutputStream part = new ByteArrayOutputStream();
+      digested.put(key, Digest.copy(whole, keeping(range, part), Long.MAX_VALUE));
+      return Optional.of(new ByteArrayInputStream(part.toByteArray()));
+    }
+  }
+
+  /** Passes on only the bytes that lie in a range. */
+  private static OutputStream keeping(ByteRange range, OutputStream part) {
+    return new FilterOutputStream(part) {
+      private long position;
+
+      @Override
+      public void write(byte[] bytes, int start, int length) throws IOException {
+        long from = Math.max(0, range.offset() - position);
+        long to = Math.min(length, range.offset() + range.length() - position);
+        if (from < to) {
+          out.write(bytes, start + (int) from, (int) (to - from));
+        }
+        position += length;
+      }
+    };
+  }
+
+  private @Nullable String knownHash(Key key) throws IOException {
+    String hash = given.get(key);
+    for (int i = 0; hash == null && i < known.size(); i++) {
+      hash = manifestOf(known.get(i)).map(manifest -> manifest.hashOf(key)).orElse(null);
+    }
+    return hash;
+  }
+
+  private synchronized Optional<Manifest> manifestOf(VersionRecord version) throws IOException {
+    Optional<Manifest> manifest = manifests.get(version.id());
+    if (manifest == null) {
+      manifest = versions.manifest(version);
+      manifests.put(version.id(), manifest);
+    }
+    return manifest;
+  }
+
   /** The hash of every file in {@code sizes}. */
   Map<Key, String> hash(Map<Key, Long> sizes) throws IOException {
     Storage repo = versions.repo();
-    List<Manifest> manifests = new ArrayList<>();
-    for (VersionRecord version : known) {
-      versions.manifest(version).ifPresent(manifests::add);
-    }
     Map<Key, String> hashes = new LinkedHashMap<>();
     List<Key> unhashed = new ArrayList<>();
     for (Key key : sizes.keySet()) {
-      String hash = given.get(key);
-      for (int i = 0; hash == null && i < manifests.size(); i++) {
-        hash = manifests.get(i).hashOf(key);
-      }
+      String hash = knownHash(key);
       if (hash == null) {
         unhashed.add(key);
       } else {
@@ -121,14 +174,18 @@ final class NewFiles {
       "If you cannot, check out a second working catalog, attach both, and copy over the tables"
           + " that still read.";
 
-  private static Map<Key, Digest> digest(Storage repo, List<Key> keys) throws IOException {
+  private Map<Key, Digest> digest(Storage repo, List<Key> keys) throws IOException {
     Map<Key, Digest> found = new ConcurrentHashMap<>();
     Parallel.forEach(
         keys,
         repo.store().concurrency(),
         repo.progress(),
         "Hashing new files",
-        key -> repo.digest(key).ifPresent(digest -> found.put(key, digest)));
+        key -> {
+          Digest read = digested.get(key);
+          (read == null ? repo.digest(key) : Optional.of(read))
+              .ifPresent(digest -> found.put(key, digest));
+        });
     if (!found.isEmpty()) {
       repo.store().sync(found.keySet());
     }

@@ -156,6 +156,7 @@ public final class NewVersion {
       Correction correction =
           new Correction(
               rows,
+              files,
               draft,
               parentCatalog.filter(parent -> assured.orElseThrow().hasTrueStatistics()));
       if (correction.changesContents() && !mayRewrite) {

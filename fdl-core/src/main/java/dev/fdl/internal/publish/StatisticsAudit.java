@@ -15,7 +15,6 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.SortedSet;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
@@ -44,7 +43,7 @@ public final class StatisticsAudit implements Closeable {
   }
 
   private void readTails(List<Footers.File> files, Footers.Sink sink) throws IOException {
-    new Tails(versions.repo(), key -> Optional.empty())
+    new Tails(versions.repo(), Tails.inStore(versions.repo()))
         .readTails(
             files.stream().filter(file -> !tails.containsKey(file.key())).toList(),
             (file, tail) -> {

@@ -7,39 +7,37 @@ import dev.fdl.store.ByteRange;
 import dev.fdl.store.Key;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 
-/**
- * Reads the ends of data files, several at a time.
- *
- * @param drafts gives the path of a file that is not in the repository yet
- */
-record Tails(Storage repo, Function<Key, Optional<Path>> drafts) implements Footers.Source {
+/** Reads the ends of data files, several at a time. */
+record Tails(Storage repo, Opener opener) implements Footers.Source {
+  /** Opens part of a file, if the file exists. */
+  @FunctionalInterface
+  interface Opener {
+    Optional<InputStream> open(Key key, ByteRange range) throws IOException;
+  }
+
+  /** Asks the store for just the range. */
+  static Opener inStore(Storage repo) {
+    return (key, range) -> repo.store().openRange(key, range.offset(), range.length());
+  }
+
   @Override
   public void readTails(List<Footers.File> files, Footers.Sink sink) throws IOException {
     Parallel.forEach(
         files,
         repo.store().concurrency(),
         repo.progress(),
-        "Checking statistics",
+        "Checking data files",
         file -> {
-          try (InputStream tail = open(file).orElse(null)) {
+          ByteRange range =
+              new ByteRange(file.tailStart(), Math.max(1, file.bytes() - file.tailStart()));
+          try (InputStream tail = opener.open(file.key(), range).orElse(null)) {
             if (tail != null) {
               sink.accept(file, tail);
             }
           }
         });
-  }
-
-  private Optional<InputStream> open(Footers.File file) throws IOException {
-    ByteRange range = new ByteRange(file.tailStart(), Math.max(1, file.bytes() - file.tailStart()));
-    Optional<Path> draft = drafts.apply(file.key());
-    return draft.isPresent()
-        ? Optional.of(range.of(Files.newInputStream(draft.get())))
-        : repo.store().openRange(file.key(), range.offset(), range.length());
   }
 }
