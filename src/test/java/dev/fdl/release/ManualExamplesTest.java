@@ -92,6 +92,7 @@ class ManualExamplesTest {
 
     assertThat(program.onExit().join().exitValue()).as(output).isZero();
     assertThat(output)
-        .contains("AS towns (READ_ONLY", "[Merge census into main, Nightly, Add Rye, First]");
+        .contains(
+            "AS towns (READ_ONLY", "[Merge census into main, Nightly, Add Rye, Census, First]");
   }
 }

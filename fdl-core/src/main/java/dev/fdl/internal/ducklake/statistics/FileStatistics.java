@@ -35,7 +35,8 @@ final class FileStatistics {
       SELECT data_file_id, table_id, column_id, has_nan, counts_hold IS TRUE AS keeps_counts,
         bounds_hold IS TRUE AND may_mislead IS NOT TRUE AS keeps_bounds,
         NOT counts_hold OR value_count + null_count <> total OR (has_bounds AND contains_nan)
-          OR (NOT contains_nan AND coalesce(low, high) IS NULL AND nulls < total)
+          OR (NOT contains_nan AND coalesce(low, high) IS NULL AND nulls < total
+            AND concat(min_value, max_value) NOT LIKE '%%inf%%')
           OR (coalesce(claimed_low, claimed_high) IS NOT NULL AND coalesce(NOT bounds_hold, type NOT LIKE 'float%%')) AS is_false
       FROM judged WHERE NOT keeps_counts OR NOT keeps_bounds OR has_nan IS DISTINCT FROM contains_nan
       """;
