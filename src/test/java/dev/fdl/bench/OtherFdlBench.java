@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.fdl.testing.Cli;
 import dev.fdl.testing.Duck;
 import dev.fdl.testing.ManyFiles;
+import dev.fdl.testing.Project;
 import dev.fdl.testing.TestLake;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,7 +28,10 @@ final class OtherFdlBench {
   private OtherFdlBench(Path folder) {
     Cli fdl = Cli.in(folder).withTimeout(Duration.ofMinutes(20));
     String other = requireNonNull(System.getenv("FDL_BENCH_OTHER"), "Set FDL_BENCH_OTHER");
-    programs = Map.of("this", fdl, "other", fdl.withProgram(Path.of(other)));
+    String cache = Project.root().resolve("packaging/target/other-cache").toString();
+    programs =
+        Map.of(
+            "this", fdl, "other", fdl.withProgram(Path.of(other)).withEnv("FDL_CACHE_DIR", cache));
     programs.get("other").withEnv("FDL_CLASS_ARCHIVE", "now").run("--version").ok();
   }
 
