@@ -34,7 +34,7 @@ public interface History {
   /** The newest of these versions and their ancestors, each before its parents. */
   List<Version> walk(Collection<VersionId> tips, int limit);
 
-  /** The same for all that any ref reaches. */
+  /** Walks all the versions that any ref reaches. */
   default List<Version> walk(int limit) {
     return walk(refs().stream().map(Ref::version).toList(), limit);
   }

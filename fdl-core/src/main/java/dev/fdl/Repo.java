@@ -182,7 +182,7 @@ public final class Repo implements AutoCloseable {
     Errors.run(() -> repo.inWritableStore().requireWritableTip());
   }
 
-  /** The same, judging by these versions instead of the default branch's. */
+  /** Fails if fdl can only read a repository that has these versions. */
   public void requireWritable(List<Version> versions) {
     Errors.run(
         () -> {
@@ -308,7 +308,10 @@ public final class Repo implements AutoCloseable {
     return pull(work, Resolution.none());
   }
 
-  /** The same, settling conflicts. Where it names a side, rows combine as in a merge. */
+  /**
+   * Pulls, and settles conflicts by a resolution. Where it names a side, rows combine as in a
+   * merge.
+   */
   public PullResult pull(Path work, Resolution resolution) {
     return Errors.call(() -> Pull.run(repo.inWritableStore(), work, resolution));
   }
@@ -356,7 +359,10 @@ public final class Repo implements AutoCloseable {
     return Errors.call(() -> Merge.run(repo.inWritableStore(), work, OpenMerge.Kind.UNDO, options));
   }
 
-  /** The same on a branch, with no working catalog, and so without {@code Mode.NO_COMMIT}. */
+  /**
+   * Takes back a version's changes on a branch, with no working catalog, and so without {@code
+   * Mode.NO_COMMIT}.
+   */
   public MergeResult undo(String branch, MergeOptions options) {
     return Errors.call(() -> Merge.undo(repo.inWritableStore(), RefName.branch(branch), options));
   }
@@ -495,8 +501,8 @@ public final class Repo implements AutoCloseable {
   }
 
   /**
-   * The same as seen from a working catalog, whose unpushed versions get the names that they will
-   * have.
+   * Names for versions as seen from a working catalog, whose unpushed versions get the names that
+   * they will have.
    */
   public VersionNames names(Path work) {
     return Errors.call(() -> new Names(repo.versions(), WorkFolder.of(work).peek().branch()));
@@ -534,7 +540,10 @@ public final class Repo implements AutoCloseable {
     return AttachSql.readOnly(url(version), repo.dataPath(), name);
   }
 
-  /** The same for readers who find the repository at this root. Nothing is checked or contacted. */
+  /**
+   * An {@code ATTACH} for readers who find the repository at this root. Nothing is checked or
+   * contacted.
+   */
   public String attach(Version version, String name, String root) {
     return AttachSql.readOnly(url(version, root), root + dataDir(), name);
   }

@@ -77,8 +77,8 @@ final class DetailsReader {
   }
 
   /**
-   * The same from the start of its run, unless its own catalog is damaged or the sizes do not add
-   * up.
+   * Reads a version's details from the start of its run, unless its own catalog is damaged or the
+   * sizes do not add up.
    */
   VersionDetails read(Version version, DataRuns.Place place) {
     return read(place.start())

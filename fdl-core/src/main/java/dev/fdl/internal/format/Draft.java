@@ -40,7 +40,7 @@ public record Draft(
 
   private record Part(String path, Optional<String> storage, long bytes, String sha256) {}
 
-  /** The same version on other parents. */
+  /** A draft that says what a record does, on other parents. */
   public static Draft copyOf(VersionRecord record, List<VersionRecord> parents) {
     Map<String, Object> details = new LinkedHashMap<>(record.json().members());
     details

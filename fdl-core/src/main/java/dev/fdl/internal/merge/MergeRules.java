@@ -15,7 +15,7 @@ public record MergeRules(Purpose purpose, Resolution resolution) {
   public enum Purpose {
     /** A version on our branch. */
     MERGE,
-    /** The same, but a conflict gets our value and is reported with the result. */
+    /** A merge in which a conflict gets our value and is reported with the result. */
     PREVIEW,
     /**
      * Our work on top of theirs. It orders racing programs, so any row that both changed conflicts:

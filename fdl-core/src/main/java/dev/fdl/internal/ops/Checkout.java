@@ -169,7 +169,7 @@ public final class Checkout {
             Optional.empty()));
   }
 
-  /** The same for all who check out the empty repository, so that their work can be combined. */
+  /** All who check out the empty repository get this uuid, so that their work can be combined. */
   private String mainSchemaUuid() {
     String seed = "main of " + repo.config().id().orElse("");
     return UUID.nameUUIDFromBytes(seed.getBytes(UTF_8)).toString();

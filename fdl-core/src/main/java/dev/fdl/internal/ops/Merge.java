@@ -92,7 +92,7 @@ public final class Merge {
     }
   }
 
-  /** The same for an undo with no working catalog. */
+  /** Takes back a version's changes on a branch, with no working catalog. */
   public static MergeResult undo(Storage repo, RefName branch, MergeOptions options)
       throws IOException, SQLException {
     if (options.mode() == MergeOptions.Mode.NO_COMMIT) {

@@ -373,7 +373,7 @@ public final class RefIndex {
     return listed && repo.store().stat(head.key()).isEmpty() ? Optional.of(head) : Optional.empty();
   }
 
-  /** The same for a reader, who may be refused any file that is absent. */
+  /** The default branch if it is lost, for a reader who may be refused any file that is absent. */
   public Optional<RefName> lostHeadIfVisible() throws IOException {
     try {
       return lostHead();

@@ -232,7 +232,7 @@ public final class Storage {
     }
   }
 
-  /** The same, judging by the default branch's version. */
+  /** Refuses a repository that fdl only reads, judging by the default branch's version. */
   public void requireWritableTip() throws IOException {
     Optional<Refs.Tip> tip = refs().read(refs().head());
     requireWritable(tip.isEmpty() ? List.of() : List.of(versions().get(tip.get().id())));

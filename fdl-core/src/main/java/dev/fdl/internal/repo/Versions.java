@@ -205,7 +205,7 @@ public final class Versions {
     return new Names(this, Optional.empty()).label(version);
   }
 
-  /** The same for a version that is likely on this ref. */
+  /** The label of a version that is likely on this ref. */
   public String label(Version version, RefName ref) {
     return new Names(this, Optional.of(ref).filter(RefName::isBranch)).label(version);
   }

@@ -36,7 +36,7 @@ public final class RowChanges {
     this(engine, new MovedRows(engine), cells, base, sides);
   }
 
-  /** The same, with the places that an earlier reading gave. */
+  /** Reads the changes, numbering places as an earlier reading did. */
   RowChanges(RowEngine engine, MovedRows moved, Cells cells, TableSide base, List<TableSide> sides)
       throws IOException, SQLException {
     this.engine = engine;
@@ -103,7 +103,7 @@ public final class RowChanges {
     return of(side, identity, Optional.empty());
   }
 
-  /** The same, plus the rows of another answer that this side only moved. */
+  /** A side's changed rows, plus those rows of another answer that this side only moved. */
   String of(int side, Identity identity, Optional<String> alsoThoseIn)
       throws IOException, SQLException {
     String id =

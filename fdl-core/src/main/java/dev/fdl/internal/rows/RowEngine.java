@@ -121,9 +121,9 @@ public final class RowEngine implements Closeable {
   }
 
   /**
-   * The same, with each join building its hash table on the right. A lake with no statistics looks
-   * empty, so DuckDB would otherwise hash the lake. Asking it for statistics takes a query for each
-   * column.
+   * Keeps a query's rows, with each join building its hash table on the right. A lake with no
+   * statistics looks empty, so DuckDB would otherwise hash the lake. Asking it for statistics takes
+   * a query for each column.
    */
   public String keepInOrder(String query) throws IOException, SQLException {
     String name = newName();

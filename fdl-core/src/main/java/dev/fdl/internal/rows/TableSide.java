@@ -22,7 +22,7 @@ public record TableSide(CatalogState state, String uuid, List<Shape.Field> colum
     return withAllFiles(engine).attachLoaded(engine);
   }
 
-  /** The same for the rows of its loaded files. */
+  /** Returns the name under which the engine reads the rows of its loaded files. */
   String attachLoaded(RowEngine engine) throws IOException, SQLException {
     Map<FileId, Long> numbered = new LinkedHashMap<>();
     state

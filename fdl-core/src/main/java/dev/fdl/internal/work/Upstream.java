@@ -51,7 +51,7 @@ public final class Upstream {
     return settle(branch.get(), repo.refs().read(branch.get()));
   }
 
-  /** The same, with {@link #probeOnce} beside it. */
+  /** Settles the pending versions against a branch's tip, and runs {@link #probeOnce} meanwhile. */
   public Optional<VersionId> settleAndProbe(RefName branch) throws IOException {
     List<Refs.Tip> tip = new ArrayList<>();
     repo.together(() -> repo.refs().read(branch).ifPresent(tip::add), this::probeOnce);

@@ -170,7 +170,7 @@ public final class CatalogCopy {
     return setting("encrypted").filter("true"::equalsIgnoreCase).isPresent();
   }
 
-  /** The same for two copies only if the lake has not changed between them. */
+  /** A text that two copies share only if the lake has not changed between them. */
   public String fingerprint() throws SQLException {
     String time = isSqlite ? "snapshot_time" : "epoch_us(snapshot_time::TIMESTAMPTZ)";
     List<String> queries =

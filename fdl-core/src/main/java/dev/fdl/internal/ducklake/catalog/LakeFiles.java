@@ -63,8 +63,8 @@ public final class LakeFiles {
   }
 
   /**
-   * The same for both kinds at once, with only {@code file_size_bytes} and a data file's {@code
-   * id}. In a small catalog, planning a join takes longer than running it.
+   * A subquery that locates data and delete files at once, with only {@code file_size_bytes} and a
+   * data file's {@code id}. In a small catalog, planning a join takes longer than running it.
    */
   static String allLocated(Catalog catalog) throws SQLException {
     return locate(

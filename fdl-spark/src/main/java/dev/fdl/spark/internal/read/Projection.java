@@ -23,7 +23,10 @@ final class Projection {
   /** A field to request, and how its vector becomes the column. */
   record Field(Type requested, UnaryOperator<ColumnVector> present) {}
 
-  /** The same for the fields of a group. A column that the file lacks has a view but no field. */
+  /**
+   * What to read of a group's fields, and how to present it. A column that the file lacks has a
+   * view but no field.
+   */
   record Fields(
       List<Type> requested, List<Function<IntFunction<ColumnVector>, ColumnVector>> views) {
     ColumnVector[] present(IntFunction<ColumnVector> stored) {

@@ -42,7 +42,7 @@ record CopyOrder(
   private record Options(
       @Nullable String message, @Nullable String author, @Nullable String mode) {}
 
-  /** The same, as they come back. */
+  /** The arguments as the client sends them back. */
   private record Bound(@Nullable Named args) {}
 
   @Struct

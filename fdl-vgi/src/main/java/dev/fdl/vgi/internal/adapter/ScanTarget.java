@@ -23,7 +23,7 @@ record ScanTarget(String version, String schema, String table) {
   /** The arguments as a branch gives them. */
   private record Given(String arg_0, String arg_1, String arg_2) {}
 
-  /** The same, as they come back. */
+  /** The arguments as the client sends them back. */
   private record Bound(Positional args) {}
 
   @Struct
