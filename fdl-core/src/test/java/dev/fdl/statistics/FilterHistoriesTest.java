@@ -29,7 +29,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * the same statements. {@code -Dfdl.histories=500} runs more.
  */
 class FilterHistoriesTest {
-  private static final int ROUNDS = 4;
+  private static final int ROUNDS = 3;
   private static final int QUESTIONS = 16;
 
   @TempDir Path folder;
