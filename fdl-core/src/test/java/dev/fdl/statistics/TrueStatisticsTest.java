@@ -221,7 +221,7 @@ class TrueStatisticsTest {
     night(
         "CREATE TABLE emptied AS SELECT 1 AS n; CREATE TABLE json AS SELECT '{}'::JSON AS j;"
             + " CREATE TABLE nested AS SELECT [1] AS l; CREATE TABLE t AS SELECT 5 AS n");
-    night("DELETE FROM emptied");
+    night("DELETE FROM emptied; ALTER TABLE t ADD p INT DEFAULT 3; INSERT INTO t VALUES (0, 9)");
 
     assertThat(
             OldestDuck.ask(
@@ -229,10 +229,11 @@ class TrueStatisticsTest {
                 List.of(
                     "SELECT version()",
                     "FROM t WHERE n > 1",
+                    "SELECT count(*) FROM t WHERE p = 3",
                     "FROM json",
                     "FROM nested",
                     "SELECT count(*) FROM emptied")))
-        .containsExactly("v1.5.2", "5", "{}", "[1]", "0");
+        .containsExactly("v1.5.2", "5", "1", "{}", "[1]", "0");
   }
 
   @Test

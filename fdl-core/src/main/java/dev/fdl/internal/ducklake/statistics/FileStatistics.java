@@ -73,7 +73,28 @@ final class FileStatistics {
       UPDATE ducklake_data_file SET partition_id = NULL WHERE data_file_id IN (SELECT data_file_id FROM verdicts)
       """;
 
+  private static final String DEFAULTED =
+      "ducklake_column WHERE end_snapshot IS NULL AND initial_default IS NOT NULL";
+
   private FileStatistics() {}
+
+  /**
+   * Gives each file an empty row for each column that was added after it with a default. DuckDB
+   * 1.5.2 takes a missing row to mean that all values are null.
+   */
+  static List<String> describeDefaults(Catalog catalog) throws SQLException {
+    if (!catalog.exists("FROM " + DEFAULTED)) {
+      return List.of();
+    }
+    catalog.execute(
+        """
+        CREATE OR REPLACE TEMP TABLE verdicts AS SELECT data_file_id, table_id, column_id, true AS is_false
+        FROM ducklake_data_file JOIN (FROM %s) USING (table_id) ANTI JOIN ducklake_file_column_stats USING (data_file_id, column_id)"""
+            .formatted(DEFAULTED));
+    return carryOut(
+        catalog,
+        "INSERT INTO ducklake_file_column_stats BY NAME SELECT * EXCLUDE (is_false) FROM verdicts");
+  }
 
   /**
    * Corrects the bounds and counts of the files whose {@link Footers} are loaded.

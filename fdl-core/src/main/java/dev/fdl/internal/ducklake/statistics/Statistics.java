@@ -79,6 +79,7 @@ public final class Statistics {
               + " CREATE OR REPLACE TEMP TABLE grown (table_id BIGINT)");
     }
     checkUnproved(dataDir, source);
+    findings.falseColumns().addAll(FileStatistics.describeDefaults(catalog));
     findings.misreads().addAll(Misread.ofUnbucketed(catalog));
     TableStatistics.derive(catalog, columns, earlier.orElse(catalog));
     return findings;
