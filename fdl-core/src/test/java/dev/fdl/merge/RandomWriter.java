@@ -219,6 +219,7 @@ final class RandomWriter {
         "UPDATE $ SET %s = %s WHERE u IN %s"
             .formatted(field.quoted(), field.literal(value), tuple(keys)));
     set(keys, field.key(), value);
+    adoptLookAlikes();
   }
 
   private void upsert() {
