@@ -3,6 +3,7 @@ package dev.fdl.merge;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.fdl.CommitOptions;
 import dev.fdl.Conflict;
 import dev.fdl.ConflictException;
 import dev.fdl.MergeOptions;
@@ -20,6 +21,24 @@ import org.junit.jupiter.api.io.TempDir;
 /** Histories in which the catalogs alone could mislead a merge. */
 class DoubtfulHistoryTest {
   @TempDir Path folder;
+
+  @Test
+  void aTableThatAPullTookWholeIsNotDoubledByALaterRename() {
+    try (TestLake main = TestLake.in(folder)) {
+      main.sql("CREATE TABLE t AS SELECT 1 AS k").commit("Create");
+      try (TestLake work = main.another("other", "main")) {
+        main.sql("ALTER TABLE t SET PARTITIONED BY (k)").commit("By key");
+        work.sql("ALTER TABLE t SET PARTITIONED BY (bucket(3, k))");
+        work.commit(CommitOptions.of("By bucket").withoutPush());
+        work.sql("ALTER TABLE t RENAME TO u");
+
+        work.repo().pull(work.work(), Resolution.of(Resolution.Side.OURS));
+
+        assertThat(work.rows("SHOW TABLES")).hasToString("[[u]]");
+        assertThat(work.one("FROM u")).isEqualTo("1");
+      }
+    }
+  }
 
   @Test
   void aRenameInATableThatBothSidesRestoredMakesNoSecondColumn() {

@@ -80,6 +80,8 @@ public final class CatalogMerge {
   private final Map<String, Lineage.Ids> inOnto;
   private final Map<String, Lineage.Ids> inIncoming;
 
+  private final Map<String, String> remade = new HashMap<>();
+
   private boolean isPick;
 
   /** Reads the catalogs. */
@@ -117,6 +119,27 @@ public final class CatalogMerge {
     earlier.keptWhole().forEach(uuid -> settlement.takeWhole(uuid, true));
     earlier.takenWhole().forEach(uuid -> settlement.takeWhole(uuid, false));
     return this;
+  }
+
+  /** The new uuid of each table that a rebase, once it has run, took whole from the work. */
+  Map<String, String> remade() {
+    return remade;
+  }
+
+  /**
+   * Continues a rebase whose earlier steps {@link #remade} some tables. If the work goes on to
+   * rename one, only their uuids tell that the two tables are one.
+   */
+  void follow(Map<String, String> earlier) {
+    earlier.forEach(
+        (old, copy) -> {
+          LakeState.Name name = sides.incoming().state().tables().get(old);
+          LakeState.Name nameOfCopy = sides.onto().state().tables().get(copy);
+          if (name != null && nameOfCopy != null && !name.equals(nameOfCopy)) {
+            settlement.takeWhole(old, false);
+            settlement.takeWhole(copy, false);
+          }
+        });
   }
 
   /** Adds what this merge, once it has run, leaves open for one that has its result as the base. */
@@ -330,6 +353,7 @@ public final class CatalogMerge {
     // does.
     CatalogState onto = rules.ontoIsOurs() ? sides.onto().renamed(replaced) : sides.onto();
     Map<String, String> renamed = rules.ontoIsOurs() ? Map.of() : replaced;
+    remade.putAll(renamed);
     Catalog target = engine.catalogs().copy(input.onto().file(), file);
     Replay.run(
         target,

@@ -31,8 +31,10 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -47,6 +49,8 @@ public final class WorkReplay implements Closeable {
 
   /** The data files of the copies so far that are not in the repository yet. */
   private final Set<Key> unstored = new HashSet<>();
+
+  private final Map<String, String> remade = new HashMap<>();
 
   public WorkReplay(
       WorkingCatalog work, Versions versions, Catalogs catalogs, Resolution resolution) {
@@ -225,7 +229,10 @@ public final class WorkReplay implements Closeable {
                 base, catalogOf(onto), incoming, toOnto, toIncoming, Set.of(), Doubts.NONE));
     // A table may be new in a later commit, so its name is wrong for sure only if conflicts remain.
     try {
-      return merge.run(work.folder().draft().resolve(Layout.CATALOG));
+      merge.follow(remade);
+      Merged merged = merge.run(work.folder().draft().resolve(Layout.CATALOG));
+      remade.putAll(merge.remade());
+      return merged;
     } catch (CatalogMerge.Conflicts e) {
       rules.requireAmong(merge.names());
       throw e;
