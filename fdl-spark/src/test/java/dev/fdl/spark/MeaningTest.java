@@ -118,7 +118,7 @@ class MeaningTest {
     lake.commit();
     lake.assertSame("SELECT * FROM $.wide");
     lake.assertSame("SELECT * FROM $.huge");
-    assertThat(lake.spark("SELECT c5 FROM $.wide WHERE c5 > 0.1D"))
+    assertThat(lake.spark("SELECT c4 FROM $.wide WHERE c4 > 0.1D"))
         .containsExactly("0.10000000149011612");
   }
 
