@@ -17,7 +17,8 @@ public record Author(String name, Optional<String> email) {
     return new Author(whole, Optional.empty());
   }
 
-  static Author login() {
+  /** The user who runs this process. */
+  public static Author login() {
     return new Author(System.getProperty("user.name", "unknown"), Optional.empty());
   }
 

@@ -1,42 +1,25 @@
 package dev.fdl;
 
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
+import org.immutables.value.Value;
 
-/** Which cells to trace. Immutable. */
-public final class BlameOptions {
-  private final String table;
-  private final String condition;
-  private final @Nullable String column;
-
-  private BlameOptions(String table, String condition, @Nullable String column) {
-    this.table = table;
-    this.condition = condition;
-    this.column = column;
-  }
-
+/** Which cells to trace. */
+@Value.Immutable
+public abstract class BlameOptions implements WithBlameOptions {
   /**
-   * All cells of the rows that meet a condition. It is SQL, and is run as it is: do not take it
+   * All cells of the rows that meet a condition. That is SQL, and is run as it is: do not take it
    * from a stranger.
    */
   public static BlameOptions of(String table, String condition) {
-    return new BlameOptions(table, condition, null);
+    return ImmutableBlameOptions.of(table, condition);
   }
+
+  @Value.Parameter
+  public abstract String table();
+
+  @Value.Parameter
+  public abstract String condition();
 
   /** Only the cells of this column. */
-  public BlameOptions withColumn(String column) {
-    return new BlameOptions(table, condition, column);
-  }
-
-  public String table() {
-    return table;
-  }
-
-  public String condition() {
-    return condition;
-  }
-
-  public Optional<String> column() {
-    return Optional.ofNullable(column);
-  }
+  public abstract Optional<String> column();
 }

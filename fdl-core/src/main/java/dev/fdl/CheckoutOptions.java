@@ -1,30 +1,19 @@
 package dev.fdl;
 
-/** What to check out, and how. Immutable. */
-public final class CheckoutOptions {
-  private final Revision revision;
-  private final boolean force;
+import org.immutables.value.Value;
 
-  private CheckoutOptions(Revision revision, boolean force) {
-    this.revision = revision;
-    this.force = force;
-  }
-
+/** What to check out, and how. */
+@Value.Immutable
+public abstract class CheckoutOptions implements WithCheckoutOptions {
   /** A branch takes the commits made in the working catalog; any other revision takes none. */
   public static CheckoutOptions of(Revision revision) {
-    return new CheckoutOptions(revision, false);
+    return ImmutableCheckoutOptions.of(revision);
   }
+
+  @Value.Parameter
+  public abstract Revision revision();
 
   /** Discards uncommitted and unpushed work instead of refusing. */
-  public CheckoutOptions withForce(boolean force) {
-    return new CheckoutOptions(revision, force);
-  }
-
-  public Revision revision() {
-    return revision;
-  }
-
-  public boolean force() {
-    return force;
-  }
+  @Value.Default.Boolean(false)
+  public abstract boolean force();
 }

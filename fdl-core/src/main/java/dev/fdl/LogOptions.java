@@ -1,51 +1,27 @@
 package dev.fdl;
 
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
+import org.immutables.value.Value;
 
-/** Which history to list. Immutable. */
-public final class LogOptions {
-  private final @Nullable Revision revision;
-  private final int limit;
-
-  private final @Nullable String table;
-
-  private LogOptions(@Nullable Revision revision, int limit, @Nullable String table) {
-    this.table = table;
-    this.revision = revision;
-    this.limit = limit;
-  }
-
+/** Which history to list. */
+@Value.Immutable
+public abstract class LogOptions implements WithLogOptions {
   /** A version and all its ancestors. */
   public static LogOptions of(Revision revision) {
-    return new LogOptions(revision, Integer.MAX_VALUE, null);
+    return all().withRevision(revision);
   }
 
   /** All that any branch or tag reaches. */
   public static LogOptions all() {
-    return new LogOptions(null, Integer.MAX_VALUE, null);
+    return ImmutableLogOptions.of(Integer.MAX_VALUE);
   }
+
+  public abstract Optional<Revision> revision();
 
   /** Stops after this many versions. */
-  public LogOptions withLimit(int limit) {
-    return new LogOptions(revision, limit, table);
-  }
+  @Value.Parameter
+  public abstract int limit();
 
   /** Lists only the versions that changed a table's definition or files, under any of its names. */
-  public LogOptions withTable(String table) {
-    return new LogOptions(revision, limit, table);
-  }
-
-  public Optional<String> table() {
-    return Optional.ofNullable(table);
-  }
-
-  /** Empty for {@link #all}. */
-  public Optional<Revision> revision() {
-    return Optional.ofNullable(revision);
-  }
-
-  public int limit() {
-    return limit;
-  }
+  public abstract Optional<String> table();
 }

@@ -1,11 +1,14 @@
 package dev.fdl;
 
-import dev.fdl.common.Errors;
+import dev.fdl.common.errors.Errors;
 import dev.fdl.internal.engine.AttachSql;
 import dev.fdl.internal.engine.SharedDuckDb;
 import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.format.VersionRecord;
+import dev.fdl.internal.history.HistoryReader;
+import dev.fdl.internal.history.MergeBase;
+import dev.fdl.internal.history.Resolver;
 import dev.fdl.internal.ops.Attachments;
 import dev.fdl.internal.ops.Check;
 import dev.fdl.internal.ops.Checkout;
@@ -13,6 +16,7 @@ import dev.fdl.internal.ops.Commit;
 import dev.fdl.internal.ops.Compact;
 import dev.fdl.internal.ops.Connect;
 import dev.fdl.internal.ops.Declare;
+import dev.fdl.internal.ops.Host;
 import dev.fdl.internal.ops.Init;
 import dev.fdl.internal.ops.Log;
 import dev.fdl.internal.ops.Merge;
@@ -25,20 +29,15 @@ import dev.fdl.internal.ops.Revert;
 import dev.fdl.internal.ops.Run;
 import dev.fdl.internal.ops.Show;
 import dev.fdl.internal.ops.WorkStatus;
+import dev.fdl.internal.reading.VersionView;
 import dev.fdl.internal.repair.Repair;
-import dev.fdl.internal.repo.Ancestry;
-import dev.fdl.internal.repo.HistoryReader;
-import dev.fdl.internal.repo.MergeBase;
-import dev.fdl.internal.repo.Names;
-import dev.fdl.internal.repo.OpenLake;
-import dev.fdl.internal.repo.ReaderStore;
-import dev.fdl.internal.repo.Resolver;
-import dev.fdl.internal.repo.Storage;
-import dev.fdl.internal.repo.VersionView;
 import dev.fdl.internal.retention.Planner;
 import dev.fdl.internal.retention.Sweep;
 import dev.fdl.internal.review.Blame;
 import dev.fdl.internal.review.Compare;
+import dev.fdl.internal.storage.Ancestry;
+import dev.fdl.internal.storage.Names;
+import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.transfer.Adopt;
 import dev.fdl.internal.transfer.Mirror;
 import dev.fdl.internal.verify.Verify;
@@ -48,7 +47,6 @@ import dev.fdl.lake.LakeView;
 import dev.fdl.store.Store;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -83,12 +81,7 @@ public final class Repo implements AutoCloseable {
   }
 
   public static Repo init(Store store, RepoOptions options) {
-    return own(store, () -> Init.run(store, Optional.empty(), options));
-  }
-
-  /** Like {@link #init(Store)}, keeping data files in another folder than {@code data/}. */
-  public static Repo init(Store store, RepoOptions options, String dataDir) {
-    return own(store, () -> Init.run(store, Optional.of(dataDir), options));
+    return own(store, options, () -> Init.run(store, options));
   }
 
   /**
@@ -98,7 +91,7 @@ public final class Repo implements AutoCloseable {
    * @throws RefusedException if the repository has other versions
    */
   public static Repo adopt(Store store, RepoOptions options, AdoptOptions lake) {
-    return own(store, () -> Adopt.run(store, options, lake));
+    return own(store, options, () -> Adopt.run(store, options, lake));
   }
 
   /** Opens a repository, which takes over the store and closes it. */
@@ -107,20 +100,17 @@ public final class Repo implements AutoCloseable {
   }
 
   public static Repo open(Store store, RepoOptions options) {
-    return own(store, () -> Storage.open(store, options));
+    return own(store, options, () -> Storage.open(store, options));
   }
 
-  /** Like {@link #open}, but the store stays the caller's to close, even if this fails. */
-  public static Repo borrow(Store store, RepoOptions options) {
-    return new Repo(Errors.call(() -> Storage.open(store, options)), false);
-  }
-
-  private static Repo own(Store store, Errors.Call<Storage> opening) {
+  private static Repo own(Store store, RepoOptions options, Errors.Call<Storage> opening) {
     try {
-      return new Repo(Errors.call(opening), true);
+      return new Repo(Errors.call(opening), !options.keepStoreOpen());
     } catch (RuntimeException e) {
       try {
-        store.close();
+        if (!options.keepStoreOpen()) {
+          store.close();
+        }
       } catch (IOException also) {
         e.addSuppressed(also);
       }
@@ -142,16 +132,6 @@ public final class Repo implements AutoCloseable {
     return Errors.call(() -> Repair.run(store, options, repair));
   }
 
-  /** Whether a store holds a repository. */
-  public static boolean exists(Store store) {
-    return Errors.call(() -> store.stat(Layout.CONFIG).isPresent());
-  }
-
-  /** A database name for the lake at a location, which needs no quotes in SQL. */
-  public static String nameOf(String location) {
-    return AttachSql.nameOf(location);
-  }
-
   /**
    * The folder for pages that show values of these versions. Expiry of any of them deletes its
    * files.
@@ -160,38 +140,9 @@ public final class Repo implements AutoCloseable {
     return Layout.pagesFolder(versions);
   }
 
-  /** The folder of the data files below the root, such as {@code data/}. */
-  public String dataDir() {
-    return repo.config().dataDir();
-  }
-
-  /**
-   * The files that readers need and no others, read-only, for a server to hand out. Its {@code
-   * refs.json} is always up to date, and it follows no symbolic link to a file that it would not
-   * show.
-   */
-  public Store readerStore() {
-    return new ReaderStore(repo);
-  }
-
-  /**
-   * Fails if fdl can only read this repository, so that a caller can say so before it does any
-   * work.
-   */
-  public void requireWritable() {
-    Errors.run(() -> repo.inWritableStore().requireWritableTip());
-  }
-
-  /** Fails if fdl can only read a repository that has these versions. */
-  public void requireWritable(List<Version> versions) {
-    Errors.run(
-        () -> {
-          List<VersionRecord> records = new ArrayList<>();
-          for (Version version : versions) {
-            records.add(record(version));
-          }
-          repo.inWritableStore().requireWritable(records);
-        });
+  /** What a server needs to hand this repository to readers. */
+  public Hosting hosting() {
+    return new Host(repo);
   }
 
   /** The root, as an absolute path or a URL that ends in {@code /}. */
@@ -329,31 +280,25 @@ public final class Repo implements AutoCloseable {
    * Publishes a version with two parents on a working catalog's branch, and leaves the catalog at
    * it. The catalog must have no work of its own.
    *
-   * @return nothing if the branch already has all the changes
-   * @throws ConflictException if they do not combine; nothing has changed then
+   * @throws ConflictException if the changes do not combine; nothing has changed then
    */
-  public Optional<Version> merge(Path work, MergeOptions options) {
-    return mergeInto(work, options).version();
-  }
-
-  /** Like {@link #merge}, telling all that it did. */
-  public MergeResult mergeInto(Path work, MergeOptions options) {
+  public MergeResult merge(Path work, MergeOptions options) {
     return Errors.call(
         () -> Merge.run(repo.inWritableStore(), work, OpenMerge.Kind.MERGE, options));
   }
 
   /**
-   * Like {@link #mergeInto}, but brings only what the source changed since its parent. The new
-   * version has one parent, and by default the source's message. A later merge does not bring those
-   * changes again.
+   * Like {@link #merge}, but brings only what the source changed since its parent. The new version
+   * has one parent, and by default the source's message. A later merge does not bring those changes
+   * again.
    */
   public MergeResult cherryPick(Path work, MergeOptions options) {
     return Errors.call(() -> Merge.run(repo.inWritableStore(), work, OpenMerge.Kind.PICK, options));
   }
 
   /**
-   * Like {@link #mergeInto}, but takes back what the source changed since its first parent, and
-   * keeps all later changes. <i>Theirs</i> is the state before the source.
+   * Like {@link #merge}, but takes back what the source changed since its first parent, and keeps
+   * all later changes. <i>Theirs</i> is the state before the source.
    */
   public MergeResult undo(Path work, MergeOptions options) {
     return Errors.call(() -> Merge.run(repo.inWritableStore(), work, OpenMerge.Kind.UNDO, options));
@@ -514,17 +459,6 @@ public final class Repo implements AutoCloseable {
         () -> new Resolver(repo.versions()).resolve(revision).version().map(Version.class::cast));
   }
 
-  /** The branch that a revision names. Empty if it names one fixed version, as a tag does. */
-  public Optional<String> branchOf(Revision revision) {
-    return Errors.call(
-        () -> new Resolver(repo.versions()).resolve(revision).branch().map(RefName::name));
-  }
-
-  /** Whether a version is out of retention by now. */
-  public boolean isExpired(Version version) {
-    return Errors.call(() -> repo.versions().seemsExpired(version.id()));
-  }
-
   /**
    * The path or URL of a version's catalog.
    *
@@ -541,29 +475,11 @@ public final class Repo implements AutoCloseable {
   }
 
   /**
-   * An {@code ATTACH} for readers who find the repository at this root. Nothing is checked or
-   * contacted.
-   */
-  public String attach(Version version, String name, String root) {
-    return AttachSql.readOnly(url(version, root), root + dataDir(), name);
-  }
-
-  /** Where readers who find the repository at this root find a version's catalog. */
-  public String url(Version version, String root) {
-    return root + Errors.call(() -> record(version)).catalog().key();
-  }
-
-  /**
    * Like {@link #attach(Version, String)}, also for readers at another address, or who follow a
    * branch.
    */
   public Attachment attachment(AttachOptions options) {
     return Errors.call(() -> Attachments.of(repo, options));
-  }
-
-  /** Why DuckDB would not find some of a version's files on a static web host, and what to do. */
-  public Optional<String> staticHostWarning(Version version) {
-    return Errors.call(() -> Attachments.warning(repo.versions(), record(version)));
   }
 
   /** SQL that a user's own DuckDB needs before an {@code ATTACH}, if any. It holds no secret. */
@@ -574,14 +490,6 @@ public final class Repo implements AutoCloseable {
   /** Opens a version for reading. This needs DuckDB's {@code ducklake} extension. */
   public Lake connect(Version version) {
     return Errors.call(() -> Connect.version(repo, version));
-  }
-
-  /**
-   * Opens a DuckDB with no lake yet, for {@link Lake#attach}. It needs the {@code ducklake}
-   * extension.
-   */
-  public Lake connect() {
-    return Errors.call(() -> new OpenLake(repo, false));
   }
 
   /** Opens a working catalog for writing. This needs DuckDB's {@code ducklake} extension. */

@@ -1,53 +1,23 @@
 package dev.fdl;
 
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
+import org.immutables.value.Value;
 
-/** What to go back to, and what the new version says. Immutable. */
-public final class RevertOptions {
-  private final Revision target;
-  private final Author author;
-  private final @Nullable String message;
-  private final @Nullable String branch;
-
-  private RevertOptions(
-      Revision target, Author author, @Nullable String message, @Nullable String branch) {
-    this.target = target;
-    this.author = author;
-    this.message = message;
-    this.branch = branch;
-  }
-
+/** What to go back to, and what the new version says. */
+@Value.Immutable
+public abstract class RevertOptions implements WithRevertOptions {
   /** Reverts the default branch, under the login name. */
   public static RevertOptions to(Revision target) {
-    return new RevertOptions(target, Author.login(), null, null);
+    return ImmutableRevertOptions.of(target, Author.login());
   }
 
-  public RevertOptions withAuthor(Author author) {
-    return new RevertOptions(target, author, message, branch);
-  }
+  @Value.Parameter
+  public abstract Revision target();
 
-  public RevertOptions withMessage(String message) {
-    return new RevertOptions(target, author, message, branch);
-  }
+  @Value.Parameter
+  public abstract Author author();
 
-  public RevertOptions withBranch(String branch) {
-    return new RevertOptions(target, author, message, branch);
-  }
+  public abstract Optional<String> message();
 
-  public Revision target() {
-    return target;
-  }
-
-  public Author author() {
-    return author;
-  }
-
-  public Optional<String> message() {
-    return Optional.ofNullable(message);
-  }
-
-  public Optional<String> branch() {
-    return Optional.ofNullable(branch);
-  }
+  public abstract Optional<String> branch();
 }

@@ -1,24 +1,16 @@
 package dev.fdl;
 
-/** How closely to check a repository. Immutable. */
-public final class VerifyOptions {
-  private final boolean deep;
+import org.immutables.value.Value;
 
-  private VerifyOptions(boolean deep) {
-    this.deep = deep;
-  }
-
+/** How closely to check a repository. */
+@Value.Immutable
+public abstract class VerifyOptions implements WithVerifyOptions {
   /** Checks that each data file exists with its size. */
   public static VerifyOptions defaults() {
-    return new VerifyOptions(false);
+    return ImmutableVerifyOptions.of(false);
   }
 
   /** Also reads and hashes each data file, once. */
-  public VerifyOptions withDeep(boolean deep) {
-    return new VerifyOptions(deep);
-  }
-
-  public boolean deep() {
-    return deep;
-  }
+  @Value.Parameter
+  public abstract boolean deep();
 }

@@ -51,14 +51,17 @@ class ArchitectureTest {
           Set.of("publish"),
           Set.of("checks"),
           Set.of("work", "rows"),
-          Set.of("repo"),
+          Set.of("reading"),
+          Set.of("history"),
+          Set.of("storage"),
           Set.of("ducklake"),
           Set.of("engine"),
           Set.of("format"),
           Set.of("lake", "common", "store", "values"));
 
   /** Public classes that stand above the others in their package, and so count on their own. */
-  private static final Set<String> FACADES = Set.of("dev.fdl.Repo", "dev.fdl.AdoptOptions");
+  private static final Set<String> FACADES =
+      Set.of("dev.fdl.Repo", "dev.fdl.AdoptOptions", "dev.fdl.Hosting");
 
   private static final Map<String, String> MODULE_OF = new HashMap<>();
   private static JavaClasses classes;

@@ -2,7 +2,7 @@ package dev.fdl.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.fdl.common.Scratch;
+import dev.fdl.common.files.Scratch;
 import dev.fdl.stores.MinioBucket;
 import dev.fdl.testing.Cli;
 import dev.fdl.testing.ManyFiles;

@@ -1,6 +1,6 @@
 package dev.fdl.bench;
 
-import dev.fdl.common.LocalFiles;
+import dev.fdl.common.files.LocalFiles;
 import dev.fdl.testing.Cli;
 import dev.fdl.testing.TestLake;
 import java.io.IOException;

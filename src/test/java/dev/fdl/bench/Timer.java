@@ -2,7 +2,7 @@ package dev.fdl.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.fdl.common.Errors;
+import dev.fdl.common.errors.Errors;
 import dev.fdl.testing.Cli;
 import java.io.IOException;
 import java.io.OutputStream;

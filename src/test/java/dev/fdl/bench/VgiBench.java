@@ -2,7 +2,7 @@ package dev.fdl.bench;
 
 import dev.fdl.Repo;
 import dev.fdl.Revision;
-import dev.fdl.common.Scratch;
+import dev.fdl.common.files.Scratch;
 import dev.fdl.stores.Stores;
 import dev.fdl.testing.Duck;
 import dev.fdl.vgi.Analyst;

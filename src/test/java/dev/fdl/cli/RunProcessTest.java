@@ -3,7 +3,7 @@ package dev.fdl.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.fdl.common.LocalFiles;
+import dev.fdl.common.files.LocalFiles;
 import dev.fdl.stores.MinioBucket;
 import dev.fdl.testing.Cli;
 import dev.fdl.testing.Project;

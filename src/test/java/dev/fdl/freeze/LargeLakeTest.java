@@ -2,7 +2,7 @@ package dev.fdl.freeze;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import dev.fdl.common.Db;
+import dev.fdl.common.sql.Db;
 import dev.fdl.internal.engine.Databases;
 import dev.fdl.testing.Cli;
 import dev.fdl.testing.Duck;

@@ -3,7 +3,7 @@ package dev.fdl.packaging;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.fdl.common.LocalFiles;
+import dev.fdl.common.files.LocalFiles;
 import dev.fdl.testing.Cli;
 import dev.fdl.testing.Duck;
 import dev.fdl.testing.Project;

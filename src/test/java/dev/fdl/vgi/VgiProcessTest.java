@@ -1,10 +1,10 @@
 package dev.fdl.vgi;
 
-import static dev.fdl.common.Sql.literal;
+import static dev.fdl.common.sql.Sql.literal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.fdl.common.LocalFiles;
+import dev.fdl.common.files.LocalFiles;
 import dev.fdl.testing.Cli;
 import dev.fdl.testing.Duck;
 import dev.fdl.testing.TestLake;

@@ -2,7 +2,7 @@ package dev.fdl.cli;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.fdl.common.Text;
+import dev.fdl.common.text.Text;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 

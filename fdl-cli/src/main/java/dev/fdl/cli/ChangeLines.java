@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.fdl.Change;
 import dev.fdl.Size;
-import dev.fdl.common.Text;
+import dev.fdl.common.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.fdl.CheckResult;
 import dev.fdl.Repo;
-import dev.fdl.common.CheckText;
+import dev.fdl.common.text.CheckText;
 import java.util.List;
 import picocli.CommandLine.Command;
 

@@ -1,7 +1,7 @@
 package dev.fdl.cli;
 
 import dev.fdl.FdlException;
-import dev.fdl.common.Text;
+import dev.fdl.common.text.Text;
 import java.io.File;
 import java.io.IOException;
 import java.util.List;

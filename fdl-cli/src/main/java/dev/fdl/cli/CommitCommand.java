@@ -6,7 +6,7 @@ import dev.fdl.Repo;
 import dev.fdl.Version;
 import dev.fdl.VersionId;
 import dev.fdl.VersionNames;
-import dev.fdl.common.JsonObject;
+import dev.fdl.common.json.JsonObject;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

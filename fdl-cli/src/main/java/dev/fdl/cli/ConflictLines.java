@@ -1,7 +1,7 @@
 package dev.fdl.cli;
 
 import dev.fdl.Conflict;
-import dev.fdl.common.Text;
+import dev.fdl.common.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

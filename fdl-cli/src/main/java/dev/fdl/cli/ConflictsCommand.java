@@ -3,7 +3,7 @@ package dev.fdl.cli;
 import dev.fdl.FdlException;
 import dev.fdl.Repo;
 import dev.fdl.RowDiff;
-import dev.fdl.common.Sql;
+import dev.fdl.common.sql.Sql;
 import java.sql.SQLException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;

@@ -2,8 +2,8 @@ package dev.fdl.cli;
 
 import dev.fdl.FdlException;
 import dev.fdl.Repo;
-import dev.fdl.common.Malformed;
-import dev.fdl.common.Text;
+import dev.fdl.common.text.Malformed;
+import dev.fdl.common.text.Text;
 import dev.fdl.lake.Declarations;
 import dev.fdl.lake.LakeView;
 import java.nio.file.Path;

@@ -2,7 +2,7 @@ package dev.fdl.cli;
 
 import dev.fdl.LogEntry;
 import dev.fdl.VersionId;
-import dev.fdl.common.Lanes;
+import dev.fdl.common.text.Lanes;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;

@@ -12,7 +12,7 @@ import dev.fdl.OutcomeUnknownException;
 import dev.fdl.StaleBaseException;
 import dev.fdl.UnresolvedMergeException;
 import dev.fdl.UnsavedWorkException;
-import dev.fdl.common.WebAddress;
+import dev.fdl.common.text.WebAddress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -4,14 +4,17 @@ import dev.fdl.AdoptOptions;
 import dev.fdl.CommitOptions;
 import dev.fdl.FdlException;
 import dev.fdl.Repo;
+import dev.fdl.RepoOptions;
 import dev.fdl.Revision;
 import dev.fdl.Version;
-import dev.fdl.common.Errors;
+import dev.fdl.common.errors.Errors;
+import dev.fdl.store.Key;
 import dev.fdl.store.Store;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -84,11 +87,8 @@ final class InitCommand extends Subcommand {
       }
     }
     Store store = fdl.store(location);
-    boolean existed = !store.isReadOnly() && Repo.exists(store);
-    try (Repo repo =
-        dataDir == null
-            ? Repo.init(store, fdl.options())
-            : Repo.init(store, fdl.options(), dataDir)) {
+    boolean existed = !store.isReadOnly() && isRepository(store);
+    try (Repo repo = Repo.init(store, repoOptions())) {
       print(
           new Started(repo.location(), !existed),
           (existed ? "There is already a repository at " : "Started a repository at ")
@@ -96,10 +96,18 @@ final class InitCommand extends Subcommand {
     }
   }
 
+  private RepoOptions repoOptions() {
+    return fdl.options().withDataDir(Optional.ofNullable(dataDir));
+  }
+
+  private static boolean isRepository(Store store) {
+    return Errors.call(() -> store.stat(new Key("fdl.json"))).isPresent();
+  }
+
   private void adoptFrom(String typed) throws IOException {
     if (typed.matches("(?is)(s3|https?)://.*") || new File(typed).isDirectory()) {
       try (Store source = fdl.store(typed)) {
-        if (Repo.exists(source)) {
+        if (isRepository(source)) {
           if (fromData != null) {
             throw misuse("--from-data is for a catalog file. A repository holds its own data.");
           }
@@ -133,8 +141,7 @@ final class InitCommand extends Subcommand {
         options.withCommit(
             commit.withAuthor(author.resolve(fdl)).withAllowEncrypted(allowEncrypted));
     options = fromData == null ? options : options.withDataPath(fromData);
-    options = dataDir == null ? options : options.withDataDir(dataDir);
-    try (Repo repo = Repo.adopt(fdl.store(location), fdl.options(), options)) {
+    try (Repo repo = Repo.adopt(fdl.store(location), repoOptions(), options)) {
       Version version = repo.resolve(Revision.head());
       print(
           new Adopted(repo.location(), version),

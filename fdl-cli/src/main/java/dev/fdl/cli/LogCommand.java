@@ -7,7 +7,7 @@ import dev.fdl.LogOptions;
 import dev.fdl.Repo;
 import dev.fdl.Version;
 import dev.fdl.VersionNames;
-import dev.fdl.common.Json;
+import dev.fdl.common.json.Json;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;

@@ -4,7 +4,7 @@ import dev.fdl.LogEntry;
 import dev.fdl.Ref;
 import dev.fdl.Version;
 import dev.fdl.VersionNames;
-import dev.fdl.common.Text;
+import dev.fdl.common.text.Text;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;

@@ -75,7 +75,7 @@ abstract class MergeCommand extends WorkCommand {
     try (Repo repo = flags.checks.applyTo(open())) {
       MergeResult done =
           switch (kind) {
-            case MERGE -> repo.mergeInto(work, options);
+            case MERGE -> repo.merge(work, options);
             case PICK -> repo.cherryPick(work, options);
             case UNDO -> repo.undo(work, options);
           };

@@ -3,7 +3,7 @@ package dev.fdl.cli;
 import static java.util.stream.Collectors.joining;
 
 import dev.fdl.CommitOptions;
-import dev.fdl.common.Text;
+import dev.fdl.common.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Option;

@@ -1,7 +1,7 @@
 package dev.fdl.cli;
 
 import dev.fdl.Progress;
-import dev.fdl.common.Text;
+import dev.fdl.common.text.Text;
 import java.io.PrintWriter;
 import java.util.function.LongSupplier;
 

@@ -4,7 +4,7 @@ import dev.fdl.FdlException;
 import dev.fdl.Repo;
 import dev.fdl.RetentionOptions;
 import dev.fdl.SweepPlan;
-import dev.fdl.common.Times;
+import dev.fdl.common.text.Times;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

@@ -5,7 +5,7 @@ import dev.fdl.Repo;
 import dev.fdl.Resolution;
 import dev.fdl.Version;
 import dev.fdl.VersionId;
-import dev.fdl.common.Text;
+import dev.fdl.common.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

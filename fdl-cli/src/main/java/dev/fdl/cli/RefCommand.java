@@ -6,7 +6,7 @@ import dev.fdl.Revision;
 import dev.fdl.Version;
 import dev.fdl.VersionId;
 import dev.fdl.VersionNames;
-import dev.fdl.common.Json;
+import dev.fdl.common.json.Json;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -9,7 +9,7 @@ import dev.fdl.Repo;
 import dev.fdl.Revision;
 import dev.fdl.Version;
 import dev.fdl.VersionId;
-import dev.fdl.common.Errors;
+import dev.fdl.common.errors.Errors;
 import dev.fdl.store.Store;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;

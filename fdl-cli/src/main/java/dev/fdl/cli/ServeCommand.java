@@ -2,7 +2,7 @@ package dev.fdl.cli;
 
 import dev.fdl.Progress;
 import dev.fdl.RepoOptions;
-import dev.fdl.common.Errors;
+import dev.fdl.common.errors.Errors;
 import dev.fdl.serve.LakeServer;
 import dev.fdl.serve.ServeOptions;
 import dev.fdl.store.Store;

@@ -11,7 +11,7 @@ import dev.fdl.Size;
 import dev.fdl.TableInfo;
 import dev.fdl.Version;
 import dev.fdl.VersionNames;
-import dev.fdl.common.JsonObject;
+import dev.fdl.common.json.JsonObject;
 import dev.fdl.lake.LakeView;
 import dev.fdl.lake.Named;
 import java.util.ArrayList;

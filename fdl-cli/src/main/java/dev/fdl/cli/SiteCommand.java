@@ -1,7 +1,7 @@
 package dev.fdl.cli;
 
-import dev.fdl.common.Errors;
-import dev.fdl.common.Text;
+import dev.fdl.common.errors.Errors;
+import dev.fdl.common.text.Text;
 import dev.fdl.serve.Site;
 import dev.fdl.store.Store;
 import java.io.IOException;

@@ -1,11 +1,11 @@
 package dev.fdl.cli;
 
 import dev.fdl.FdlException;
-import dev.fdl.common.Db;
-import dev.fdl.common.Failures;
-import dev.fdl.common.LostError;
-import dev.fdl.common.Sql;
-import dev.fdl.common.Text;
+import dev.fdl.common.errors.Failures;
+import dev.fdl.common.sql.Db;
+import dev.fdl.common.sql.LostError;
+import dev.fdl.common.sql.Sql;
+import dev.fdl.common.text.Text;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;

@@ -1,6 +1,6 @@
 package dev.fdl.cli;
 
-import dev.fdl.common.Json;
+import dev.fdl.common.json.Json;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;

@@ -3,7 +3,7 @@ package dev.fdl.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.fdl.Progress;
-import dev.fdl.common.Text;
+import dev.fdl.common.text.Text;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;

@@ -1,7 +1,7 @@
 package dev.fdl.cli;
 
 import dev.fdl.FdlException;
-import dev.fdl.common.Errors;
+import dev.fdl.common.errors.Errors;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,7 +1,7 @@
 package dev.fdl.cli;
 
 import dev.fdl.FdlException;
-import dev.fdl.common.Times;
+import dev.fdl.common.text.Times;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneId;

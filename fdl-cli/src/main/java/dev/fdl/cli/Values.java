@@ -1,6 +1,6 @@
 package dev.fdl.cli;
 
-import dev.fdl.common.Json;
+import dev.fdl.common.json.Json;
 import java.math.BigDecimal;
 import java.sql.Array;
 import java.sql.Blob;

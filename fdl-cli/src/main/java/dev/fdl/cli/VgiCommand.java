@@ -3,9 +3,9 @@ package dev.fdl.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.fdl.Progress;
-import dev.fdl.Repo;
 import dev.fdl.RepoOptions;
-import dev.fdl.common.Errors;
+import dev.fdl.common.errors.Errors;
+import dev.fdl.common.sql.DatabaseName;
 import dev.fdl.store.Store;
 import dev.fdl.vgi.VgiWorker;
 import java.io.FileDescriptor;
@@ -100,7 +100,7 @@ final class VgiCommand implements Runnable {
 
   private VgiWorker worker(Store store) {
     RepoOptions options = fdl.options().withProgress(Progress.none());
-    String catalog = requireNonNullElse(name, Repo.nameOf(store.location()));
+    String catalog = requireNonNullElse(name, DatabaseName.of(store.location()));
     return writable
         ? VgiWorker.writable(store, options, catalog, () -> author.resolve(fdl))
         : VgiWorker.readOnly(store, options, catalog);

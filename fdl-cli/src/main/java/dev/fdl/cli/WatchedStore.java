@@ -1,6 +1,6 @@
 package dev.fdl.cli;
 
-import dev.fdl.common.BlockStream;
+import dev.fdl.common.files.BlockStream;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store;
 import java.io.IOException;

@@ -1,7 +1,7 @@
 package dev.fdl.cli;
 
 import dev.fdl.Revision;
-import dev.fdl.common.Text;
+import dev.fdl.common.text.Text;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;

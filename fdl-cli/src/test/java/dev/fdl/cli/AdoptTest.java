@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.fdl.AdoptOptions;
 import dev.fdl.Repo;
-import dev.fdl.common.Db;
-import dev.fdl.common.LocalFiles;
+import dev.fdl.common.files.LocalFiles;
+import dev.fdl.common.sql.Db;
 import dev.fdl.internal.engine.Databases;
 import dev.fdl.store.FaultyStore;
 import dev.fdl.store.Store;

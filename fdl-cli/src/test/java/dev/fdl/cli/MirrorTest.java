@@ -12,7 +12,7 @@ import dev.fdl.Revision;
 import dev.fdl.VerifyOptions;
 import dev.fdl.VerifyResult;
 import dev.fdl.Version;
-import dev.fdl.common.LocalFiles;
+import dev.fdl.common.files.LocalFiles;
 import dev.fdl.internal.format.HistoryFile;
 import dev.fdl.store.FaultyStore;
 import dev.fdl.store.Key;

@@ -2,7 +2,7 @@ package dev.fdl.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.fdl.common.Json;
+import dev.fdl.common.json.Json;
 import dev.fdl.testing.Cli;
 import java.io.IOException;
 import java.nio.file.Files;

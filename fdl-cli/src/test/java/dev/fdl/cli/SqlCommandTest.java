@@ -8,9 +8,9 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 
 import dev.fdl.Lake;
 import dev.fdl.Repo;
-import dev.fdl.common.Db;
-import dev.fdl.common.Json;
-import dev.fdl.common.Sql;
+import dev.fdl.common.json.Json;
+import dev.fdl.common.sql.Db;
+import dev.fdl.common.sql.Sql;
 import dev.fdl.internal.engine.Databases;
 import dev.fdl.stores.Stores;
 import dev.fdl.testing.Cli;

@@ -1,6 +1,6 @@
 package dev.fdl.lake;
 
-import dev.fdl.common.LakeName;
+import dev.fdl.common.sql.LakeName;
 import java.util.List;
 import java.util.Optional;
 

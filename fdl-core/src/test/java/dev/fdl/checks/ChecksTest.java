@@ -90,7 +90,7 @@ class ChecksTest {
                 assertThat(failed.name()).isEqualTo(name);
                 assertThat(failed.detail()).contains("The merge removes");
               });
-      assertThat(lake.repo().merge(lake.work(), MergeOptions.of(Revision.of("side~1"))))
+      assertThat(lake.repo().merge(lake.work(), MergeOptions.of(Revision.of("side~1"))).version())
           .isPresent();
     }
   }
@@ -135,7 +135,8 @@ class ChecksTest {
       assertThat(failures(() -> lake.repo().merge(lake.work(), merge)).get(0).rows())
           .containsExactly(List.of("12"));
       assertThat(lake.dataFiles()).isEqualTo(files);
-      Version forced = lake.repo().withoutChecks().merge(lake.work(), merge).orElseThrow();
+      Version forced =
+          lake.repo().withoutChecks().merge(lake.work(), merge).version().orElseThrow();
       assertThat(forced.toJson()).contains("\"overridden\": true");
       lake.sql("UPDATE t SET n = 1").commit("Mend");
       assertThat(failures(() -> lake.repo().revert(RevertOptions.to(Revision.of(forced.id())))))

@@ -69,7 +69,10 @@ class DeclarationsTest {
       lake.repo().declare(lake.work(), "title = 'Tówns'");
       lake.sql("ALTER TABLE t RENAME TO u").commit("Title");
       Version merged =
-          lake.repo().merge(lake.work(), MergeOptions.of(Revision.of("key"))).orElseThrow();
+          lake.repo()
+              .merge(lake.work(), MergeOptions.of(Revision.of("key")))
+              .version()
+              .orElseThrow();
       String both = "title = \"Tówns\"\n\n[tables.u]\nkey = [\"k\"]\n";
       assertThat(declared(lake, merged)).isEqualTo(both);
       assertThat(lake.repo().declarations(lake.work()).toToml()).isEqualTo(both);

@@ -10,7 +10,7 @@ import dev.fdl.FdlException;
 import dev.fdl.Revision;
 import dev.fdl.UnsavedWorkException;
 import dev.fdl.Version;
-import dev.fdl.common.Db;
+import dev.fdl.common.sql.Db;
 import dev.fdl.internal.engine.Databases;
 import dev.fdl.testing.TestLake;
 import java.io.IOException;

@@ -1,11 +1,11 @@
 package dev.fdl.freeze;
 
-import static dev.fdl.common.Sql.literal;
+import static dev.fdl.common.sql.Sql.literal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.fdl.CommitOptions;
 import dev.fdl.Version;
-import dev.fdl.common.Db;
+import dev.fdl.common.sql.Db;
 import dev.fdl.internal.engine.Databases;
 import dev.fdl.testing.Duck;
 import dev.fdl.testing.TestLake;

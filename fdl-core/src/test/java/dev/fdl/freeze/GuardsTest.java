@@ -3,7 +3,7 @@ package dev.fdl.freeze;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.fdl.common.Sql;
+import dev.fdl.common.sql.Sql;
 import dev.fdl.testing.Duck;
 import java.io.IOException;
 import java.nio.file.Files;

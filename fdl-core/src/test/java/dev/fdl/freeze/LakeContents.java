@@ -1,6 +1,6 @@
 package dev.fdl.freeze;
 
-import static dev.fdl.common.Sql.identifier;
+import static dev.fdl.common.sql.Sql.identifier;
 
 import dev.fdl.testing.Duck;
 import java.util.ArrayList;

@@ -8,7 +8,7 @@ import dev.fdl.Repo;
 import dev.fdl.RevertOptions;
 import dev.fdl.Revision;
 import dev.fdl.VerifyOptions;
-import dev.fdl.common.Db;
+import dev.fdl.common.sql.Db;
 import dev.fdl.lake.LakeView;
 import dev.fdl.testing.NewerDuck;
 import dev.fdl.testing.TestLake;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.fdl.AdoptOptions;
 import dev.fdl.Repo;
-import dev.fdl.common.Db;
+import dev.fdl.common.sql.Db;
 import dev.fdl.internal.engine.Databases;
 import dev.fdl.testing.TestLake;
 import java.io.IOException;

@@ -1,6 +1,6 @@
 package dev.fdl.freeze;
 
-import static dev.fdl.common.Sql.literal;
+import static dev.fdl.common.sql.Sql.literal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -21,9 +21,9 @@ import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.publish.NewVersion;
 import dev.fdl.internal.publish.Publish;
-import dev.fdl.internal.repo.Staged;
-import dev.fdl.internal.repo.Storage;
-import dev.fdl.internal.repo.Versions;
+import dev.fdl.internal.storage.Staged;
+import dev.fdl.internal.storage.Storage;
+import dev.fdl.internal.storage.Versions;
 import dev.fdl.testing.Duck;
 import dev.fdl.testing.TestLake;
 import java.io.IOException;

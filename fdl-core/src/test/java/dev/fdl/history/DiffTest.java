@@ -10,7 +10,7 @@ import dev.fdl.Revision;
 import dev.fdl.RowDiff;
 import dev.fdl.Status;
 import dev.fdl.Version;
-import dev.fdl.common.Db;
+import dev.fdl.common.sql.Db;
 import dev.fdl.testing.TestLake;
 import java.nio.file.Files;
 import java.nio.file.Path;

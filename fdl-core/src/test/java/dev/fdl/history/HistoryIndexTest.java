@@ -19,8 +19,8 @@ import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.ops.Init;
 import dev.fdl.internal.publish.Publish;
-import dev.fdl.internal.repo.Staged;
-import dev.fdl.internal.repo.Storage;
+import dev.fdl.internal.storage.Staged;
+import dev.fdl.internal.storage.Storage;
 import dev.fdl.simulation.OpaqueVersions;
 import dev.fdl.store.Body;
 import dev.fdl.store.FaultyStore;
@@ -33,7 +33,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import org.junit.jupiter.api.BeforeEach;
@@ -48,7 +47,7 @@ class HistoryIndexTest {
 
   @BeforeEach
   void makeHistory() throws IOException {
-    Storage repo = Init.run(memory, Optional.empty(), RepoOptions.defaults());
+    Storage repo = Init.run(memory, RepoOptions.defaults());
     List<VersionRecord> parents = List.of();
     for (int i = 0; i < VERSIONS; i++) {
       Staged staged = OpaqueVersions.stage(repo, parents, List.of());
@@ -71,7 +70,7 @@ class HistoryIndexTest {
             throw new StoreException.Denied("No listing", "None.", null);
           }
         });
-    try (Repo repo = Repo.borrow(store, RepoOptions.defaults())) {
+    try (Repo repo = Repo.open(store, RepoOptions.defaults().withKeepStoreOpen(true))) {
       List<LogEntry> log = repo.log(LogOptions.of(Revision.head()));
       assertThat(log).extracting(entry -> entry.version().id()).isEqualTo(newestFirst);
       assertThat(log.stream().filter(entry -> !entry.expired()).map(entry -> entry.version().id()))
@@ -83,7 +82,7 @@ class HistoryIndexTest {
 
   private SweepResult prune(int keep) {
     store.resetCalls();
-    try (Repo repo = Repo.borrow(store, RepoOptions.defaults())) {
+    try (Repo repo = Repo.open(store, RepoOptions.defaults().withKeepStoreOpen(true))) {
       return repo.prune(
           repo.planPrune(RetentionOptions.defaults().withKeep(keep).withGrace(Duration.ZERO)));
     }
@@ -125,7 +124,7 @@ class HistoryIndexTest {
   void aLostRecordStopsAPruneThoughTheIndexHasIt() throws IOException {
     memory.delete(List.of(Layout.inVersion(newestFirst.get(100), Layout.RECORD)));
     assertThatThrownBy(() -> prune(VERSIONS)).isInstanceOf(DamageException.class);
-    try (Repo repo = Repo.borrow(memory, RepoOptions.defaults())) {
+    try (Repo repo = Repo.open(memory, RepoOptions.defaults().withKeepStoreOpen(true))) {
       assertThatThrownBy(() -> repo.planPrune(RetentionOptions.defaults()))
           .isInstanceOf(DamageException.class)
           .hasMessageContaining(newestFirst.get(100).text());
@@ -137,7 +136,7 @@ class HistoryIndexTest {
     prune(VERSIONS);
     memory.delete(List.of(Layout.RECENT_HISTORY));
     HistoryFile index = new HistoryFile(new TreeMap<>(), Set.of(), "");
-    try (Repo repo = Repo.borrow(memory, RepoOptions.defaults())) {
+    try (Repo repo = Repo.open(memory, RepoOptions.defaults().withKeepStoreOpen(true))) {
       for (Version version : repo.log()) {
         index
             .records()

@@ -12,8 +12,8 @@ import dev.fdl.Repo;
 import dev.fdl.Revision;
 import dev.fdl.RowCounts;
 import dev.fdl.Version;
-import dev.fdl.common.Db;
-import dev.fdl.common.Sql;
+import dev.fdl.common.sql.Db;
+import dev.fdl.common.sql.Sql;
 import dev.fdl.store.FaultyStore;
 import dev.fdl.testing.TestLake;
 import java.nio.file.Path;
@@ -166,7 +166,9 @@ class ReviewTest {
                 .filter(path -> path.endsWith(".duckdb"))
                 .distinct())
         .containsExactlyInAnyOrderElementsOf(
-            Stream.of(first, one, two).map(version -> lake.repo().url(version, "")).toList());
+            Stream.of(first, one, two)
+                .map(version -> lake.repo().hosting().url(version, ""))
+                .toList());
 
     // A later version that left the table alone stands in for one that has expired.
     lake.repo()

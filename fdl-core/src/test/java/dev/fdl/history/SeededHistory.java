@@ -70,7 +70,10 @@ final class SeededHistory implements AutoCloseable {
     step(1 + random.nextInt(keyed ? 5 : 4));
     remember(
         main,
-        main.repo().merge(main.work(), MergeOptions.of(Revision.of(branch))).orElseThrow(),
+        main.repo()
+            .merge(main.work(), MergeOptions.of(Revision.of(branch)))
+            .version()
+            .orElseThrow(),
         table);
   }
 

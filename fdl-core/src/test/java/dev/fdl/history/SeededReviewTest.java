@@ -11,7 +11,7 @@ import dev.fdl.LogOptions;
 import dev.fdl.RowCounts;
 import dev.fdl.Version;
 import dev.fdl.VersionId;
-import dev.fdl.common.Db;
+import dev.fdl.common.sql.Db;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;

@@ -77,7 +77,7 @@ class CombineTest {
   private void mergeAndRead(
       String direction, TestLake lake, Version source, Map<Scenario, Map<String, String>> past) {
     Map<Path, String> data = Fingerprint.ofFolder(lake.root().resolve("data"));
-    assertThat(lake.repo().merge(lake.work(), MergeOptions.of(Revision.of(source.id()))))
+    assertThat(lake.repo().merge(lake.work(), MergeOptions.of(Revision.of(source.id()))).version())
         .isPresent();
     assertThat(Fingerprint.ofFolder(lake.root().resolve("data"))).isEqualTo(data);
     read(direction, lake, scenario -> scenario.merged);

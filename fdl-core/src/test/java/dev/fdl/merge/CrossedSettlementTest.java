@@ -31,15 +31,16 @@ class CrossedSettlementTest {
         assertThat(
                 ours.repo()
                     .merge(
-                        ours.work(),
-                        MergeOptions.of(Revision.of(deleted.id())).withResolution(own)))
+                        ours.work(), MergeOptions.of(Revision.of(deleted.id())).withResolution(own))
+                    .version())
             .isPresent();
         assertThat(
                 theirs
                     .repo()
                     .merge(
                         theirs.work(),
-                        MergeOptions.of(Revision.of(filled.id())).withResolution(own)))
+                        MergeOptions.of(Revision.of(filled.id())).withResolution(own))
+                    .version())
             .isPresent();
         assertThatThrownBy(
                 () -> ours.repo().merge(ours.work(), MergeOptions.of(Revision.of("side"))))

@@ -2,7 +2,7 @@ package dev.fdl.merge;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.fdl.common.LocalFiles;
+import dev.fdl.common.files.LocalFiles;
 import dev.fdl.testing.Duck;
 import java.io.IOException;
 import java.nio.file.*;

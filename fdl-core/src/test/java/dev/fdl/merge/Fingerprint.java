@@ -1,6 +1,6 @@
 package dev.fdl.merge;
 
-import dev.fdl.common.Db;
+import dev.fdl.common.sql.Db;
 import dev.fdl.internal.engine.Databases;
 import java.io.IOException;
 import java.io.UncheckedIOException;

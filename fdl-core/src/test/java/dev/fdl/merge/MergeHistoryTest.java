@@ -187,6 +187,7 @@ class MergeHistoryTest {
   }
 
   private static void merge(TestLake lake, String source) {
-    assertThat(lake.repo().merge(lake.work(), MergeOptions.of(Revision.of(source)))).isPresent();
+    assertThat(lake.repo().merge(lake.work(), MergeOptions.of(Revision.of(source))).version())
+        .isPresent();
   }
 }

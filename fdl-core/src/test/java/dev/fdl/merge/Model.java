@@ -1,6 +1,6 @@
 package dev.fdl.merge;
 
-import dev.fdl.common.Sql;
+import dev.fdl.common.sql.Sql;
 import java.util.*;
 import java.util.Collection;
 import java.util.List;

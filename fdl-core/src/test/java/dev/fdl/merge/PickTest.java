@@ -223,6 +223,9 @@ class PickTest {
   }
 
   private static Version merge(TestLake lake, String source) {
-    return lake.repo().merge(lake.work(), MergeOptions.of(Revision.of(source))).orElseThrow();
+    return lake.repo()
+        .merge(lake.work(), MergeOptions.of(Revision.of(source)))
+        .version()
+        .orElseThrow();
   }
 }

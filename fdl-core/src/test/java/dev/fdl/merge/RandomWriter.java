@@ -3,7 +3,7 @@ package dev.fdl.merge;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.fdl.common.Sql;
+import dev.fdl.common.sql.Sql;
 import dev.fdl.merge.Model.Field;
 import java.util.ArrayList;
 import java.util.Collection;

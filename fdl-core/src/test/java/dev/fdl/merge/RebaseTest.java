@@ -243,6 +243,6 @@ class RebaseTest {
   }
 
   private static Optional<Version> merge(TestLake lake, String source) {
-    return lake.repo().merge(lake.work(), MergeOptions.of(Revision.of(source)));
+    return lake.repo().merge(lake.work(), MergeOptions.of(Revision.of(source))).version();
   }
 }

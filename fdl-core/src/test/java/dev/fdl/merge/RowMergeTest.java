@@ -346,8 +346,7 @@ class RowMergeTest {
           other.commitToNewBranch("dev");
           merge(mainFirst ? one : other, mainFirst ? "dev" : "main");
           merge(mainFirst ? other : one, mainFirst ? "main" : "dev");
-          assertThat(
-                  one.repo().mergeInto(one.work(), MergeOptions.of(Revision.of("dev"))).version())
+          assertThat(one.repo().merge(one.work(), MergeOptions.of(Revision.of("dev"))).version())
               .isEmpty();
         });
   }

@@ -1,6 +1,6 @@
 package dev.fdl.merge;
 
-import static dev.fdl.common.Sql.literal;
+import static dev.fdl.common.sql.Sql.literal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -92,7 +92,8 @@ class StaysAttachedTest {
     theirs.commitToNewBranch("dev");
     ours.commit("pulled");
 
-    assertThat(ours.repo().merge(ours.work(), MergeOptions.of(Revision.of("dev")))).isPresent();
+    assertThat(ours.repo().merge(ours.work(), MergeOptions.of(Revision.of("dev"))).version())
+        .isPresent();
 
     assertThat(duck.rows("SELECT max(m) FROM t")).isEqualTo("[[700]]");
     duck.run(

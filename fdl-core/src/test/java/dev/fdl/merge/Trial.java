@@ -185,7 +185,7 @@ final class Trial implements AutoCloseable {
   private void merge(Version theirTip, Version ourTip, boolean last) {
     Map<TableHistory, Model> their = theirs.models();
     Map<TableHistory, Model> our = ours.models();
-    mergeInto(ours, Revision.of(theirTip.id()), their);
+    merge(ours, Revision.of(theirTip.id()), their);
     their.forEach(
         (history, model) -> {
           if (way != Way.CROSSED) {
@@ -193,7 +193,7 @@ final class Trial implements AutoCloseable {
           }
         });
     if (way == Way.CROSSED && !last) {
-      mergeInto(theirs, Revision.of(ourTip.id()), our);
+      merge(theirs, Revision.of(ourTip.id()), our);
       for (TableHistory history : histories) {
         Optional<Model> base =
             new ModelMerge(history.base, our.get(history), their.get(history), false, Winner.BASE)
@@ -202,12 +202,12 @@ final class Trial implements AutoCloseable {
         history.base = base.orElse(Model.NONE);
       }
     } else if (way != Way.CROSSED && random.nextInt(3) == 0) {
-      mergeInto(theirs, Revision.of("dev"), ours.models());
+      merge(theirs, Revision.of("dev"), ours.models());
       ours.models().forEach((history, model) -> history.base = model);
     }
   }
 
-  private void mergeInto(Side side, Revision source, Map<TableHistory, Model> incoming) {
+  private void merge(Side side, Revision source, Map<TableHistory, Model> incoming) {
     Map<TableHistory, Model> onto = side.models();
     combine(
         side,

@@ -8,8 +8,8 @@ import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.ops.Init;
 import dev.fdl.internal.publish.Publish;
-import dev.fdl.internal.repo.Staged;
-import dev.fdl.internal.repo.Storage;
+import dev.fdl.internal.storage.Staged;
+import dev.fdl.internal.storage.Storage;
 import dev.fdl.simulation.OpaqueVersions;
 import dev.fdl.store.FaultyStore;
 import dev.fdl.store.MemoryStore;
@@ -39,7 +39,7 @@ class ClaimOrderTest {
 
   private static Set<List<String>> orders(RefName branch) throws IOException {
     FaultyStore store = new FaultyStore(new MemoryStore());
-    Storage repo = Init.run(store, Optional.empty(), RepoOptions.defaults());
+    Storage repo = Init.run(store, RepoOptions.defaults());
     Staged first = OpaqueVersions.stage(repo, List.of(), List.of());
     VersionRecord tip = first.record();
     Publish.create(repo.versions(), RefName.MAIN, tip, List.of(first));

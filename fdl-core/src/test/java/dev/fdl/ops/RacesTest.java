@@ -3,6 +3,7 @@ package dev.fdl.ops;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.fdl.AttachOptions;
 import dev.fdl.CommitOptions;
 import dev.fdl.CommitResult;
 import dev.fdl.ConflictException;
@@ -18,7 +19,7 @@ import dev.fdl.RetentionOptions;
 import dev.fdl.Revision;
 import dev.fdl.VerifyOptions;
 import dev.fdl.Version;
-import dev.fdl.common.Errors;
+import dev.fdl.common.errors.Errors;
 import dev.fdl.store.FaultyStore;
 import dev.fdl.testing.TestLake;
 import java.io.IOException;
@@ -118,7 +119,7 @@ class RacesTest {
       side.sql("DROP TABLE t").commitToNewBranch("side");
     }
     duringRefWrite(() -> lake.sql("DELETE FROM t WHERE id = 2"));
-    MergeResult done = repo.mergeInto(lake.work(), MergeOptions.of(Revision.of("side")));
+    MergeResult done = repo.merge(lake.work(), MergeOptions.of(Revision.of("side")));
 
     assertThat(done.version()).contains(repo.resolve(Revision.head()));
     assertThat(done.moved()).isFalse();
@@ -209,9 +210,12 @@ class RacesTest {
     repo.createRef(Ref.Kind.TAG, "x", Revision.head());
     Files.copy(lake.root().resolve("refs/tags/x"), lake.root().resolve("refs/heads/x"));
     assertThatThrownBy(() -> repo.resolve(Revision.of("x"))).hasMessageContaining("ambiguous");
-    assertThat(repo.branchOf(Revision.of("refs/heads/x"))).contains("x");
+    assertThat(
+            repo.attachment(AttachOptions.of(Revision.of("refs/heads/x")).withFollow(true)).sql())
+        .contains("refs/heads/x");
     repo.deleteRef(Ref.Kind.TAG, "x");
-    assertThat(repo.branchOf(Revision.of("x"))).contains("x");
+    assertThat(repo.attachment(AttachOptions.of(Revision.of("x")).withFollow(true)).sql())
+        .contains("refs/heads/x");
   }
 
   @Test

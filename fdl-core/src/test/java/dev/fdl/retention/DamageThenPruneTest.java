@@ -14,7 +14,7 @@ import dev.fdl.Revision;
 import dev.fdl.VerifyOptions;
 import dev.fdl.Version;
 import dev.fdl.VersionId;
-import dev.fdl.common.LocalFiles;
+import dev.fdl.common.files.LocalFiles;
 import dev.fdl.testing.Duck;
 import dev.fdl.testing.Seeds;
 import dev.fdl.testing.TestLake;

@@ -9,7 +9,7 @@ import dev.fdl.RetentionOptions;
 import dev.fdl.SweepPlan;
 import dev.fdl.Version;
 import dev.fdl.VersionId;
-import dev.fdl.common.LocalFiles;
+import dev.fdl.common.files.LocalFiles;
 import dev.fdl.store.FaultyStore;
 import dev.fdl.testing.TestLake;
 import java.io.IOException;

@@ -20,7 +20,7 @@ import dev.fdl.Revision;
 import dev.fdl.VerifyOptions;
 import dev.fdl.Version;
 import dev.fdl.VersionId;
-import dev.fdl.common.LocalFiles;
+import dev.fdl.common.files.LocalFiles;
 import dev.fdl.internal.format.Digest;
 import dev.fdl.store.FaultyStore;
 import dev.fdl.testing.Duck;

@@ -10,7 +10,7 @@ import dev.fdl.VerifyOptions;
 import dev.fdl.VerifyResult;
 import dev.fdl.VerifyResult.Finding;
 import dev.fdl.VersionId;
-import dev.fdl.common.Json;
+import dev.fdl.common.json.Json;
 import dev.fdl.internal.format.Digest;
 import dev.fdl.store.FaultyStore;
 import dev.fdl.store.StoreException;

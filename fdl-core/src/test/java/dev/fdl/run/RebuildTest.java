@@ -303,7 +303,10 @@ class RebuildTest {
       lake.sql("ALTER TABLE u ADD later VARCHAR", "CALL ducklake_merge_adjacent_files('lake')")
           .commit(CommitOptions.of("Alter").withForgetSnapshots(true));
       Version merged =
-          lake.repo().merge(lake.work(), MergeOptions.of(Revision.of("fix"))).orElseThrow();
+          lake.repo()
+              .merge(lake.work(), MergeOptions.of(Revision.of("fix")))
+              .version()
+              .orElseThrow();
       assertThat(lake.read(merged).one("SELECT list((k, later) ORDER BY k)::VARCHAR FROM u"))
           .isEqualTo("[(1, NULL), (4, NULL), (5, NULL), (30, NULL)]");
     }

@@ -16,7 +16,7 @@ import dev.fdl.RunOptions;
 import dev.fdl.StaleBaseException;
 import dev.fdl.UnsavedWorkException;
 import dev.fdl.Version;
-import dev.fdl.common.LocalFiles;
+import dev.fdl.common.files.LocalFiles;
 import dev.fdl.store.FaultyStore;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -11,7 +11,7 @@ import dev.fdl.ConflictException;
 import dev.fdl.LakeDiff;
 import dev.fdl.RetentionOptions;
 import dev.fdl.Transaction;
-import dev.fdl.common.Db;
+import dev.fdl.common.sql.Db;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -4,14 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.fdl.Author;
 import dev.fdl.VersionId;
-import dev.fdl.common.JsonObject;
+import dev.fdl.common.json.JsonObject;
 import dev.fdl.internal.format.Digest;
 import dev.fdl.internal.format.Draft;
 import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.Manifest;
 import dev.fdl.internal.format.VersionRecord;
-import dev.fdl.internal.repo.Staged;
-import dev.fdl.internal.repo.Storage;
+import dev.fdl.internal.storage.Staged;
+import dev.fdl.internal.storage.Storage;
 import dev.fdl.store.Body;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.fdl.RefusedException;
-import dev.fdl.common.Json;
+import dev.fdl.common.json.Json;
 import dev.fdl.internal.format.Layout;
 import dev.fdl.store.Body;
 import dev.fdl.store.FaultyStore;

@@ -5,8 +5,8 @@ import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.ops.Init;
 import dev.fdl.internal.publish.Publish;
-import dev.fdl.internal.repo.Staged;
-import dev.fdl.internal.repo.Storage;
+import dev.fdl.internal.storage.Staged;
+import dev.fdl.internal.storage.Storage;
 import dev.fdl.store.Body;
 import dev.fdl.store.Key;
 import dev.fdl.store.MemoryStore;
@@ -20,7 +20,6 @@ import java.time.ZoneOffset;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeSet;
@@ -46,7 +45,7 @@ final class Start {
             .withClock(Clock.fixed(MADE, ZoneOffset.UTC))
             .withRandom(new Random(0));
     try {
-      repo = Init.run(store, Optional.empty(), options);
+      repo = Init.run(store, options);
       Key shared = newFile();
       VersionRecord first = commit(RefName.MAIN, List.of(), shared, newFile());
       VersionRecord second = commit(RefName.MAIN, List.of(first), shared, newFile());

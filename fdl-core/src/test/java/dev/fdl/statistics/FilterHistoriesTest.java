@@ -1,6 +1,6 @@
 package dev.fdl.statistics;
 
-import static dev.fdl.common.Sql.literal;
+import static dev.fdl.common.sql.Sql.literal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.fdl.CommitOptions;
@@ -102,7 +102,11 @@ class FilterHistoriesTest {
       onBoth(table.insert());
       check(lake.commit("Ours"));
       plain.run(theirs);
-      check(lake.repo().merge(lake.work(), MergeOptions.of(Revision.of(branch))).orElseThrow());
+      check(
+          lake.repo()
+              .merge(lake.work(), MergeOptions.of(Revision.of(branch)))
+              .version()
+              .orElseThrow());
     }
   }
 

@@ -1,6 +1,6 @@
 package dev.fdl.statistics;
 
-import static dev.fdl.common.Sql.literal;
+import static dev.fdl.common.sql.Sql.literal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
@@ -167,9 +167,9 @@ class TrueStatisticsTest {
     lake.sql("ALTER TABLE t ALTER x TYPE DOUBLE").commit("Widen");
     MergeOptions merge = MergeOptions.of(Revision.of("side"));
 
-    lake.repo().mergeInto(lake.work(), merge.withMode(MergeOptions.Mode.DRY_RUN));
+    lake.repo().merge(lake.work(), merge.withMode(MergeOptions.Mode.DRY_RUN));
     assertThat(lake.dataFiles()).hasSize(1);
-    lake.repo().mergeInto(lake.work(), merge);
+    lake.repo().merge(lake.work(), merge);
     assertThat(lake.read("main").one("SELECT count(*) FROM t WHERE x > 0.1::DOUBLE"))
         .isEqualTo("1");
   }

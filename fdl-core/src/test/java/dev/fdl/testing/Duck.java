@@ -1,6 +1,6 @@
 package dev.fdl.testing;
 
-import dev.fdl.common.Sql;
+import dev.fdl.common.sql.Sql;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.nio.ByteBuffer;

@@ -2,7 +2,7 @@ package dev.fdl.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.fdl.common.Sql;
+import dev.fdl.common.sql.Sql;
 import java.nio.file.Path;
 import java.util.Arrays;
 import org.junit.jupiter.api.Test;

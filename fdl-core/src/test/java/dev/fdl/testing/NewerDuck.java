@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.fdl.common.Db;
+import dev.fdl.common.sql.Db;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;

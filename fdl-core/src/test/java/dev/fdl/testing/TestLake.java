@@ -1,6 +1,6 @@
 package dev.fdl.testing;
 
-import static dev.fdl.common.Sql.literal;
+import static dev.fdl.common.sql.Sql.literal;
 
 import dev.fdl.CheckoutOptions;
 import dev.fdl.CheckoutResult;
@@ -10,7 +10,7 @@ import dev.fdl.Repo;
 import dev.fdl.RepoOptions;
 import dev.fdl.Revision;
 import dev.fdl.Version;
-import dev.fdl.common.Db;
+import dev.fdl.common.sql.Db;
 import dev.fdl.internal.engine.Databases;
 import dev.fdl.store.PlainFolderStore;
 import dev.fdl.store.Store;

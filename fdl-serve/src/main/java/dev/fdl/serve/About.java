@@ -1,7 +1,7 @@
 package dev.fdl.serve;
 
 import dev.fdl.Version;
-import dev.fdl.common.Json;
+import dev.fdl.common.json.Json;
 import dev.fdl.lake.Declarations;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

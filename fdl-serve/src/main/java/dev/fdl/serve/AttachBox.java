@@ -1,9 +1,10 @@
 package dev.fdl.serve;
 
-import static dev.fdl.common.Sql.literal;
+import static dev.fdl.common.sql.Sql.literal;
 
 import dev.fdl.Repo;
 import dev.fdl.Version;
+import dev.fdl.common.sql.DatabaseName;
 import dev.fdl.lake.Named;
 import java.util.ArrayList;
 import java.util.List;
@@ -66,7 +67,7 @@ record AttachBox(
     String name =
         contents.needsLakeName()
             ? "lake"
-            : Repo.nameOf(address.guessed() ? repo.location() : address.base());
+            : DatabaseName.of(address.guessed() ? repo.location() : address.base());
     List<Line> setup = new ArrayList<>();
     if (address.token()) {
       setup.add(
@@ -77,7 +78,7 @@ record AttachBox(
                   "CREATE OR REPLACE SECRET %s_token (TYPE http, BEARER_TOKEN 'your token', SCOPE %s);"
                       .formatted(name, literal(base))));
     }
-    setup.add(line("attach", address, base -> repo.attach(version, name, base)));
+    setup.add(line("attach", address, base -> repo.hosting().attach(version, name, base)));
     setup.add(new Line("USE " + name + ";"));
     Line query =
         new Line(

@@ -1,7 +1,7 @@
 package dev.fdl.serve;
 
 import dev.fdl.Version;
-import dev.fdl.common.Text;
+import dev.fdl.common.text.Text;
 import java.util.List;
 import java.util.Optional;
 

@@ -1,6 +1,6 @@
 package dev.fdl.serve;
 
-import dev.fdl.common.Text;
+import dev.fdl.common.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -3,7 +3,7 @@ package dev.fdl.serve;
 import dev.fdl.Change;
 import dev.fdl.RowCounts;
 import dev.fdl.Size;
-import dev.fdl.common.Text;
+import dev.fdl.common.text.Text;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

@@ -3,7 +3,7 @@ package dev.fdl.serve;
 import dev.fdl.ChangedRow;
 import dev.fdl.LakeDiff;
 import dev.fdl.RowCounts;
-import dev.fdl.common.Text;
+import dev.fdl.common.text.Text;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;

@@ -3,7 +3,7 @@ package dev.fdl.serve;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.fdl.Conflict;
-import dev.fdl.common.Text;
+import dev.fdl.common.text.Text;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;

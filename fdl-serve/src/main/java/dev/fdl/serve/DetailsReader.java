@@ -6,9 +6,9 @@ import dev.fdl.FdlException;
 import dev.fdl.Repo;
 import dev.fdl.Version;
 import dev.fdl.VersionId;
-import dev.fdl.common.Caches;
-import dev.fdl.common.Errors;
-import dev.fdl.common.Json;
+import dev.fdl.common.errors.Errors;
+import dev.fdl.common.json.Json;
+import dev.fdl.common.threads.Caches;
 import dev.fdl.lake.LakeView;
 import dev.fdl.lake.Named;
 import dev.fdl.store.Key;
@@ -144,7 +144,7 @@ final class DetailsReader {
 
   private boolean failsOnStaticHost(Version version) {
     try {
-      return repo.staticHostWarning(version).isPresent();
+      return repo.hosting().staticHostWarning(version).isPresent();
     } catch (FdlException forVerifyToReport) {
       return false;
     }

@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.fdl.Version;
-import dev.fdl.common.Background;
-import dev.fdl.common.Db;
-import dev.fdl.common.LocalFiles;
-import dev.fdl.common.Scratch;
-import dev.fdl.common.Sql;
-import dev.fdl.common.Text;
+import dev.fdl.common.files.LocalFiles;
+import dev.fdl.common.files.Scratch;
+import dev.fdl.common.sql.Db;
+import dev.fdl.common.sql.Sql;
+import dev.fdl.common.text.Text;
+import dev.fdl.common.threads.Background;
 import dev.fdl.lake.Table;
 import java.io.IOException;
 import java.nio.ByteBuffer;

@@ -2,7 +2,7 @@ package dev.fdl.serve;
 
 import dev.fdl.Size;
 import dev.fdl.Version;
-import dev.fdl.common.Text;
+import dev.fdl.common.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

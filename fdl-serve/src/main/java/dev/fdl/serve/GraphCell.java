@@ -1,6 +1,6 @@
 package dev.fdl.serve;
 
-import dev.fdl.common.Lanes;
+import dev.fdl.common.text.Lanes;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.fdl.LogEntry;
 import dev.fdl.Version;
 import dev.fdl.VersionId;
-import dev.fdl.common.Text;
+import dev.fdl.common.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -6,8 +6,9 @@ import dev.fdl.FdlException;
 import dev.fdl.Progress;
 import dev.fdl.Repo;
 import dev.fdl.RepoOptions;
-import dev.fdl.common.Text;
-import dev.fdl.common.WebAddress;
+import dev.fdl.common.sql.DatabaseName;
+import dev.fdl.common.text.Text;
+import dev.fdl.common.text.WebAddress;
 import dev.fdl.store.Store;
 import dev.fdl.vgi.VgiWorker;
 import java.net.InetAddress;
@@ -51,7 +52,7 @@ public final class LakeServer implements AutoCloseable {
     InetAddress address = resolve(options.host());
     Store served = ServedStore.of(store, repoOptions);
     Gate gate = new Gate(address.isLoopbackAddress(), options.host(), base, options.token());
-    Repo repo = Repo.borrow(served, repoOptions);
+    Repo repo = Repo.open(served, repoOptions.withKeepStoreOpen(true));
     PageEndpoint pages =
         new PageEndpoint(
             new Pages(repo, served, repoOptions, Pages.Medium.SERVER, limits, options.problems()));
@@ -68,7 +69,7 @@ public final class LakeServer implements AutoCloseable {
         VgiWorker.readOnly(
             served,
             repoOptions.withProgress(notesTo(options.problems())),
-            Repo.nameOf(store.location()));
+            DatabaseName.of(store.location()));
     jetty.setHandler(
         new Router(
             new StoredFiles(served), pages, gate, new VgiEndpoint(vgi), base, options.problems()));

@@ -17,7 +17,8 @@ final class PageEndpoint {
 
   /** Takes the path, and what follows its {@code ?}. */
   void answer(String path, String words, Address address, Reply reply) throws IOException {
-    Edition edition = new Edition(pages, pages.timeline(), address, pages.repo::isExpired);
+    Edition edition =
+        new Edition(pages, pages.timeline(), address, pages.repo.hosting()::isExpired);
     for (TablePage.Subject table :
         PagePaths.rowsOf(path)
             .flatMap(edition.timeline()::find)

@@ -1,6 +1,6 @@
 package dev.fdl.serve;
 
-import dev.fdl.common.Text;
+import dev.fdl.common.text.Text;
 import dev.fdl.lake.Field;
 import java.util.Arrays;
 import java.util.DoubleSummaryStatistics;

@@ -1,6 +1,6 @@
 package dev.fdl.serve;
 
-import dev.fdl.common.Db;
+import dev.fdl.common.sql.Db;
 import dev.fdl.lake.Field;
 import dev.fdl.lake.Table;
 import java.sql.Array;

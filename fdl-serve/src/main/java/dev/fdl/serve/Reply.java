@@ -2,7 +2,7 @@ package dev.fdl.serve;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.fdl.common.Text;
+import dev.fdl.common.text.Text;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;

@@ -8,7 +8,7 @@ import dev.fdl.Repo;
 import dev.fdl.Revision;
 import dev.fdl.RowCounts;
 import dev.fdl.VersionId;
-import dev.fdl.common.Caches;
+import dev.fdl.common.threads.Caches;
 import dev.fdl.lake.DataFile;
 import dev.fdl.lake.LakeView;
 import dev.fdl.lake.Table;

@@ -2,7 +2,7 @@ package dev.fdl.serve;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.fdl.common.Text;
+import dev.fdl.common.text.Text;
 import dev.fdl.vgi.VgiResponse;
 import java.io.IOException;
 import java.util.Optional;

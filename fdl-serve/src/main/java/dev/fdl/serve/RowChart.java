@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.fdl.Size;
 import dev.fdl.Version;
 import dev.fdl.VersionNames;
-import dev.fdl.common.Text;
+import dev.fdl.common.text.Text;
 import java.text.NumberFormat;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -7,10 +7,10 @@ import dev.fdl.LakeDiff;
 import dev.fdl.Repo;
 import dev.fdl.RepoOptions;
 import dev.fdl.Version;
-import dev.fdl.common.Db;
-import dev.fdl.common.Errors;
-import dev.fdl.common.Sql;
-import dev.fdl.common.Text;
+import dev.fdl.common.errors.Errors;
+import dev.fdl.common.sql.Db;
+import dev.fdl.common.sql.Sql;
+import dev.fdl.common.text.Text;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -67,7 +67,7 @@ final class RowWork {
   synchronized boolean isAvailable() {
     if (available == null) {
       try {
-        repo.connect().close();
+        repo.hosting().connect().close();
         available = true;
       } catch (FdlException e) {
         problems.accept(

@@ -3,7 +3,7 @@ package dev.fdl.serve;
 import dev.fdl.FdlException;
 import dev.fdl.Repo;
 import dev.fdl.RepoOptions;
-import dev.fdl.common.WebAddress;
+import dev.fdl.common.text.WebAddress;
 import dev.fdl.store.Store;
 
 /** Opens the part of a store that the server and the pages may show. */
@@ -16,6 +16,6 @@ final class ServedStore {
           store.location() + " is on the web already, and read-only",
           "Give a folder or a bucket. To get one, mirror the repository.");
     }
-    return Repo.borrow(store, options).readerStore();
+    return Repo.open(store, options.withKeepStoreOpen(true)).hosting().files();
   }
 }

@@ -12,10 +12,10 @@ import dev.fdl.Repo;
 import dev.fdl.RepoOptions;
 import dev.fdl.Version;
 import dev.fdl.VersionId;
-import dev.fdl.common.Errors;
-import dev.fdl.common.Parallel;
-import dev.fdl.common.Text;
-import dev.fdl.common.WebAddress;
+import dev.fdl.common.errors.Errors;
+import dev.fdl.common.text.Text;
+import dev.fdl.common.text.WebAddress;
+import dev.fdl.common.threads.Parallel;
 import dev.fdl.store.Body;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store;
@@ -101,8 +101,8 @@ public final class Site {
     return Errors.call(
         () -> {
           Store served = ServedStore.of(store, quiet);
-          try (Repo reader = Repo.borrow(served, quiet);
-              Repo writer = Repo.borrow(store, options)) {
+          try (Repo reader = Repo.open(served, quiet.withKeepStoreOpen(true));
+              Repo writer = Repo.open(store, options.withKeepStoreOpen(true))) {
             Pages pages =
                 new Pages(
                     reader,
@@ -120,7 +120,7 @@ public final class Site {
   }
 
   private Result run() throws IOException {
-    repo.requireWritable(versions);
+    repo.hosting().requireWritable(versions);
     requireRoom();
     Map<VersionId, List<PageDraft>> drafts = new ConcurrentHashMap<>();
     Parallel.forEach(
@@ -186,14 +186,14 @@ public final class Site {
 
   private Optional<String> warning() {
     try {
-      return timeline.tip().flatMap(repo::staticHostWarning);
+      return timeline.tip().flatMap(repo.hosting()::staticHostWarning);
     } catch (FdlException forVerifyToReport) {
       return Optional.empty();
     }
   }
 
   private void requireRoom() throws IOException {
-    String dataDir = repo.dataDir();
+    String dataDir = repo.hosting().dataDir();
     if (dataDir.startsWith(PagePaths.FOLDER) || dataDir.startsWith(PagePaths.INDEX + "/")) {
       throw new FdlException(
           "The pages would go where this repository keeps its data, " + dataDir,
@@ -252,7 +252,7 @@ public final class Site {
     // here.
     if (draft.sources().stream()
         .flatMap(id -> timeline.find(id).stream())
-        .anyMatch(repo::isExpired)) {
+        .anyMatch(repo.hosting()::isExpired)) {
       delete(List.of(draft.key()));
     }
   }

@@ -1,7 +1,7 @@
 package dev.fdl.serve;
 
-import dev.fdl.Repo;
-import dev.fdl.common.Sql;
+import dev.fdl.common.sql.DatabaseName;
+import dev.fdl.common.sql.Sql;
 import dev.fdl.lake.Named;
 
 /** Spells the names of tables and views so that they work in a query. */
@@ -11,7 +11,8 @@ final class SqlNames {
   /** Such as {@code main.towns}. After a dot DuckDB takes any keyword for a name. */
   static String of(Named named) {
     boolean plainSchema =
-        named.schema().equals("main") || Repo.nameOf(named.schema() + "/").equals(named.schema());
+        named.schema().equals("main")
+            || DatabaseName.of(named.schema() + "/").equals(named.schema());
     return (plainSchema ? named.schema() : Sql.identifier(named.schema()))
         + "."
         + (named.name().matches("[A-Za-z_]\\w*") ? named.name() : Sql.identifier(named.name()));

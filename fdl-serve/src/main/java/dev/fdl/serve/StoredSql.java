@@ -2,8 +2,8 @@ package dev.fdl.serve;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.fdl.common.LakeName;
-import dev.fdl.common.Sql;
+import dev.fdl.common.sql.LakeName;
+import dev.fdl.common.sql.Sql;
 import dev.fdl.lake.Macro;
 import dev.fdl.lake.View;
 import java.util.ArrayList;

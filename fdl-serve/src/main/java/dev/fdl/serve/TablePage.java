@@ -2,7 +2,7 @@ package dev.fdl.serve;
 
 import dev.fdl.Repo;
 import dev.fdl.Version;
-import dev.fdl.common.Text;
+import dev.fdl.common.text.Text;
 import dev.fdl.lake.Field;
 import dev.fdl.lake.Table;
 import java.util.ArrayList;

@@ -3,9 +3,9 @@ package dev.fdl.serve;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import dev.fdl.common.Db;
-import dev.fdl.common.Sql;
-import dev.fdl.common.Text;
+import dev.fdl.common.sql.Db;
+import dev.fdl.common.sql.Sql;
+import dev.fdl.common.text.Text;
 import dev.fdl.lake.Field;
 import dev.fdl.lake.Table;
 import java.net.URLEncoder;

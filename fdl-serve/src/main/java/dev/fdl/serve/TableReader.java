@@ -1,7 +1,7 @@
 package dev.fdl.serve;
 
 import dev.fdl.Version;
-import dev.fdl.common.Caches;
+import dev.fdl.common.threads.Caches;
 import dev.fdl.lake.Table;
 import java.util.List;
 import java.util.Map;

@@ -2,7 +2,7 @@ package dev.fdl.serve;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.fdl.common.Db;
+import dev.fdl.common.sql.Db;
 import dev.fdl.lake.Field;
 import dev.fdl.lake.Table;
 import java.sql.SQLException;

@@ -7,7 +7,7 @@ import dev.fdl.Ref;
 import dev.fdl.Version;
 import dev.fdl.VersionId;
 import dev.fdl.VersionNames;
-import dev.fdl.common.Lanes;
+import dev.fdl.common.text.Lanes;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;

@@ -2,7 +2,7 @@ package dev.fdl.serve;
 
 import dev.fdl.Ref;
 import dev.fdl.Version;
-import dev.fdl.common.Text;
+import dev.fdl.common.text.Text;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.ZoneOffset;

@@ -3,7 +3,7 @@ package dev.fdl.serve;
 import dev.fdl.Repo;
 import dev.fdl.Version;
 import dev.fdl.VersionId;
-import dev.fdl.common.Json;
+import dev.fdl.common.json.Json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

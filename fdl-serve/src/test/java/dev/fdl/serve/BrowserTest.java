@@ -1,6 +1,6 @@
 package dev.fdl.serve;
 
-import static dev.fdl.common.Sql.literal;
+import static dev.fdl.common.sql.Sql.literal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.fdl.stores.Stores;

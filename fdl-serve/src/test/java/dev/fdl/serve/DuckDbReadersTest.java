@@ -1,6 +1,6 @@
 package dev.fdl.serve;
 
-import static dev.fdl.common.Sql.literal;
+import static dev.fdl.common.sql.Sql.literal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
@@ -8,7 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import dev.fdl.Repo;
 import dev.fdl.TableInfo;
 import dev.fdl.Version;
-import dev.fdl.common.Parallel;
+import dev.fdl.common.threads.Parallel;
 import dev.fdl.internal.engine.AttachSql;
 import dev.fdl.internal.format.Layout;
 import dev.fdl.store.Body;

@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.fdl.FdlException;
 import dev.fdl.Repo;
-import dev.fdl.common.Json;
-import dev.fdl.common.JsonObject;
+import dev.fdl.common.json.Json;
+import dev.fdl.common.json.JsonObject;
 import dev.fdl.serve.Served.Answer;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store;

@@ -2,7 +2,7 @@ package dev.fdl.serve;
 
 import dev.fdl.Repo;
 import dev.fdl.VersionId;
-import dev.fdl.common.Json;
+import dev.fdl.common.json.Json;
 import dev.fdl.stores.Stores;
 import java.io.IOException;
 import java.nio.file.Files;

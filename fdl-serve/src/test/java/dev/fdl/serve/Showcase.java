@@ -1,7 +1,7 @@
 package dev.fdl.serve;
 
-import static dev.fdl.common.Sql.identifier;
-import static dev.fdl.common.Sql.literal;
+import static dev.fdl.common.sql.Sql.identifier;
+import static dev.fdl.common.sql.Sql.literal;
 
 import dev.fdl.Author;
 import dev.fdl.CommitOptions;

@@ -152,7 +152,7 @@ class SiteTest {
   @ParameterizedTest
   @ValueSource(strings = {"site", "site/data", "index.html"})
   void itRefusesADataFolderWhereThePagesGo(String dataDir) throws IOException {
-    Repo.init(Stores.open(folder.toString()), RepoOptions.defaults(), dataDir).close();
+    Repo.init(Stores.open(folder.toString()), RepoOptions.defaults().withDataDir(dataDir)).close();
     assertThatThrownBy(() -> site(folder, null)).hasMessageContaining("keeps its data");
     assertThat(folder.resolve("index.html")).doesNotExist();
     Files.writeString(

@@ -165,7 +165,7 @@ class StaticRowsTest {
                     }
                   });
       Site.write(store, TestLake.options(), Optional.empty(), true, problems::add);
-      assertThat(lake.repo().isExpired(first)).isTrue();
+      assertThat(lake.repo().hosting().isExpired(first)).isTrue();
       assertThat(holders(lake, "before1", ".html")).isEmpty();
     }
   }

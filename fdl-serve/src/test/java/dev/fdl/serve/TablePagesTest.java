@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.fdl.Repo;
 import dev.fdl.Revision;
 import dev.fdl.Version;
-import dev.fdl.common.Sql;
+import dev.fdl.common.sql.Sql;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store;
 import dev.fdl.stores.MinioBucket;

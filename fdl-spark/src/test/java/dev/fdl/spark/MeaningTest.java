@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.fdl.common.Db;
+import dev.fdl.common.sql.Db;
 import dev.fdl.internal.engine.Databases;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -1,6 +1,6 @@
 package dev.fdl.spark;
 
-import dev.fdl.common.Scratch;
+import dev.fdl.common.files.Scratch;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,7 +1,7 @@
 package dev.fdl.stores;
 
 import dev.fdl.FdlException;
-import dev.fdl.common.WebAddress;
+import dev.fdl.common.text.WebAddress;
 import dev.fdl.store.StoreException;
 import java.net.MalformedURLException;
 import java.net.URI;

@@ -1,6 +1,6 @@
 package dev.fdl.stores;
 
-import dev.fdl.common.Failures;
+import dev.fdl.common.errors.Failures;
 import dev.fdl.store.Body;
 import dev.fdl.store.StoreException;
 import java.io.Closeable;

@@ -1,6 +1,6 @@
 package dev.fdl.stores;
 
-import dev.fdl.common.BlockStream;
+import dev.fdl.common.files.BlockStream;
 import dev.fdl.store.StoreException;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,6 +1,6 @@
 package dev.fdl.stores;
 
-import static dev.fdl.common.Sql.literal;
+import static dev.fdl.common.sql.Sql.literal;
 
 import java.net.URI;
 import java.util.List;

@@ -2,7 +2,7 @@ package dev.fdl.stores;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.fdl.common.Clutter;
+import dev.fdl.common.files.Clutter;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store.Entry;
 import dev.fdl.store.StoreException;

@@ -1,8 +1,8 @@
 package dev.fdl.stores;
 
-import dev.fdl.common.Failures;
-import dev.fdl.common.LocalFiles;
-import dev.fdl.common.Parallel;
+import dev.fdl.common.errors.Failures;
+import dev.fdl.common.files.LocalFiles;
+import dev.fdl.common.threads.Parallel;
 import dev.fdl.store.Body;
 import dev.fdl.store.ByteRange;
 import dev.fdl.store.Key;

@@ -2,10 +2,10 @@ package dev.fdl.stores;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.fdl.common.Clutter;
-import dev.fdl.common.ExclusiveLock;
-import dev.fdl.common.Failures;
-import dev.fdl.common.LocalFiles;
+import dev.fdl.common.errors.Failures;
+import dev.fdl.common.files.Clutter;
+import dev.fdl.common.files.ExclusiveLock;
+import dev.fdl.common.files.LocalFiles;
 import dev.fdl.store.Body;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store.Expect;

@@ -2,8 +2,8 @@ package dev.fdl.stores;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.fdl.common.BlockStream;
-import dev.fdl.common.Text;
+import dev.fdl.common.files.BlockStream;
+import dev.fdl.common.text.Text;
 import dev.fdl.store.ByteRange;
 import dev.fdl.store.Key;
 import dev.fdl.store.StoreException;

@@ -2,8 +2,8 @@ package dev.fdl.stores;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.fdl.common.Text;
-import dev.fdl.common.WebAddress;
+import dev.fdl.common.text.Text;
+import dev.fdl.common.text.WebAddress;
 import dev.fdl.store.Key;
 import dev.fdl.store.StoreException;
 import java.io.IOException;

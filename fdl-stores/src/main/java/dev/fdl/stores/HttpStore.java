@@ -1,9 +1,9 @@
 package dev.fdl.stores;
 
-import static dev.fdl.common.Sql.literal;
+import static dev.fdl.common.sql.Sql.literal;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.fdl.common.WebAddress;
+import dev.fdl.common.text.WebAddress;
 import dev.fdl.store.Body;
 import dev.fdl.store.ByteRange;
 import dev.fdl.store.Key;

@@ -1,7 +1,7 @@
 package dev.fdl.stores;
 
-import dev.fdl.common.BlockStream;
-import dev.fdl.common.Text;
+import dev.fdl.common.files.BlockStream;
+import dev.fdl.common.text.Text;
 import dev.fdl.store.ByteRange;
 import dev.fdl.store.StoreException;
 import java.io.IOException;

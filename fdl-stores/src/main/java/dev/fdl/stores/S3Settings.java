@@ -2,7 +2,7 @@ package dev.fdl.stores;
 
 import static dev.fdl.stores.Variables.first;
 
-import dev.fdl.common.Text;
+import dev.fdl.common.text.Text;
 import dev.fdl.store.StoreException;
 import java.net.MalformedURLException;
 import java.net.URI;

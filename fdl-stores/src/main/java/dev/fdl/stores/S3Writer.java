@@ -2,7 +2,7 @@ package dev.fdl.stores;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.fdl.common.Failures;
+import dev.fdl.common.errors.Failures;
 import dev.fdl.store.Body;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store.Expect;

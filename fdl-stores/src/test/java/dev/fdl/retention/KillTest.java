@@ -8,7 +8,7 @@ import dev.fdl.Repo;
 import dev.fdl.Revision;
 import dev.fdl.SweepPlan;
 import dev.fdl.VerifyOptions;
-import dev.fdl.common.Db;
+import dev.fdl.common.sql.Db;
 import dev.fdl.store.Store;
 import dev.fdl.stores.MinioBucket;
 import dev.fdl.stores.Stores;

@@ -6,7 +6,7 @@ import dev.fdl.FdlException;
 import dev.fdl.Lake;
 import dev.fdl.Repo;
 import dev.fdl.Revision;
-import dev.fdl.common.Db;
+import dev.fdl.common.sql.Db;
 import dev.fdl.store.Store;
 import dev.fdl.testing.TestLake;
 import java.io.IOException;

@@ -2,7 +2,7 @@ package dev.fdl.stores;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.fdl.common.LocalFiles;
+import dev.fdl.common.files.LocalFiles;
 import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;

@@ -7,7 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import com.sun.net.httpserver.HttpServer;
 import dev.fdl.Lake;
 import dev.fdl.Repo;
-import dev.fdl.common.Db;
+import dev.fdl.common.sql.Db;
 import dev.fdl.store.Body;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store;

@@ -8,7 +8,7 @@ import dev.fdl.LogOptions;
 import dev.fdl.Ref;
 import dev.fdl.Repo;
 import dev.fdl.Revision;
-import dev.fdl.common.Db;
+import dev.fdl.common.sql.Db;
 import dev.fdl.store.Body;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store;

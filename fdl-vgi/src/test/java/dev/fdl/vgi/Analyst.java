@@ -1,6 +1,6 @@
 package dev.fdl.vgi;
 
-import static dev.fdl.common.Sql.literal;
+import static dev.fdl.common.sql.Sql.literal;
 import static java.util.stream.Collectors.joining;
 
 import dev.fdl.testing.Cli;

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.fdl.Ref;
 import dev.fdl.Revision;
 import dev.fdl.Version;
-import dev.fdl.common.Json;
+import dev.fdl.common.json.Json;
 import dev.fdl.testing.Duck;
 import dev.fdl.testing.TestLake;
 import java.io.IOException;

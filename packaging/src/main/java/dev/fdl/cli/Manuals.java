@@ -1,6 +1,6 @@
 package dev.fdl.cli;
 
-import dev.fdl.common.LocalFiles;
+import dev.fdl.common.files.LocalFiles;
 import dev.fdl.packaging.build.Completions;
 import dev.fdl.packaging.build.ManPage;
 import java.io.IOException;

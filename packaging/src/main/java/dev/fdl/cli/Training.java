@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.fdl.Repo;
-import dev.fdl.common.Db;
-import dev.fdl.common.LocalFiles;
-import dev.fdl.common.Sql;
+import dev.fdl.common.files.LocalFiles;
+import dev.fdl.common.sql.Db;
+import dev.fdl.common.sql.Sql;
 import dev.fdl.store.Body;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store;

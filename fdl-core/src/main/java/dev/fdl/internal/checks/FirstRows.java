@@ -1,7 +1,7 @@
 package dev.fdl.internal.checks;
 
 import dev.fdl.CheckResult;
-import dev.fdl.common.Text;
+import dev.fdl.common.text.Text;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;

@@ -1,11 +1,11 @@
 package dev.fdl.internal.checks;
 
-import static dev.fdl.common.Sql.identifier;
+import static dev.fdl.common.sql.Sql.identifier;
 
 import dev.fdl.CheckResult;
 import dev.fdl.CheckResult.Outcome;
-import dev.fdl.common.NearMatches;
-import dev.fdl.common.Text;
+import dev.fdl.common.text.NearMatches;
+import dev.fdl.common.text.Text;
 import dev.fdl.internal.ducklake.state.CatalogState;
 import dev.fdl.internal.ducklake.state.Declared;
 import dev.fdl.internal.ducklake.state.IdMap;

@@ -1,18 +1,18 @@
 package dev.fdl.internal.checks;
 
-import static dev.fdl.common.Sql.literal;
+import static dev.fdl.common.sql.Sql.literal;
 
 import dev.fdl.CheckResult;
 import dev.fdl.CheckResult.Outcome;
-import dev.fdl.common.Db;
-import dev.fdl.common.Sql;
-import dev.fdl.common.Text;
+import dev.fdl.common.sql.Db;
+import dev.fdl.common.sql.Sql;
+import dev.fdl.common.text.Text;
 import dev.fdl.internal.ducklake.catalog.Catalog;
 import dev.fdl.internal.ducklake.replay.CatalogPatch;
 import dev.fdl.internal.ducklake.state.CatalogState;
 import dev.fdl.internal.ducklake.state.Comparison;
 import dev.fdl.internal.ducklake.statistics.Statistics;
-import dev.fdl.internal.repo.OpenLake;
+import dev.fdl.internal.reading.OpenLake;
 import dev.fdl.internal.rows.RowEngine;
 import java.io.IOException;
 import java.sql.SQLException;

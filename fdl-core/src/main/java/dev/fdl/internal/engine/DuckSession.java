@@ -1,11 +1,11 @@
 package dev.fdl.internal.engine;
 
-import static dev.fdl.common.Sql.literal;
+import static dev.fdl.common.sql.Sql.literal;
 
 import dev.fdl.FdlException;
 import dev.fdl.RepoOptions;
-import dev.fdl.common.Db;
-import dev.fdl.common.Sql;
+import dev.fdl.common.sql.Db;
+import dev.fdl.common.sql.Sql;
 import dev.fdl.store.Store;
 import java.io.IOException;
 import java.nio.file.Files;

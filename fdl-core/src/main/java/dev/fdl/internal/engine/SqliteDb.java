@@ -1,7 +1,7 @@
 package dev.fdl.internal.engine;
 
 import dev.fdl.FdlException;
-import dev.fdl.common.Db;
+import dev.fdl.common.sql.Db;
 import java.io.IOException;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;

@@ -1,7 +1,7 @@
 package dev.fdl.internal.format;
 
 import dev.fdl.CommitOptions;
-import dev.fdl.common.JsonObject;
+import dev.fdl.common.json.JsonObject;
 import java.util.LinkedHashMap;
 import java.util.Optional;
 

@@ -1,9 +1,9 @@
 package dev.fdl.internal.format;
 
 import dev.fdl.FdlException;
-import dev.fdl.common.Json;
-import dev.fdl.common.JsonObject;
-import dev.fdl.common.Text;
+import dev.fdl.common.json.Json;
+import dev.fdl.common.json.JsonObject;
+import dev.fdl.common.text.Text;
 import dev.fdl.store.Key;
 import java.util.Optional;
 

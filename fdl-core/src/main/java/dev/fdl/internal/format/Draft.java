@@ -2,8 +2,8 @@ package dev.fdl.internal.format;
 
 import dev.fdl.Author;
 import dev.fdl.VersionId;
-import dev.fdl.common.Json;
-import dev.fdl.common.JsonObject;
+import dev.fdl.common.json.Json;
+import dev.fdl.common.json.JsonObject;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;

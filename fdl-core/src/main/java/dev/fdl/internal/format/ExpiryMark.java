@@ -1,7 +1,7 @@
 package dev.fdl.internal.format;
 
-import dev.fdl.common.Json;
-import dev.fdl.common.Malformed;
+import dev.fdl.common.json.Json;
+import dev.fdl.common.text.Malformed;
 import dev.fdl.store.Body;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;

@@ -3,8 +3,8 @@ package dev.fdl.internal.format;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.fdl.VersionId;
-import dev.fdl.common.Malformed;
-import dev.fdl.common.Text;
+import dev.fdl.common.text.Malformed;
+import dev.fdl.common.text.Text;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

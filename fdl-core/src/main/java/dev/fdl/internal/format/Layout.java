@@ -4,9 +4,9 @@ import static java.util.stream.Collectors.joining;
 
 import dev.fdl.FdlException;
 import dev.fdl.VersionId;
-import dev.fdl.common.Json;
-import dev.fdl.common.JsonObject;
-import dev.fdl.common.Text;
+import dev.fdl.common.json.Json;
+import dev.fdl.common.json.JsonObject;
+import dev.fdl.common.text.Text;
 import dev.fdl.store.Key;
 import java.util.Arrays;
 import java.util.List;

@@ -2,8 +2,8 @@ package dev.fdl.internal.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.fdl.common.Malformed;
-import dev.fdl.common.Text;
+import dev.fdl.common.text.Malformed;
+import dev.fdl.common.text.Text;
 import dev.fdl.store.Key;
 import java.io.ByteArrayOutputStream;
 import java.util.Arrays;

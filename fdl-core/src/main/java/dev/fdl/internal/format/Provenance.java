@@ -2,7 +2,7 @@ package dev.fdl.internal.format;
 
 import dev.fdl.Resolution;
 import dev.fdl.VersionId;
-import dev.fdl.common.JsonObject;
+import dev.fdl.common.json.JsonObject;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

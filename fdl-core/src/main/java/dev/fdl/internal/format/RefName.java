@@ -3,8 +3,8 @@ package dev.fdl.internal.format;
 import dev.fdl.FdlException;
 import dev.fdl.Ref;
 import dev.fdl.VersionId;
-import dev.fdl.common.Clutter;
-import dev.fdl.common.Text;
+import dev.fdl.common.files.Clutter;
+import dev.fdl.common.text.Text;
 import dev.fdl.store.Key;
 import java.util.Optional;
 

@@ -1,8 +1,8 @@
 package dev.fdl.internal.format;
 
 import dev.fdl.VersionId;
-import dev.fdl.common.Json;
-import dev.fdl.common.JsonObject;
+import dev.fdl.common.json.Json;
+import dev.fdl.common.json.JsonObject;
 import dev.fdl.store.Key;
 import java.util.Locale;
 import java.util.Optional;

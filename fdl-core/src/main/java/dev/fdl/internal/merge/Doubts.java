@@ -4,7 +4,7 @@ import dev.fdl.Change;
 import dev.fdl.Conflict;
 import dev.fdl.VersionId;
 import dev.fdl.internal.format.VersionRecord;
-import dev.fdl.internal.repo.Ancestry;
+import dev.fdl.internal.storage.Ancestry;
 import dev.fdl.lake.Named;
 import java.io.IOException;
 import java.util.HashSet;

@@ -1,6 +1,6 @@
 package dev.fdl.internal.merge;
 
-import dev.fdl.common.Parallel;
+import dev.fdl.common.threads.Parallel;
 import dev.fdl.internal.ducklake.state.CatalogState;
 import dev.fdl.internal.ducklake.state.IdMap;
 import dev.fdl.internal.ducklake.state.LakeState.FileId;

@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import dev.fdl.VersionId;
-import dev.fdl.common.JsonObject;
+import dev.fdl.common.json.JsonObject;
 import dev.fdl.internal.ducklake.state.CatalogState;
 import dev.fdl.internal.ducklake.state.IdMap;
 import dev.fdl.internal.format.VersionRecord;
-import dev.fdl.internal.repo.Ancestry;
-import dev.fdl.internal.repo.Versions;
+import dev.fdl.internal.storage.Ancestry;
+import dev.fdl.internal.storage.Versions;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;

@@ -2,8 +2,8 @@ package dev.fdl.internal.merge;
 
 import dev.fdl.FdlException;
 import dev.fdl.Resolution;
-import dev.fdl.common.NearMatches;
-import dev.fdl.common.Text;
+import dev.fdl.common.text.NearMatches;
+import dev.fdl.common.text.Text;
 import java.util.Set;
 
 /**

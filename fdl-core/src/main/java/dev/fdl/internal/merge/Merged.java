@@ -1,11 +1,11 @@
 package dev.fdl.internal.merge;
 
-import static dev.fdl.common.Sql.literal;
+import static dev.fdl.common.sql.Sql.literal;
 
 import dev.fdl.Conflict;
 import dev.fdl.VersionId;
-import dev.fdl.common.Db;
-import dev.fdl.common.LocalFiles;
+import dev.fdl.common.files.LocalFiles;
+import dev.fdl.common.sql.Db;
 import dev.fdl.internal.ducklake.catalog.Catalog;
 import dev.fdl.internal.rows.RowEngine;
 import dev.fdl.store.Key;

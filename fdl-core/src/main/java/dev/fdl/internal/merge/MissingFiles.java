@@ -1,6 +1,6 @@
 package dev.fdl.internal.merge;
 
-import dev.fdl.common.Parallel;
+import dev.fdl.common.threads.Parallel;
 import dev.fdl.internal.ducklake.state.LakeState.FileId;
 import dev.fdl.internal.rows.RowEngine;
 import dev.fdl.store.Key;

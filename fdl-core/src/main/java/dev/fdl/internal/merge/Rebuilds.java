@@ -1,6 +1,6 @@
 package dev.fdl.internal.merge;
 
-import dev.fdl.common.Sql;
+import dev.fdl.common.sql.Sql;
 import dev.fdl.internal.ducklake.catalog.Catalog;
 import dev.fdl.internal.ducklake.replay.Replay;
 import dev.fdl.internal.ducklake.state.CatalogState;
@@ -10,10 +10,10 @@ import dev.fdl.internal.ducklake.state.LakeState;
 import dev.fdl.internal.ducklake.state.Shape;
 import dev.fdl.internal.ducklake.state.TablePair;
 import dev.fdl.internal.format.Manifest;
-import dev.fdl.internal.repo.Storage;
 import dev.fdl.internal.rows.RewrittenTable;
 import dev.fdl.internal.rows.RowEngine;
 import dev.fdl.internal.rows.RowPatch;
+import dev.fdl.internal.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;

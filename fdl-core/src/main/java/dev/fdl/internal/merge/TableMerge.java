@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.fdl.Conflict;
 import dev.fdl.Conflict.Reason;
-import dev.fdl.common.Text;
+import dev.fdl.common.text.Text;
 import dev.fdl.internal.ducklake.state.Declared;
 import dev.fdl.internal.ducklake.state.IdMap;
 import dev.fdl.internal.ducklake.state.LakeState;

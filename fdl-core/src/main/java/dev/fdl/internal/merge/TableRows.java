@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.fdl.Conflict;
-import dev.fdl.common.Text;
+import dev.fdl.common.text.Text;
 import dev.fdl.internal.ducklake.catalog.Snapshot;
 import dev.fdl.internal.ducklake.state.CatalogState;
 import dev.fdl.internal.ducklake.state.IdMap;

@@ -3,15 +3,16 @@ package dev.fdl.internal.ops;
 import dev.fdl.AttachOptions;
 import dev.fdl.Attachment;
 import dev.fdl.FdlException;
-import dev.fdl.common.Text;
-import dev.fdl.common.WebAddress;
+import dev.fdl.common.sql.DatabaseName;
+import dev.fdl.common.text.Text;
+import dev.fdl.common.text.WebAddress;
 import dev.fdl.internal.engine.AttachSql;
 import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.format.VersionRecord;
-import dev.fdl.internal.repo.Resolver;
-import dev.fdl.internal.repo.Storage;
-import dev.fdl.internal.repo.VersionView;
-import dev.fdl.internal.repo.Versions;
+import dev.fdl.internal.history.Resolver;
+import dev.fdl.internal.reading.VersionView;
+import dev.fdl.internal.storage.Storage;
+import dev.fdl.internal.storage.Versions;
 import dev.fdl.lake.LakeView;
 import dev.fdl.lake.Named;
 import dev.fdl.store.Key;
@@ -35,7 +36,7 @@ public final class Attachments {
     Resolver resolver = new Resolver(versions);
     Resolver.Target target = resolver.resolve(options.revision());
     VersionRecord version = versions.requireLive(resolver.require(target));
-    String wanted = options.name().orElseGet(() -> AttachSql.nameOf(root));
+    String wanted = options.name().orElseGet(() -> DatabaseName.of(root));
     Optional<String> tie =
         wanted.equalsIgnoreCase("lake") || version.takesAnyName()
             ? Optional.empty()

@@ -1,6 +1,6 @@
 package dev.fdl.internal.ops;
 
-import static dev.fdl.common.Sql.identifier;
+import static dev.fdl.common.sql.Sql.identifier;
 import static java.util.Objects.requireNonNull;
 
 import dev.fdl.CommitOptions;
@@ -15,9 +15,9 @@ import dev.fdl.Revision;
 import dev.fdl.RunOptions;
 import dev.fdl.RunResult;
 import dev.fdl.Version;
-import dev.fdl.common.Db;
-import dev.fdl.common.Sql;
-import dev.fdl.common.Text;
+import dev.fdl.common.sql.Db;
+import dev.fdl.common.sql.Sql;
+import dev.fdl.common.text.Text;
 import dev.fdl.internal.ducklake.catalog.Catalog;
 import dev.fdl.internal.ducklake.catalog.Catalogs;
 import dev.fdl.internal.ducklake.catalog.LakeFiles;
@@ -33,10 +33,10 @@ import dev.fdl.internal.ducklake.state.TableNames;
 import dev.fdl.internal.ducklake.state.TablePair;
 import dev.fdl.internal.engine.Databases;
 import dev.fdl.internal.format.RefName;
-import dev.fdl.internal.repo.Storage;
 import dev.fdl.internal.rows.DroppedColumns;
 import dev.fdl.internal.rows.RowEngine;
 import dev.fdl.internal.rows.TableDiff;
+import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.work.LocalCopies;
 import dev.fdl.internal.work.WorkContents;
 import dev.fdl.internal.work.WorkingCatalog;

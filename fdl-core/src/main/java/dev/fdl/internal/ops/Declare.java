@@ -7,7 +7,7 @@ import dev.fdl.internal.ducklake.state.Declared;
 import dev.fdl.internal.ducklake.state.DeclaredToml;
 import dev.fdl.internal.ducklake.state.LakeState;
 import dev.fdl.internal.format.Layout;
-import dev.fdl.internal.repo.Storage;
+import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.work.LocalCopies;
 import dev.fdl.internal.work.WorkingCatalog;
 import dev.fdl.lake.Declarations;

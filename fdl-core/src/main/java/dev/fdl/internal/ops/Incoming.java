@@ -6,20 +6,20 @@ import dev.fdl.MergeOptions;
 import dev.fdl.OpenMerge;
 import dev.fdl.Revision;
 import dev.fdl.VersionId;
-import dev.fdl.common.JsonObject;
-import dev.fdl.common.Text;
+import dev.fdl.common.json.JsonObject;
+import dev.fdl.common.text.Text;
 import dev.fdl.internal.format.Provenance;
 import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.format.VersionRecord;
+import dev.fdl.internal.history.Picks;
 import dev.fdl.internal.merge.CatalogMerge;
 import dev.fdl.internal.merge.MergeRules;
 import dev.fdl.internal.merge.Merged;
 import dev.fdl.internal.merge.VersionMerge;
-import dev.fdl.internal.repo.Ancestry;
-import dev.fdl.internal.repo.OpenVersions;
-import dev.fdl.internal.repo.Picks;
-import dev.fdl.internal.repo.Versions;
+import dev.fdl.internal.reading.OpenVersions;
 import dev.fdl.internal.rows.RowEngine;
+import dev.fdl.internal.storage.Ancestry;
+import dev.fdl.internal.storage.Versions;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.Optional;
@@ -90,9 +90,7 @@ record Incoming(OpenMerge.Kind kind, VersionRecord version, Versions versions) {
 
   /** A pick keeps the author of its version, as in Git. */
   Author author(MergeOptions options) {
-    return kind == OpenMerge.Kind.PICK && !options.hasAuthor()
-        ? version.author()
-        : options.author();
+    return options.author().orElse(kind == OpenMerge.Kind.PICK ? version.author() : Author.login());
   }
 
   String message(Revision typed, RefName branch) {

@@ -3,15 +3,15 @@ package dev.fdl.internal.ops;
 import dev.fdl.FdlException;
 import dev.fdl.RepoOptions;
 import dev.fdl.VersionId;
-import dev.fdl.common.Clutter;
+import dev.fdl.common.files.Clutter;
 import dev.fdl.internal.format.Config;
 import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.RefFile;
 import dev.fdl.internal.format.RefName;
-import dev.fdl.internal.repo.Ids;
-import dev.fdl.internal.repo.Probe;
-import dev.fdl.internal.repo.RefIndex;
-import dev.fdl.internal.repo.Storage;
+import dev.fdl.internal.storage.Ids;
+import dev.fdl.internal.storage.Probe;
+import dev.fdl.internal.storage.RefIndex;
+import dev.fdl.internal.storage.Storage;
 import dev.fdl.store.Body;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store;
@@ -28,10 +28,9 @@ public final class Init {
 
   private Init() {}
 
-  public static Storage run(Store store, Optional<String> typedDataDir, RepoOptions options)
-      throws IOException {
+  public static Storage run(Store store, RepoOptions options) throws IOException {
     store.requireWritable();
-    Optional<String> dataDir = typedDataDir.map(Config::dataDir);
+    Optional<String> dataDir = options.dataDir().map(Config::dataDir);
     Optional<Storage> found = Storage.find(store, options);
     Storage repo =
         found.isPresent()
@@ -54,9 +53,8 @@ public final class Init {
   }
 
   /** The repository as {@link #run} would leave it. Nothing is written. */
-  public static Storage preview(Store store, Optional<String> typedDataDir, RepoOptions options)
-      throws IOException {
-    String dataDir = typedDataDir.map(Config::dataDir).orElse(Config.DEFAULT_DATA_DIR);
+  public static Storage preview(Store store, RepoOptions options) throws IOException {
+    String dataDir = options.dataDir().map(Config::dataDir).orElse(Config.DEFAULT_DATA_DIR);
     return Storage.find(store, options)
         .orElseGet(() -> new Storage(store, newConfig(dataDir, options), options))
         .inWritableStore();

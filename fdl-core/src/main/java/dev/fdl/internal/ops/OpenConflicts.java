@@ -1,13 +1,13 @@
 package dev.fdl.internal.ops;
 
-import static dev.fdl.common.Sql.literal;
+import static dev.fdl.common.sql.Sql.literal;
 
 import dev.fdl.FdlException;
 import dev.fdl.RowDiff;
-import dev.fdl.common.Errors;
-import dev.fdl.common.Sql;
+import dev.fdl.common.errors.Errors;
+import dev.fdl.common.sql.Sql;
 import dev.fdl.internal.engine.Databases;
-import dev.fdl.internal.repo.Storage;
+import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.work.WorkingCatalog;
 import java.io.IOException;
 import java.nio.file.Path;

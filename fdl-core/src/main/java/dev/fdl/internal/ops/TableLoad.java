@@ -1,14 +1,14 @@
 package dev.fdl.internal.ops;
 
-import static dev.fdl.common.Sql.identifier;
-import static dev.fdl.common.Sql.literal;
+import static dev.fdl.common.sql.Sql.identifier;
+import static dev.fdl.common.sql.Sql.literal;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.fdl.FdlException;
-import dev.fdl.common.Db;
-import dev.fdl.common.Sql;
-import dev.fdl.common.Text;
+import dev.fdl.common.sql.Db;
+import dev.fdl.common.sql.Sql;
+import dev.fdl.common.text.Text;
 import dev.fdl.internal.ducklake.state.LakeState;
 import dev.fdl.internal.ducklake.state.Shape;
 import dev.fdl.internal.ducklake.state.TableNames;

@@ -2,7 +2,7 @@ package dev.fdl.internal.publish;
 
 import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.RefName;
-import dev.fdl.internal.repo.Storage;
+import dev.fdl.internal.storage.Storage;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store;
 import java.io.IOException;

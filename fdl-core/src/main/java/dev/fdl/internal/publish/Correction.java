@@ -6,14 +6,14 @@ import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toSet;
 
 import dev.fdl.FdlException;
-import dev.fdl.common.Text;
+import dev.fdl.common.text.Text;
 import dev.fdl.internal.ducklake.catalog.Catalog;
 import dev.fdl.internal.ducklake.statistics.Misread;
 import dev.fdl.internal.ducklake.statistics.Statistics;
-import dev.fdl.internal.repo.Storage;
 import dev.fdl.internal.rows.PatchProof;
 import dev.fdl.internal.rows.Rewrite;
 import dev.fdl.internal.rows.RowEngine;
+import dev.fdl.internal.storage.Storage;
 import dev.fdl.store.ByteRange;
 import dev.fdl.store.Key;
 import java.io.IOException;

@@ -2,14 +2,14 @@ package dev.fdl.internal.publish;
 
 import dev.fdl.FdlException;
 import dev.fdl.VersionId;
-import dev.fdl.common.Parallel;
-import dev.fdl.common.Text;
+import dev.fdl.common.text.Text;
+import dev.fdl.common.threads.Parallel;
 import dev.fdl.internal.ducklake.catalog.FileChanges;
 import dev.fdl.internal.format.Digest;
 import dev.fdl.internal.format.Manifest;
 import dev.fdl.internal.format.VersionRecord;
-import dev.fdl.internal.repo.Storage;
-import dev.fdl.internal.repo.Versions;
+import dev.fdl.internal.storage.Storage;
+import dev.fdl.internal.storage.Versions;
 import dev.fdl.store.ByteRange;
 import dev.fdl.store.Key;
 import java.io.ByteArrayInputStream;

@@ -2,11 +2,11 @@ package dev.fdl.internal.publish;
 
 import dev.fdl.FdlException;
 import dev.fdl.RepoOptions;
-import dev.fdl.common.Text;
+import dev.fdl.common.text.Text;
 import dev.fdl.internal.ducklake.catalog.Catalog;
-import dev.fdl.internal.ducklake.catalog.Invariants;
-import dev.fdl.internal.ducklake.catalog.Invariants.Violation;
-import dev.fdl.internal.ducklake.catalog.TrialAttach;
+import dev.fdl.internal.ducklake.soundness.Invariants;
+import dev.fdl.internal.ducklake.soundness.Invariants.Violation;
+import dev.fdl.internal.ducklake.soundness.TrialAttach;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;

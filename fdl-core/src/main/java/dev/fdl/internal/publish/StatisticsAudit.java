@@ -1,11 +1,11 @@
 package dev.fdl.internal.publish;
 
-import dev.fdl.common.Scratch;
+import dev.fdl.common.files.Scratch;
 import dev.fdl.internal.ducklake.catalog.Catalogs;
 import dev.fdl.internal.ducklake.statistics.Footers;
 import dev.fdl.internal.ducklake.statistics.Statistics;
 import dev.fdl.internal.format.VersionRecord;
-import dev.fdl.internal.repo.Versions;
+import dev.fdl.internal.storage.Versions;
 import dev.fdl.store.Key;
 import java.io.Closeable;
 import java.io.IOException;

@@ -1,8 +1,8 @@
 package dev.fdl.internal.publish;
 
-import dev.fdl.common.Parallel;
+import dev.fdl.common.threads.Parallel;
 import dev.fdl.internal.ducklake.statistics.Footers;
-import dev.fdl.internal.repo.Storage;
+import dev.fdl.internal.storage.Storage;
 import dev.fdl.store.ByteRange;
 import dev.fdl.store.Key;
 import java.io.IOException;

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.fdl.FdlException;
 import dev.fdl.OutcomeUnknownException;
 import dev.fdl.RepairResult;
-import dev.fdl.common.Failures;
+import dev.fdl.common.errors.Failures;
 import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.Manifest;
 import dev.fdl.store.Body;

@@ -3,11 +3,11 @@ package dev.fdl.internal.repair;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.fdl.CommitOptions;
+import dev.fdl.Author;
 import dev.fdl.FdlException;
 import dev.fdl.Ref;
 import dev.fdl.VersionId;
-import dev.fdl.common.Text;
+import dev.fdl.common.text.Text;
 import dev.fdl.internal.ducklake.catalog.Catalog;
 import dev.fdl.internal.ducklake.replay.LostFiles;
 import dev.fdl.internal.format.ExpiryMark;
@@ -17,12 +17,12 @@ import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.publish.NewVersion;
 import dev.fdl.internal.publish.Publish;
-import dev.fdl.internal.repo.Ancestry;
-import dev.fdl.internal.repo.Names;
-import dev.fdl.internal.repo.OpenVersions;
-import dev.fdl.internal.repo.Staged;
-import dev.fdl.internal.repo.Storage;
-import dev.fdl.internal.repo.Versions;
+import dev.fdl.internal.reading.OpenVersions;
+import dev.fdl.internal.storage.Ancestry;
+import dev.fdl.internal.storage.Names;
+import dev.fdl.internal.storage.Staged;
+import dev.fdl.internal.storage.Storage;
+import dev.fdl.internal.storage.Versions;
 import dev.fdl.internal.verify.Verify;
 import dev.fdl.store.Body;
 import dev.fdl.store.Key;
@@ -145,7 +145,7 @@ final class Retirement {
       Staged staged =
           new NewVersion(
                   versions,
-                  CommitOptions.of("Repair").author(),
+                  Author.login(),
                   "Leave out "
                       + Text.count(lost.size(), "lost file")
                       + " of "

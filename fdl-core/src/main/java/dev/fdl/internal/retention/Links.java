@@ -2,7 +2,7 @@ package dev.fdl.internal.retention;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.fdl.common.LocalFiles;
+import dev.fdl.common.files.LocalFiles;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store;
 import java.io.IOException;

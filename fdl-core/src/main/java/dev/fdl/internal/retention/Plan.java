@@ -4,7 +4,7 @@ import dev.fdl.RetentionOptions;
 import dev.fdl.SweepPlan;
 import dev.fdl.Version;
 import dev.fdl.VersionId;
-import dev.fdl.common.Text;
+import dev.fdl.common.text.Text;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;

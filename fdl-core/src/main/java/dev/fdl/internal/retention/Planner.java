@@ -8,16 +8,16 @@ import dev.fdl.Revision;
 import dev.fdl.SweepPlan;
 import dev.fdl.Version;
 import dev.fdl.VersionId;
-import dev.fdl.common.Parallel;
+import dev.fdl.common.threads.Parallel;
 import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.SweepList;
 import dev.fdl.internal.format.SweepState;
 import dev.fdl.internal.format.VersionRecord;
-import dev.fdl.internal.repo.Ancestry;
-import dev.fdl.internal.repo.Resolver;
-import dev.fdl.internal.repo.Storage;
-import dev.fdl.internal.repo.Sweeps;
-import dev.fdl.internal.repo.Versions;
+import dev.fdl.internal.history.Resolver;
+import dev.fdl.internal.storage.Ancestry;
+import dev.fdl.internal.storage.Storage;
+import dev.fdl.internal.storage.Sweeps;
+import dev.fdl.internal.storage.Versions;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store;
 import java.io.IOException;
@@ -81,7 +81,7 @@ public final class Planner {
     Sweeps sweeps = new Sweeps(repo);
     Sweeps.Seen seen = sweeps.read();
     sealed = seen.is(SweepState.Phase.SEALED) ? sweeps.list(seen) : Optional.empty();
-    roots = Roots.take(versions, options.grace());
+    roots = Roots.take(versions, options.minimumAge());
     picked = selection.pick(versions, roots);
     leaving = picked.all();
     sealed.ifPresent(list -> leaving.addAll(list.versions()));
@@ -234,12 +234,12 @@ public final class Planner {
   private boolean isOldCandidate(Key key) {
     return unused
         .getOrDefault(key, Optional.empty())
-        .filter(file -> roots.isOlder(file, options.grace()))
+        .filter(file -> roots.isOlder(file, options.minimumAge()))
         .isPresent();
   }
 
   private void spareStray(Store.Entry file) {
-    if (options.takesStrays()) {
+    if (options.grace().isPresent()) {
       youngBytes += file.size();
     } else {
       strays.put(file.key().path(), file.size());

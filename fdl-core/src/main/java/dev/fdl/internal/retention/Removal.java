@@ -2,11 +2,11 @@ package dev.fdl.internal.retention;
 
 import dev.fdl.SweepResult;
 import dev.fdl.VersionId;
-import dev.fdl.common.Parallel;
+import dev.fdl.common.threads.Parallel;
 import dev.fdl.internal.format.ExpiryMark;
 import dev.fdl.internal.format.Layout;
-import dev.fdl.internal.repo.Storage;
-import dev.fdl.internal.repo.Versions;
+import dev.fdl.internal.storage.Storage;
+import dev.fdl.internal.storage.Versions;
 import dev.fdl.store.Body;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store;

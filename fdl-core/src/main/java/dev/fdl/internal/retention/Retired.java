@@ -1,12 +1,12 @@
 package dev.fdl.internal.retention;
 
 import dev.fdl.VersionId;
-import dev.fdl.common.Json;
-import dev.fdl.common.Parallel;
+import dev.fdl.common.json.Json;
+import dev.fdl.common.threads.Parallel;
 import dev.fdl.internal.format.ExpiryMark;
 import dev.fdl.internal.format.Layout;
-import dev.fdl.internal.repo.Storage;
-import dev.fdl.internal.repo.Versions;
+import dev.fdl.internal.storage.Storage;
+import dev.fdl.internal.storage.Versions;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.Comparator;

@@ -3,12 +3,12 @@ package dev.fdl.internal.retention;
 import dev.fdl.DamageException;
 import dev.fdl.RetentionOptions;
 import dev.fdl.VersionId;
-import dev.fdl.common.Parallel;
+import dev.fdl.common.threads.Parallel;
 import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.RefName;
-import dev.fdl.internal.repo.RefIndex;
-import dev.fdl.internal.repo.Storage;
-import dev.fdl.internal.repo.Versions;
+import dev.fdl.internal.storage.RefIndex;
+import dev.fdl.internal.storage.Storage;
+import dev.fdl.internal.storage.Versions;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store;
 import java.io.IOException;
@@ -103,7 +103,7 @@ record Roots(
 
   /** Whether something that no version accounts for is old enough to go. */
   boolean isGivenUp(Store.Entry stray, RetentionOptions options) {
-    return options.takesStrays() && isOlder(stray, options.grace());
+    return options.grace().isPresent() && isOlder(stray, options.minimumAge());
   }
 
   /** The lists of the files that unpushed commits need: those that are given up, or the others. */

@@ -5,9 +5,9 @@ import dev.fdl.RetentionOptions;
 import dev.fdl.VersionId;
 import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.format.VersionRecord;
-import dev.fdl.internal.repo.Ancestry;
-import dev.fdl.internal.repo.MergeBase;
-import dev.fdl.internal.repo.Versions;
+import dev.fdl.internal.history.MergeBase;
+import dev.fdl.internal.storage.Ancestry;
+import dev.fdl.internal.storage.Versions;
 import dev.fdl.store.Key;
 import java.io.IOException;
 import java.util.Comparator;
@@ -130,7 +130,7 @@ interface Selection {
         picked.reached().add(id);
       } else if (roots.listing().folder(id).stream().allMatch(f -> roots.isGivenUp(f, options))) {
         picked.unreached().add(id);
-      } else if (!options.takesStrays()) {
+      } else if (options.grace().isEmpty()) {
         picked.spared().add(id);
       }
     }

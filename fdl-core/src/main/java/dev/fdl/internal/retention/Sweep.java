@@ -5,18 +5,18 @@ import dev.fdl.RefusedException;
 import dev.fdl.SweepPlan;
 import dev.fdl.SweepResult;
 import dev.fdl.VersionId;
-import dev.fdl.common.Failures;
-import dev.fdl.common.Malformed;
-import dev.fdl.common.Text;
+import dev.fdl.common.errors.Failures;
+import dev.fdl.common.text.Malformed;
+import dev.fdl.common.text.Text;
 import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.SweepList;
 import dev.fdl.internal.format.SweepState;
-import dev.fdl.internal.repo.HistoryIndex;
-import dev.fdl.internal.repo.Probe;
-import dev.fdl.internal.repo.RefIndex;
-import dev.fdl.internal.repo.Storage;
-import dev.fdl.internal.repo.Sweeps;
-import dev.fdl.internal.repo.Versions;
+import dev.fdl.internal.storage.HistoryIndex;
+import dev.fdl.internal.storage.Probe;
+import dev.fdl.internal.storage.RefIndex;
+import dev.fdl.internal.storage.Storage;
+import dev.fdl.internal.storage.Sweeps;
+import dev.fdl.internal.storage.Versions;
 import dev.fdl.store.Key;
 import dev.fdl.store.StoreException;
 import java.io.IOException;
@@ -125,7 +125,7 @@ public final class Sweep {
       }
     }
     if (!removal.hasFailed()) {
-      Roots roots = Roots.take(versions, plan.options().grace());
+      Roots roots = Roots.take(versions, plan.options().minimumAge());
       Set<VersionId> gone = new TreeSet<>(roots.listing().expired());
       gone.removeAll(retired(roots.listing()));
       removal.deleteCatalogs(roots.listing(), gone);
@@ -134,7 +134,7 @@ public final class Sweep {
         gone.retainAll(plan.spentManifests());
         removal.deleteManifests(roots.listing(), gone);
       }
-      if (withFiles && plan.options().takesStrays()) {
+      if (withFiles && plan.options().grace().isPresent()) {
         removal.deleteLeftovers(roots.unpushedLists(repo, plan.options(), true));
       }
       removal.deleteLeftovers(roots.staleHolds());
@@ -190,7 +190,7 @@ public final class Sweep {
   }
 
   private void spareWhatIsInUse() throws IOException {
-    Roots roots = Roots.take(versions, plan.options().grace());
+    Roots roots = Roots.take(versions, plan.options().minimumAge());
     list.versions().retainAll(plan.selection().pick(versions, roots).all());
     if (!list.files().isEmpty()) {
       List<VersionId> unexamined =

@@ -3,7 +3,7 @@ package dev.fdl.internal.review;
 import dev.fdl.Conflict;
 import dev.fdl.MergePreview;
 import dev.fdl.Resolution;
-import dev.fdl.common.Errors;
+import dev.fdl.common.errors.Errors;
 import dev.fdl.internal.ducklake.state.Comparison;
 import dev.fdl.internal.merge.CatalogMerge;
 import dev.fdl.internal.merge.MergeRules;

@@ -6,7 +6,7 @@ import dev.fdl.Change;
 import dev.fdl.Version;
 import dev.fdl.VersionId;
 import dev.fdl.internal.ducklake.state.TableNames;
-import dev.fdl.internal.repo.Versions;
+import dev.fdl.internal.storage.Versions;
 import dev.fdl.lake.Named;
 import java.io.IOException;
 import java.sql.SQLException;

@@ -1,9 +1,9 @@
 package dev.fdl.internal.review;
 
-import dev.fdl.common.Errors;
-import dev.fdl.internal.repo.OpenVersions;
-import dev.fdl.internal.repo.Versions;
+import dev.fdl.common.errors.Errors;
+import dev.fdl.internal.reading.OpenVersions;
 import dev.fdl.internal.rows.RowEngine;
+import dev.fdl.internal.storage.Versions;
 import java.io.IOException;
 import java.sql.SQLException;
 

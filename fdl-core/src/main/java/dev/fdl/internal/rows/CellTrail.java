@@ -1,16 +1,16 @@
 package dev.fdl.internal.rows;
 
-import static dev.fdl.common.Sql.identifier;
+import static dev.fdl.common.sql.Sql.identifier;
 import static java.util.Objects.requireNonNull;
 
 import dev.fdl.BlameOptions;
 import dev.fdl.CellOrigin;
 import dev.fdl.FdlException;
 import dev.fdl.Version;
-import dev.fdl.common.Errors;
-import dev.fdl.common.NearMatches;
-import dev.fdl.common.Sql;
-import dev.fdl.common.Text;
+import dev.fdl.common.errors.Errors;
+import dev.fdl.common.sql.Sql;
+import dev.fdl.common.text.NearMatches;
+import dev.fdl.common.text.Text;
 import dev.fdl.internal.ducklake.state.CatalogState;
 import dev.fdl.internal.ducklake.state.Declared;
 import dev.fdl.internal.ducklake.state.IdMap;

@@ -1,7 +1,7 @@
 package dev.fdl.internal.rows;
 
-import dev.fdl.common.Db;
-import dev.fdl.common.Sql;
+import dev.fdl.common.sql.Db;
+import dev.fdl.common.sql.Sql;
 import dev.fdl.internal.ducklake.state.Shape;
 import java.sql.SQLException;
 import java.util.ArrayList;

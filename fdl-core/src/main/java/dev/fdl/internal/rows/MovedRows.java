@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
-import dev.fdl.common.Sql;
+import dev.fdl.common.sql.Sql;
 import dev.fdl.internal.ducklake.replay.ScratchLake;
 import dev.fdl.internal.ducklake.state.LakeState.FileId;
 import dev.fdl.store.Key;

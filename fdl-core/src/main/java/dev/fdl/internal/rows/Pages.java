@@ -1,7 +1,7 @@
 package dev.fdl.internal.rows;
 
-import dev.fdl.common.Db;
-import dev.fdl.common.Errors;
+import dev.fdl.common.errors.Errors;
+import dev.fdl.common.sql.Db;
 import java.io.IOException;
 import java.sql.ResultSet;
 import java.sql.SQLException;

@@ -3,8 +3,8 @@ package dev.fdl.internal.rows;
 import static java.util.stream.Collectors.toMap;
 
 import dev.fdl.FdlException;
-import dev.fdl.common.Db;
-import dev.fdl.common.Text;
+import dev.fdl.common.sql.Db;
+import dev.fdl.common.text.Text;
 import dev.fdl.internal.ducklake.catalog.Catalog;
 import dev.fdl.internal.ducklake.state.CatalogState;
 import dev.fdl.internal.ducklake.state.IdMap;

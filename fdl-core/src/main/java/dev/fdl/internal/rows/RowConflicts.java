@@ -1,9 +1,9 @@
 package dev.fdl.internal.rows;
 
-import static dev.fdl.common.Sql.literal;
+import static dev.fdl.common.sql.Sql.literal;
 
 import dev.fdl.Conflict;
-import dev.fdl.common.Db;
+import dev.fdl.common.sql.Db;
 import java.sql.SQLException;
 import java.util.Collections;
 import java.util.LinkedHashMap;

@@ -1,16 +1,16 @@
 package dev.fdl.internal.rows;
 
-import static dev.fdl.common.Sql.literal;
+import static dev.fdl.common.sql.Sql.literal;
 
 import dev.fdl.FdlException;
-import dev.fdl.common.Db;
-import dev.fdl.common.Errors;
-import dev.fdl.common.Text;
+import dev.fdl.common.errors.Errors;
+import dev.fdl.common.sql.Db;
+import dev.fdl.common.text.Text;
 import dev.fdl.internal.ducklake.catalog.Catalogs;
 import dev.fdl.internal.ducklake.replay.ScratchLake;
-import dev.fdl.internal.repo.DraftFiles;
-import dev.fdl.internal.repo.OpenLake;
-import dev.fdl.internal.repo.Storage;
+import dev.fdl.internal.reading.DraftFiles;
+import dev.fdl.internal.reading.OpenLake;
+import dev.fdl.internal.storage.Storage;
 import java.io.Closeable;
 import java.io.IOException;
 import java.sql.SQLException;

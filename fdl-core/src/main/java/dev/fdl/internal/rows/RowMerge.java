@@ -1,8 +1,8 @@
 package dev.fdl.internal.rows;
 
-import static dev.fdl.common.Sql.literal;
+import static dev.fdl.common.sql.Sql.literal;
 
-import dev.fdl.common.Sql;
+import dev.fdl.common.sql.Sql;
 import dev.fdl.internal.ducklake.state.LakeState.FileId;
 import java.io.IOException;
 import java.sql.SQLException;

@@ -1,10 +1,10 @@
 package dev.fdl.internal.rows;
 
-import static dev.fdl.common.Sql.identifier;
+import static dev.fdl.common.sql.Sql.identifier;
 
-import dev.fdl.common.Db;
-import dev.fdl.common.Scratch;
-import dev.fdl.common.Sql;
+import dev.fdl.common.files.Scratch;
+import dev.fdl.common.sql.Db;
+import dev.fdl.common.sql.Sql;
 import dev.fdl.internal.ducklake.catalog.Catalog;
 import dev.fdl.internal.ducklake.catalog.Catalogs;
 import dev.fdl.internal.ducklake.replay.CatalogPatch;

@@ -1,10 +1,10 @@
 package dev.fdl.internal.rows;
 
-import static dev.fdl.common.Sql.identifier;
+import static dev.fdl.common.sql.Sql.identifier;
 
 import dev.fdl.ChangedRow;
 import dev.fdl.RowCounts;
-import dev.fdl.common.Errors;
+import dev.fdl.common.errors.Errors;
 import dev.fdl.internal.ducklake.state.CatalogState;
 import dev.fdl.internal.ducklake.state.Declared;
 import dev.fdl.internal.ducklake.state.IdMap;

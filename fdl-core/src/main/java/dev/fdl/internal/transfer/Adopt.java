@@ -10,9 +10,9 @@ import dev.fdl.Ref;
 import dev.fdl.RefusedException;
 import dev.fdl.RepoOptions;
 import dev.fdl.VersionId;
-import dev.fdl.common.Parallel;
-import dev.fdl.common.Scratch;
-import dev.fdl.common.Text;
+import dev.fdl.common.files.Scratch;
+import dev.fdl.common.text.Text;
+import dev.fdl.common.threads.Parallel;
 import dev.fdl.internal.ducklake.adopt.CatalogCopy;
 import dev.fdl.internal.ducklake.adopt.InlinedFlush;
 import dev.fdl.internal.ducklake.adopt.Relocation;
@@ -24,9 +24,9 @@ import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.ops.Init;
 import dev.fdl.internal.publish.NewVersion;
 import dev.fdl.internal.publish.Publish;
-import dev.fdl.internal.repo.Staged;
-import dev.fdl.internal.repo.Storage;
-import dev.fdl.internal.repo.Versions;
+import dev.fdl.internal.storage.Staged;
+import dev.fdl.internal.storage.Storage;
+import dev.fdl.internal.storage.Versions;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store;
 import java.io.IOException;
@@ -67,7 +67,7 @@ public final class Adopt {
   public static Storage run(Store store, RepoOptions repoOptions, AdoptOptions options)
       throws IOException, SQLException {
     options.commit().requireValid();
-    Storage intended = Init.preview(store, options.dataDir(), repoOptions);
+    Storage intended = Init.preview(store, repoOptions);
     intended.requireWritable(List.of());
     Optional<Store> other = options.repository();
     try (Scratch scratch = Scratch.create();
@@ -82,7 +82,7 @@ public final class Adopt {
   private Storage into(Storage intended) throws IOException, SQLException {
     Optional<VersionRecord> earlier = earlierAdoption(intended);
     if (earlier.isPresent()) {
-      Storage repo = Init.run(intended.store(), options.dataDir(), intended.options());
+      Storage repo = Init.run(intended.store(), intended.options());
       Publish.create(repo.versions(), repo.refs().head(), earlier.get(), List.of());
       return repo;
     }
@@ -95,7 +95,7 @@ public final class Adopt {
         copy.edit(catalog -> Relocation.apply(catalog, source.dataPath()));
     requireApart(intended, source.folder());
     Map<Key, Original> files = find(intended, source, moves);
-    Storage repo = Init.run(intended.store(), options.dataDir(), intended.options());
+    Storage repo = Init.run(intended.store(), intended.options());
     Map<Key, String> hashes = copyFiles(repo, files);
     InlinedFlush.flush(copy, repo.store(), repo.options(), repo.dataPath());
     publish(repo, hashes, declared);

@@ -3,7 +3,7 @@ package dev.fdl.internal.transfer;
 import static java.util.Objects.requireNonNull;
 
 import dev.fdl.DamageException;
-import dev.fdl.common.BlockStream;
+import dev.fdl.common.files.BlockStream;
 import dev.fdl.store.Body;
 import java.io.IOException;
 import java.io.InputStream;

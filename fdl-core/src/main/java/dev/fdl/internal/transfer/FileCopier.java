@@ -1,8 +1,8 @@
 package dev.fdl.internal.transfer;
 
 import dev.fdl.RefusedException;
-import dev.fdl.common.Scratch;
-import dev.fdl.internal.repo.Storage;
+import dev.fdl.common.files.Scratch;
+import dev.fdl.internal.storage.Storage;
 import dev.fdl.store.Body;
 import dev.fdl.store.Key;
 import java.io.IOException;

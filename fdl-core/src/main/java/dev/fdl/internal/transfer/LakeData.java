@@ -2,12 +2,12 @@ package dev.fdl.internal.transfer;
 
 import dev.fdl.AdoptOptions;
 import dev.fdl.FdlException;
-import dev.fdl.common.LocalFiles;
-import dev.fdl.common.Scratch;
-import dev.fdl.common.WebAddress;
+import dev.fdl.common.files.LocalFiles;
+import dev.fdl.common.files.Scratch;
+import dev.fdl.common.text.WebAddress;
 import dev.fdl.internal.ducklake.adopt.CatalogCopy;
 import dev.fdl.internal.ducklake.adopt.Relocation;
-import dev.fdl.internal.repo.Storage;
+import dev.fdl.internal.storage.Storage;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store;
 import java.io.IOException;
@@ -34,9 +34,9 @@ final class LakeData implements LakeSource {
 
   LakeData(AdoptOptions options, Scratch scratch) throws IOException, SQLException {
     this.options = options;
-    this.catalog = new CatalogCopy(options.catalog(), scratch);
+    this.catalog = new CatalogCopy(options.catalog().orElseThrow(), scratch);
     this.recordedPath = asFolder(catalog.setting("data_path").orElse("./"));
-    this.catalogFolder = LocalFiles.parent(options.catalog().toRealPath());
+    this.catalogFolder = LocalFiles.parent(options.catalog().orElseThrow().toRealPath());
   }
 
   @Override

@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.fdl.DamageException;
 import dev.fdl.ExpiredException;
-import dev.fdl.common.Malformed;
-import dev.fdl.common.Parallel;
+import dev.fdl.common.text.Malformed;
+import dev.fdl.common.threads.Parallel;
 import dev.fdl.internal.format.Manifest;
 import dev.fdl.internal.format.VersionRecord;
-import dev.fdl.internal.repo.Storage;
-import dev.fdl.internal.repo.Versions;
+import dev.fdl.internal.storage.Storage;
+import dev.fdl.internal.storage.Versions;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store;
 import java.io.IOException;

@@ -1,15 +1,15 @@
 package dev.fdl.internal.transfer;
 
 import dev.fdl.FdlException;
-import dev.fdl.common.Scratch;
+import dev.fdl.common.files.Scratch;
 import dev.fdl.internal.ducklake.adopt.CatalogCopy;
 import dev.fdl.internal.ducklake.adopt.Relocation;
 import dev.fdl.internal.format.Manifest;
 import dev.fdl.internal.format.VersionRecord;
-import dev.fdl.internal.repo.PythonKeys;
-import dev.fdl.internal.repo.Refs;
-import dev.fdl.internal.repo.Storage;
-import dev.fdl.internal.repo.Versions;
+import dev.fdl.internal.reading.PythonKeys;
+import dev.fdl.internal.storage.Refs;
+import dev.fdl.internal.storage.Storage;
+import dev.fdl.internal.storage.Versions;
 import dev.fdl.store.Key;
 import java.io.IOException;
 import java.sql.SQLException;

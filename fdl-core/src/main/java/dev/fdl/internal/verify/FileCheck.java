@@ -2,9 +2,9 @@ package dev.fdl.internal.verify;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.fdl.common.Parallel;
-import dev.fdl.common.Text;
-import dev.fdl.internal.repo.Storage;
+import dev.fdl.common.text.Text;
+import dev.fdl.common.threads.Parallel;
+import dev.fdl.internal.storage.Storage;
 import dev.fdl.store.Key;
 import dev.fdl.store.StoreException;
 import java.io.IOException;

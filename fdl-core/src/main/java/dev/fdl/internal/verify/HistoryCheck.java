@@ -1,16 +1,16 @@
 package dev.fdl.internal.verify;
 
 import dev.fdl.VersionId;
-import dev.fdl.common.Parallel;
+import dev.fdl.common.threads.Parallel;
 import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.format.VersionRecord;
-import dev.fdl.internal.repo.Ancestry;
-import dev.fdl.internal.repo.LostRef;
-import dev.fdl.internal.repo.RefIndex;
-import dev.fdl.internal.repo.Storage;
-import dev.fdl.internal.repo.Sweeps;
-import dev.fdl.internal.repo.Versions;
+import dev.fdl.internal.history.LostRef;
+import dev.fdl.internal.storage.Ancestry;
+import dev.fdl.internal.storage.RefIndex;
+import dev.fdl.internal.storage.Storage;
+import dev.fdl.internal.storage.Sweeps;
+import dev.fdl.internal.storage.Versions;
 import dev.fdl.store.Key;
 import dev.fdl.store.StoreException;
 import java.io.IOException;

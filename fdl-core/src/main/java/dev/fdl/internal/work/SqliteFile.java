@@ -1,7 +1,7 @@
 package dev.fdl.internal.work;
 
-import dev.fdl.common.Db;
-import dev.fdl.common.LocalFiles;
+import dev.fdl.common.files.LocalFiles;
+import dev.fdl.common.sql.Db;
 import dev.fdl.internal.ducklake.catalog.Guards;
 import dev.fdl.internal.engine.Databases;
 import java.io.IOException;

@@ -3,7 +3,7 @@ package dev.fdl.internal.work;
 import static java.util.Objects.requireNonNull;
 
 import dev.fdl.internal.ducklake.catalog.Catalog;
-import dev.fdl.internal.ducklake.catalog.ChangeLog;
+import dev.fdl.internal.ducklake.freeze.ChangeLog;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 

@@ -1,15 +1,15 @@
 package dev.fdl.internal.work;
 
-import dev.fdl.common.Db;
+import dev.fdl.common.sql.Db;
 import dev.fdl.internal.ducklake.catalog.Catalog;
 import dev.fdl.internal.ducklake.catalog.Catalogs;
-import dev.fdl.internal.ducklake.catalog.ChangeLog;
-import dev.fdl.internal.ducklake.catalog.Freeze;
-import dev.fdl.internal.ducklake.catalog.IncrementalFreeze;
+import dev.fdl.internal.ducklake.freeze.ChangeLog;
+import dev.fdl.internal.ducklake.freeze.Freeze;
+import dev.fdl.internal.ducklake.freeze.IncrementalFreeze;
 import dev.fdl.internal.ducklake.state.Declared;
 import dev.fdl.internal.format.Layout;
-import dev.fdl.internal.repo.Storage;
-import dev.fdl.internal.repo.Versions;
+import dev.fdl.internal.storage.Storage;
+import dev.fdl.internal.storage.Versions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

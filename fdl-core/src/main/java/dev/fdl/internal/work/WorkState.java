@@ -1,9 +1,9 @@
 package dev.fdl.internal.work;
 
 import dev.fdl.VersionId;
-import dev.fdl.common.Json;
-import dev.fdl.common.JsonObject;
-import dev.fdl.internal.ducklake.catalog.ChangeLog;
+import dev.fdl.common.json.Json;
+import dev.fdl.common.json.JsonObject;
+import dev.fdl.internal.ducklake.freeze.ChangeLog;
 import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.RefName;
 import dev.fdl.store.Key;

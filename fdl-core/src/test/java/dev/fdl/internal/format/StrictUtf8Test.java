@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.fdl.VersionId;
-import dev.fdl.common.Malformed;
+import dev.fdl.common.text.Malformed;
 import dev.fdl.store.Key;
 import java.util.List;
 import java.util.Set;

@@ -10,7 +10,7 @@ import dev.fdl.internal.ducklake.replay.Replay;
 import dev.fdl.internal.ducklake.state.CatalogState;
 import dev.fdl.internal.ducklake.state.LakeState;
 import dev.fdl.internal.ducklake.state.TablePair;
-import dev.fdl.internal.repo.Storage;
+import dev.fdl.internal.storage.Storage;
 import dev.fdl.testing.TestLake;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -1,7 +1,7 @@
 package dev.fdl.spark.internal;
 
 import dev.fdl.FdlException;
-import dev.fdl.common.Text;
+import dev.fdl.common.text.Text;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;

@@ -1,7 +1,7 @@
 package dev.fdl.spark.internal;
 
 import dev.fdl.FdlException;
-import dev.fdl.common.Errors;
+import dev.fdl.common.errors.Errors;
 import org.jspecify.annotations.Nullable;
 
 /** Spark shows only a failure's message, so these have their hint in it. */

@@ -1,6 +1,6 @@
 package dev.fdl.packaging.build;
 
-import dev.fdl.common.LocalFiles;
+import dev.fdl.common.files.LocalFiles;
 import java.io.IOException;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;

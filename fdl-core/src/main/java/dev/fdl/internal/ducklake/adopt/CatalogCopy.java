@@ -1,20 +1,20 @@
 package dev.fdl.internal.ducklake.adopt;
 
-import static dev.fdl.common.Sql.identifier;
-import static dev.fdl.common.Sql.literal;
+import static dev.fdl.common.sql.Sql.identifier;
+import static dev.fdl.common.sql.Sql.literal;
 
 import dev.fdl.FdlException;
 import dev.fdl.Progress;
 import dev.fdl.RepoOptions;
-import dev.fdl.common.Db;
-import dev.fdl.common.Scratch;
-import dev.fdl.common.Sql;
+import dev.fdl.common.files.Scratch;
+import dev.fdl.common.sql.Db;
+import dev.fdl.common.sql.Sql;
 import dev.fdl.internal.ducklake.catalog.Catalog;
 import dev.fdl.internal.ducklake.catalog.CatalogTable;
 import dev.fdl.internal.ducklake.catalog.Catalogs;
-import dev.fdl.internal.ducklake.catalog.Freeze;
 import dev.fdl.internal.ducklake.catalog.NewerFormat;
-import dev.fdl.internal.ducklake.catalog.Thaw;
+import dev.fdl.internal.ducklake.freeze.Freeze;
+import dev.fdl.internal.ducklake.freeze.Thaw;
 import dev.fdl.internal.engine.Databases;
 import dev.fdl.internal.engine.DuckSession;
 import dev.fdl.store.Store;

@@ -1,7 +1,7 @@
 package dev.fdl.internal.ducklake.adopt;
 
 import dev.fdl.FdlException;
-import dev.fdl.common.Db;
+import dev.fdl.common.sql.Db;
 import dev.fdl.internal.engine.Databases;
 import dev.fdl.internal.engine.SqliteDb;
 import java.io.IOException;

@@ -2,8 +2,8 @@ package dev.fdl.internal.ducklake.adopt;
 
 import dev.fdl.FdlException;
 import dev.fdl.RepoOptions;
-import dev.fdl.common.Db;
-import dev.fdl.common.Sql;
+import dev.fdl.common.sql.Db;
+import dev.fdl.common.sql.Sql;
 import dev.fdl.internal.ducklake.catalog.InlinedData;
 import dev.fdl.internal.ducklake.catalog.PlainNames;
 import dev.fdl.store.Store;

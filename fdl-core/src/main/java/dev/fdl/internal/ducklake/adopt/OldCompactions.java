@@ -1,7 +1,7 @@
 package dev.fdl.internal.ducklake.adopt;
 
 import dev.fdl.FdlException;
-import dev.fdl.common.Db;
+import dev.fdl.common.sql.Db;
 import java.sql.SQLException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

@@ -3,8 +3,8 @@ package dev.fdl.internal.ducklake.adopt;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.fdl.FdlException;
-import dev.fdl.common.Db;
-import dev.fdl.internal.ducklake.catalog.RelativePaths;
+import dev.fdl.common.sql.Db;
+import dev.fdl.internal.ducklake.freeze.RelativePaths;
 import dev.fdl.store.Key;
 import java.sql.SQLException;
 import java.util.HashMap;

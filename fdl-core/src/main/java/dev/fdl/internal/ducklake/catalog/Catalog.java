@@ -1,9 +1,9 @@
 package dev.fdl.internal.ducklake.catalog;
 
-import static dev.fdl.common.Sql.literal;
+import static dev.fdl.common.sql.Sql.literal;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.fdl.common.Db;
+import dev.fdl.common.sql.Db;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;

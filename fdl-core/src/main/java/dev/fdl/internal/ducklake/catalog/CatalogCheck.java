@@ -1,10 +1,10 @@
 package dev.fdl.internal.ducklake.catalog;
 
-import static dev.fdl.common.Sql.literal;
+import static dev.fdl.common.sql.Sql.literal;
 
 import dev.fdl.FdlException;
-import dev.fdl.common.Db;
-import dev.fdl.common.Text;
+import dev.fdl.common.sql.Db;
+import dev.fdl.common.text.Text;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.List;
@@ -15,7 +15,7 @@ import java.util.TreeSet;
 import java.util.function.Predicate;
 
 /** Refuses a catalog that holds something which a copy would drop. */
-final class CatalogCheck {
+public final class CatalogCheck {
   private CatalogCheck() {}
 
   static Catalog frozen(Catalog catalog) throws SQLException {
@@ -33,9 +33,9 @@ final class CatalogCheck {
     return catalog;
   }
 
-  static void working(Db sqlite) throws SQLException {
+  public static void working(Db sqlite) throws SQLException {
     List<String> tables = tablesOf(sqlite);
-    tables.remove(ChangeLog.TABLE);
+    tables.remove(Guards.LOG_TABLE);
     String what = "The working catalog";
     boolean isNewer =
         tables.contains(CatalogTable.METADATA.sqlName()) && NewerFormat.isFormatOf(sqlite);
@@ -50,7 +50,7 @@ final class CatalogCheck {
     }
   }
 
-  static List<String> tablesOf(Db sqlite) throws SQLException {
+  public static List<String> tablesOf(Db sqlite) throws SQLException {
     List<String> tables =
         sqlite.list("SELECT name FROM sqlite_master WHERE type = 'table'", row -> row.getString(1));
     tables.removeIf(name -> name.startsWith("sqlite_"));

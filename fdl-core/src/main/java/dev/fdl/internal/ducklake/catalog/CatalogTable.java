@@ -1,6 +1,6 @@
 package dev.fdl.internal.ducklake.catalog;
 
-import static dev.fdl.common.Sql.identifier;
+import static dev.fdl.common.sql.Sql.identifier;
 import static dev.fdl.internal.ducklake.catalog.Column.flag;
 import static dev.fdl.internal.ducklake.catalog.Column.key;
 import static dev.fdl.internal.ducklake.catalog.Column.number;
@@ -227,7 +227,7 @@ public enum CatalogTable {
     return names.toString();
   }
 
-  String create(Function<Column.Type, String> typeName) {
+  public String create(Function<Column.Type, String> typeName) {
     StringJoiner sql = new StringJoiner(", ", "CREATE TABLE " + sqlName() + "(", ")");
     for (Column column : columns) {
       sql.add(

@@ -1,10 +1,10 @@
 package dev.fdl.internal.ducklake.catalog;
 
-import static dev.fdl.common.Sql.literal;
+import static dev.fdl.common.sql.Sql.literal;
 import static java.util.stream.Collectors.joining;
 
-import dev.fdl.common.Background;
-import dev.fdl.common.Db;
+import dev.fdl.common.sql.Db;
+import dev.fdl.common.threads.Background;
 import dev.fdl.internal.engine.Databases;
 import dev.fdl.internal.engine.SharedDuckDb;
 import java.io.IOException;

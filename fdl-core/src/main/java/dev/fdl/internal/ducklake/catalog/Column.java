@@ -11,7 +11,7 @@ public record Column(String name, Type type, String constraint) {
     TIMESTAMPTZ;
 
     /** As DuckDB declares such a column in SQLite. */
-    String inSqlite() {
+    public String inSqlite() {
       return this == BIGINT || this == BOOLEAN ? "BIGINT" : "VARCHAR";
     }
   }

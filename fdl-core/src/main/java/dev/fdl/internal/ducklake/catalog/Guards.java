@@ -1,8 +1,8 @@
 package dev.fdl.internal.ducklake.catalog;
 
-import static dev.fdl.common.Sql.literal;
+import static dev.fdl.common.sql.Sql.literal;
 
-import dev.fdl.common.Db;
+import dev.fdl.common.sql.Db;
 import java.sql.SQLException;
 
 /**
@@ -10,6 +10,9 @@ import java.sql.SQLException;
  * not need for garbage, but other versions may need it.
  */
 public final class Guards {
+  /** Where triggers note each row that is written. */
+  public static final String LOG_TABLE = "fdl_change_log";
+
   private static final String KEEP = "delete_older_than";
   private static final String INLINE = "data_inlining_row_limit";
   private static final String SCHEDULED = CatalogTable.FILES_SCHEDULED_FOR_DELETION.sqlName();
@@ -25,18 +28,18 @@ public final class Guards {
   private Guards() {}
 
   /** A WHERE clause, if the table needs one, that leaves out the rows which {@link #add} writes. */
-  static String versionedOnly(CatalogTable table) {
+  public static String versionedOnly(CatalogTable table) {
     return table == CatalogTable.METADATA
         ? " WHERE (scope IS NOT NULL OR key NOT IN ('data_path', '%s', '%s')) AND NOT (%s)"
             .formatted(KEEP, INLINE, PlainNames.DEFAULT_ROW)
         : "";
   }
 
-  static boolean isTrigger(String name) {
+  public static boolean isTrigger(String name) {
     return name.equals("fdl_keep_files") || name.startsWith("fdl_guard_");
   }
 
-  static void add(Db sqlite, String dataPath) throws SQLException {
+  public static void add(Db sqlite, String dataPath) throws SQLException {
     sqlite.execute(
         "INSERT INTO ducklake_metadata (key, value)"
             + " VALUES ('data_path', ?), (?, '1000 years'), (?, '0')",

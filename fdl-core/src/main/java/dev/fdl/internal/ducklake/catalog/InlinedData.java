@@ -1,10 +1,10 @@
 package dev.fdl.internal.ducklake.catalog;
 
-import static dev.fdl.common.Sql.literal;
+import static dev.fdl.common.sql.Sql.literal;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.fdl.FdlException;
-import dev.fdl.common.Db;
+import dev.fdl.common.sql.Db;
 import java.sql.SQLException;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.fdl.internal.ducklake.catalog;
 
-import static dev.fdl.common.Sql.literal;
+import static dev.fdl.common.sql.Sql.literal;
 import static java.util.Objects.requireNonNull;
 
 import dev.fdl.FdlException;
@@ -168,7 +168,7 @@ public final class LakeFiles {
     return new Key(dataDir + path);
   }
 
-  static String location(ResultSet row, int column) throws SQLException {
+  public static String location(ResultSet row, int column) throws SQLException {
     String location = row.getString(column);
     if (location == null) {
       throw new SQLException("a file belongs to a table that the catalog lacks");
@@ -186,19 +186,19 @@ public final class LakeFiles {
   }
 
   /** Empty for a location outside the data folder. */
-  static String belowData(String dataPath, String location) {
+  public static String belowData(String dataPath, String location) {
     return location.startsWith(dataPath) ? location.substring(dataPath.length()) : "";
   }
 
-  Map<Long, String> schemaFolders() {
+  public Map<Long, String> schemaFolders() {
     return schemaFolders;
   }
 
-  Map<Long, String> tableFolders() {
+  public Map<Long, String> tableFolders() {
     return tableFolders;
   }
 
-  long schemaOf(long tableId) {
+  public long schemaOf(long tableId) {
     return requireNonNull(tableSchemas.get(tableId));
   }
 }

@@ -1,13 +1,13 @@
 package dev.fdl.internal.ducklake.catalog;
 
-import static dev.fdl.common.Sql.identifier;
-import static dev.fdl.common.Sql.literal;
+import static dev.fdl.common.sql.Sql.identifier;
+import static dev.fdl.common.sql.Sql.literal;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.fdl.FdlException;
-import dev.fdl.common.Db;
-import dev.fdl.common.Text;
+import dev.fdl.common.sql.Db;
+import dev.fdl.common.text.Text;
 import dev.fdl.lake.LakeType;
 import java.sql.ResultSet;
 import java.sql.SQLException;

@@ -1,10 +1,10 @@
 package dev.fdl.internal.ducklake.catalog;
 
-import static dev.fdl.common.Sql.literal;
+import static dev.fdl.common.sql.Sql.literal;
 
 import dev.fdl.FdlException;
-import dev.fdl.common.Db;
-import dev.fdl.common.Text;
+import dev.fdl.common.sql.Db;
+import dev.fdl.common.text.Text;
 import java.sql.SQLException;
 import java.util.EnumMap;
 import java.util.List;
@@ -65,7 +65,7 @@ public final class NewerFormat {
   }
 
   /** Marks a copy of 1.0's columns as what it is. */
-  static void relabel(Db copy) throws SQLException {
+  public static void relabel(Db copy) throws SQLException {
     copy.execute(SET_FORMAT);
   }
 

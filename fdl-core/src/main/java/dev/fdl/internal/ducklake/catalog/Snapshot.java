@@ -1,6 +1,7 @@
 package dev.fdl.internal.ducklake.catalog;
 
-import dev.fdl.common.Db;
+import dev.fdl.common.sql.Db;
+import dev.fdl.internal.ducklake.freeze.CachedIds;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;

@@ -1,6 +1,6 @@
 package dev.fdl.internal.ducklake.catalog;
 
-import dev.fdl.common.Db;
+import dev.fdl.common.sql.Db;
 import java.sql.SQLException;
 
 /**

@@ -1,9 +1,9 @@
 package dev.fdl.internal.ducklake.catalog;
 
-import static dev.fdl.common.Sql.literal;
+import static dev.fdl.common.sql.Sql.literal;
 
-import dev.fdl.common.Db;
-import dev.fdl.common.LakeName;
+import dev.fdl.common.sql.Db;
+import dev.fdl.common.sql.LakeName;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;

@@ -1,4 +1,4 @@
-/** DuckLake's tables, and their copying between SQLite and DuckDB. */
+/** DuckLake's tables, the files that they name, and the formats that fdl knows. */
 @NullMarked
 package dev.fdl.internal.ducklake.catalog;
 

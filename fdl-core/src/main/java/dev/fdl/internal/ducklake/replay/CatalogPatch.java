@@ -1,10 +1,10 @@
 package dev.fdl.internal.ducklake.replay;
 
-import static dev.fdl.common.Sql.literal;
+import static dev.fdl.common.sql.Sql.literal;
 
-import dev.fdl.common.Db;
-import dev.fdl.common.LocalFiles;
-import dev.fdl.common.Sql;
+import dev.fdl.common.files.LocalFiles;
+import dev.fdl.common.sql.Db;
+import dev.fdl.common.sql.Sql;
 import dev.fdl.internal.ducklake.catalog.Catalog;
 import dev.fdl.internal.ducklake.catalog.CatalogTable;
 import dev.fdl.internal.ducklake.catalog.Catalogs;

@@ -1,7 +1,7 @@
 package dev.fdl.internal.ducklake.replay;
 
-import static dev.fdl.common.Sql.identifier;
-import static dev.fdl.common.Sql.literal;
+import static dev.fdl.common.sql.Sql.identifier;
+import static dev.fdl.common.sql.Sql.literal;
 
 import dev.fdl.internal.ducklake.catalog.CatalogTable;
 import dev.fdl.internal.ducklake.catalog.LakeFiles;

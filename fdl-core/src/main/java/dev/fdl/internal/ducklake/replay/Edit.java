@@ -1,6 +1,6 @@
 package dev.fdl.internal.ducklake.replay;
 
-import static dev.fdl.common.Sql.identifier;
+import static dev.fdl.common.sql.Sql.identifier;
 import static java.util.stream.Collectors.joining;
 
 import dev.fdl.internal.ducklake.catalog.Catalog;

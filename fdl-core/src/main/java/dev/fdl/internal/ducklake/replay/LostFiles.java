@@ -1,6 +1,6 @@
 package dev.fdl.internal.ducklake.replay;
 
-import dev.fdl.common.Sql;
+import dev.fdl.common.sql.Sql;
 import dev.fdl.internal.ducklake.catalog.Catalog;
 import dev.fdl.internal.ducklake.catalog.CatalogTable;
 import dev.fdl.internal.ducklake.catalog.LakeFiles;

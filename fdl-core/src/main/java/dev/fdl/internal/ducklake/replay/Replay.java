@@ -3,7 +3,7 @@ package dev.fdl.internal.ducklake.replay;
 import dev.fdl.FdlException;
 import dev.fdl.internal.ducklake.catalog.Catalog;
 import dev.fdl.internal.ducklake.catalog.LakeFiles;
-import dev.fdl.internal.ducklake.catalog.RelativePaths;
+import dev.fdl.internal.ducklake.freeze.RelativePaths;
 import dev.fdl.internal.ducklake.state.CatalogState;
 import dev.fdl.internal.ducklake.state.IdMap;
 import dev.fdl.internal.ducklake.state.LakeState;

@@ -1,6 +1,6 @@
 package dev.fdl.internal.ducklake.replay;
 
-import dev.fdl.common.Db;
+import dev.fdl.common.sql.Db;
 import java.sql.SQLException;
 import java.util.Comparator;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.fdl.internal.ducklake.replay;
 
-import static dev.fdl.common.Sql.literal;
+import static dev.fdl.common.sql.Sql.literal;
 import static java.util.Objects.requireNonNull;
 
 import dev.fdl.internal.ducklake.catalog.Catalog;

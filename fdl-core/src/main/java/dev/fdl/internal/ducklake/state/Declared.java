@@ -1,11 +1,11 @@
 package dev.fdl.internal.ducklake.state;
 
-import static dev.fdl.common.Sql.identifier;
+import static dev.fdl.common.sql.Sql.identifier;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.fdl.common.Db;
-import dev.fdl.common.Sql;
+import dev.fdl.common.sql.Db;
+import dev.fdl.common.sql.Sql;
 import dev.fdl.internal.ducklake.catalog.Catalog;
 import dev.fdl.internal.ducklake.state.LakeState.Setting;
 import dev.fdl.lake.Declarations;

@@ -1,14 +1,14 @@
 package dev.fdl.internal.ducklake.state;
 
-import static dev.fdl.common.Sql.identifier;
+import static dev.fdl.common.sql.Sql.identifier;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import dev.fdl.FdlException;
-import dev.fdl.common.NearMatches;
-import dev.fdl.common.Text;
+import dev.fdl.common.text.NearMatches;
+import dev.fdl.common.text.Text;
 import dev.fdl.lake.Declarations;
 import dev.fdl.lake.Named;
 import java.util.HashSet;

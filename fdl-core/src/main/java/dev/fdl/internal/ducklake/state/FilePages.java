@@ -1,6 +1,6 @@
 package dev.fdl.internal.ducklake.state;
 
-import dev.fdl.common.Errors;
+import dev.fdl.common.errors.Errors;
 import dev.fdl.internal.ducklake.catalog.Catalog;
 import dev.fdl.internal.ducklake.catalog.LakeFiles;
 import dev.fdl.lake.DataFile;

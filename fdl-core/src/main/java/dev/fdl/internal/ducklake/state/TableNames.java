@@ -1,8 +1,8 @@
 package dev.fdl.internal.ducklake.state;
 
 import dev.fdl.FdlException;
-import dev.fdl.common.NearMatches;
-import dev.fdl.common.Text;
+import dev.fdl.common.text.NearMatches;
+import dev.fdl.common.text.Text;
 import dev.fdl.lake.Named;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -1,6 +1,6 @@
 package dev.fdl.internal.ducklake.state;
 
-import dev.fdl.common.Db;
+import dev.fdl.common.sql.Db;
 import dev.fdl.lake.LakeType;
 import java.sql.SQLException;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.fdl.internal.ducklake.statistics;
 
-import static dev.fdl.common.Sql.literal;
+import static dev.fdl.common.sql.Sql.literal;
 
 import dev.fdl.internal.ducklake.catalog.Catalog;
 import dev.fdl.internal.ducklake.state.Types;

@@ -2,8 +2,8 @@ package dev.fdl.internal.ducklake.statistics;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.fdl.common.Scratch;
-import dev.fdl.common.Sql;
+import dev.fdl.common.files.Scratch;
+import dev.fdl.common.sql.Sql;
 import dev.fdl.internal.ducklake.catalog.Catalog;
 import dev.fdl.store.Key;
 import java.io.IOException;

@@ -1,6 +1,6 @@
 package dev.fdl.internal.ducklake.statistics;
 
-import dev.fdl.common.Sql;
+import dev.fdl.common.sql.Sql;
 import dev.fdl.internal.ducklake.catalog.Catalog;
 import java.sql.SQLException;
 import java.util.Collection;

@@ -1,7 +1,7 @@
 package dev.fdl.spark.internal.lake;
 
-import dev.fdl.common.Db;
-import dev.fdl.common.Errors;
+import dev.fdl.common.errors.Errors;
+import dev.fdl.common.sql.Db;
 import dev.fdl.spark.internal.ColumnType;
 import dev.fdl.spark.internal.Kind;
 import dev.fdl.spark.internal.OutOfRange;

@@ -1,7 +1,7 @@
 package dev.fdl.spark.internal.read;
 
 import dev.fdl.FdlException;
-import dev.fdl.common.Text;
+import dev.fdl.common.text.Text;
 import dev.fdl.spark.internal.FileToRead;
 import dev.fdl.spark.internal.Kind;
 import dev.fdl.spark.internal.LakeColumn;

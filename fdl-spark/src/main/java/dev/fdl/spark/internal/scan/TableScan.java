@@ -1,6 +1,6 @@
 package dev.fdl.spark.internal.scan;
 
-import dev.fdl.common.Text;
+import dev.fdl.common.text.Text;
 import dev.fdl.spark.internal.Condition;
 import dev.fdl.spark.internal.FileToRead;
 import dev.fdl.spark.internal.Kind;

@@ -1,10 +1,10 @@
 package dev.fdl.vgi.internal.adapter;
 
 import dev.fdl.FdlException;
-import dev.fdl.common.Db;
-import dev.fdl.common.Errors;
-import dev.fdl.common.LostError;
-import dev.fdl.common.Sql;
+import dev.fdl.common.errors.Errors;
+import dev.fdl.common.sql.Db;
+import dev.fdl.common.sql.LostError;
+import dev.fdl.common.sql.Sql;
 import dev.fdl.vgi.internal.protocol.Bytes;
 import dev.fdl.vgi.internal.wire.Batches;
 import dev.fdl.vgi.internal.wire.Records;

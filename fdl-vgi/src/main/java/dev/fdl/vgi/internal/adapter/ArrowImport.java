@@ -1,6 +1,6 @@
 package dev.fdl.vgi.internal.adapter;
 
-import dev.fdl.common.Db;
+import dev.fdl.common.sql.Db;
 import org.apache.arrow.c.ArrowArrayStream;
 import org.apache.arrow.c.Data;
 import org.apache.arrow.memory.BufferAllocator;

@@ -10,7 +10,7 @@ import dev.fdl.Repo;
 import dev.fdl.Revision;
 import dev.fdl.Version;
 import dev.fdl.VersionId;
-import dev.fdl.common.Text;
+import dev.fdl.common.text.Text;
 import dev.fdl.vgi.internal.protocol.Attaching.AttachCatalogInfo;
 import dev.fdl.vgi.internal.protocol.Attaching.AttachReply;
 import dev.fdl.vgi.internal.protocol.Attaching.AttachRequest;
@@ -159,9 +159,15 @@ final class Attacher {
         Map.of(
             "META_READ_ONLY", "true",
             "SNAPSHOT_TIME", "9999-12-31 00:00:00+00",
-            "DATA_PATH", root + worker.repo().dataDir(),
+            "DATA_PATH", root + worker.repo().hosting().dataDir(),
             "OVERRIDE_DATA_PATH", "1");
     return new AttachCatalogInfo(
-        alias, "ducklake:" + worker.repo().url(version, root), "", options, false, required, "");
+        alias,
+        "ducklake:" + worker.repo().hosting().url(version, root),
+        "",
+        options,
+        false,
+        required,
+        "");
   }
 }

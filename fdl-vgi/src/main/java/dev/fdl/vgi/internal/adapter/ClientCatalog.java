@@ -1,6 +1,6 @@
 package dev.fdl.vgi.internal.adapter;
 
-import static dev.fdl.common.Sql.identifier;
+import static dev.fdl.common.sql.Sql.identifier;
 import static java.util.stream.Collectors.joining;
 
 import dev.fdl.lake.LakeType;

@@ -1,8 +1,8 @@
 package dev.fdl.vgi.internal.adapter;
 
-import static dev.fdl.common.Sql.identifier;
+import static dev.fdl.common.sql.Sql.identifier;
 
-import dev.fdl.common.Db;
+import dev.fdl.common.sql.Db;
 import dev.fdl.lake.Field;
 import dev.fdl.lake.LakeType;
 import dev.fdl.lake.LakeView;

@@ -1,8 +1,8 @@
 package dev.fdl.vgi.internal.adapter;
 
-import static dev.fdl.common.Sql.identifier;
+import static dev.fdl.common.sql.Sql.identifier;
 
-import dev.fdl.common.Db;
+import dev.fdl.common.sql.Db;
 import dev.fdl.vgi.internal.protocol.Bytes;
 import java.io.ByteArrayInputStream;
 import java.sql.ResultSet;

@@ -1,24 +1,26 @@
 package dev.fdl.vgi.internal.adapter;
 
-import static dev.fdl.common.Sql.identifier;
+import static dev.fdl.common.sql.Sql.identifier;
 
 import dev.fdl.Author;
 import dev.fdl.CheckFailedException;
 import dev.fdl.CheckoutOptions;
 import dev.fdl.CommitOptions;
 import dev.fdl.FdlException;
+import dev.fdl.History;
 import dev.fdl.Lake;
 import dev.fdl.OutcomeUnknownException;
 import dev.fdl.PushOptions;
+import dev.fdl.Ref;
 import dev.fdl.RefusedException;
 import dev.fdl.Repo;
 import dev.fdl.Revision;
 import dev.fdl.Version;
 import dev.fdl.VersionId;
-import dev.fdl.common.Db;
-import dev.fdl.common.ExclusiveLock;
-import dev.fdl.common.Sql;
-import dev.fdl.common.Text;
+import dev.fdl.common.files.ExclusiveLock;
+import dev.fdl.common.sql.Db;
+import dev.fdl.common.sql.Sql;
+import dev.fdl.common.text.Text;
 import dev.fdl.lake.LakeView;
 import dev.fdl.vgi.internal.wire.JoinedStreams;
 import java.io.IOException;
@@ -54,13 +56,16 @@ final class CopyCommit {
    */
   static CopyOrder accept(Repo repo, CopyOrder order, Optional<VersionId> seen) {
     Revision branch = Revision.of(order.branch());
-    if (repo.branchOf(branch).isEmpty()) {
+    History history = repo.history();
+    if (!order.branch().equals(history.defaultBranch())
+        && history.refs().stream()
+            .noneMatch(ref -> ref.kind() == Ref.Kind.BRANCH && ref.name().equals(order.branch()))) {
       throw new FdlException(
           Text.quote(order.branch()) + " is not a branch",
           "Copy to a branch, as in 'fdl://main/main.towns'.");
     }
     Optional<Version> tip = repo.find(branch);
-    repo.requireWritable(tip.stream().toList());
+    repo.hosting().requireWritable(tip.stream().toList());
     // The query may read the table that it replaces, which then lacks the later commits.
     if (order.replacesOnlyWhatWasSeen() && !tip.map(Version::id).equals(seen)) {
       List<Record> now = tip.map(version -> contents(repo, version, order)).orElse(List.of());

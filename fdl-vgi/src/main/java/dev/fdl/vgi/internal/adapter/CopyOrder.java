@@ -6,7 +6,7 @@ import dev.fdl.Author;
 import dev.fdl.CommitOptions;
 import dev.fdl.FdlException;
 import dev.fdl.Version;
-import dev.fdl.common.Text;
+import dev.fdl.common.text.Text;
 import dev.fdl.vgi.internal.protocol.Bytes;
 import dev.fdl.vgi.internal.protocol.Copying;
 import dev.fdl.vgi.internal.protocol.Struct;

@@ -1,6 +1,6 @@
 package dev.fdl.vgi.internal.adapter;
 
-import static dev.fdl.common.Sql.literal;
+import static dev.fdl.common.sql.Sql.literal;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.core.JsonFactory;
@@ -9,8 +9,8 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.fdl.FdlException;
-import dev.fdl.common.Db;
-import dev.fdl.common.Text;
+import dev.fdl.common.sql.Db;
+import dev.fdl.common.text.Text;
 import dev.fdl.vgi.internal.protocol.Bytes;
 import dev.fdl.vgi.internal.wire.Envelope;
 import dev.fdl.vgi.internal.wire.ProtocolException;

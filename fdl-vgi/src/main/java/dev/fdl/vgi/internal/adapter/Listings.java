@@ -2,7 +2,7 @@ package dev.fdl.vgi.internal.adapter;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.fdl.common.Sql;
+import dev.fdl.common.sql.Sql;
 import dev.fdl.lake.View;
 import dev.fdl.vgi.internal.protocol.Browsing.MacroInfo;
 import dev.fdl.vgi.internal.protocol.Browsing.MacroType;

@@ -4,7 +4,7 @@ import dev.fdl.FdlException;
 import dev.fdl.Repo;
 import dev.fdl.Revision;
 import dev.fdl.Version;
-import dev.fdl.common.Times;
+import dev.fdl.common.text.Times;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneId;

@@ -6,7 +6,7 @@ import dev.fdl.Repo;
 import dev.fdl.Revision;
 import dev.fdl.Version;
 import dev.fdl.VersionId;
-import dev.fdl.common.Db;
+import dev.fdl.common.sql.Db;
 import dev.fdl.lake.DataFile;
 import dev.fdl.lake.LakeView;
 import dev.fdl.lake.Table;
@@ -56,7 +56,7 @@ final class ScanEngine {
     this.repo = repo;
     this.store = store;
     this.credentials = store.duckDbSetup();
-    this.lake = repo.connect();
+    this.lake = repo.hosting().connect();
   }
 
   static ScanEngine start(Repo repo, Store store) throws IOException, SQLException {

@@ -1,9 +1,9 @@
 package dev.fdl.vgi.internal.adapter;
 
-import static dev.fdl.common.Sql.literal;
+import static dev.fdl.common.sql.Sql.literal;
 
 import dev.fdl.VersionId;
-import dev.fdl.common.Db;
+import dev.fdl.common.sql.Db;
 import dev.fdl.lake.DataFile;
 import dev.fdl.lake.LakeType;
 import dev.fdl.lake.LakeView;

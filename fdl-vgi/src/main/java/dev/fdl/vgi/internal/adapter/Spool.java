@@ -1,8 +1,8 @@
 package dev.fdl.vgi.internal.adapter;
 
 import dev.fdl.FdlException;
-import dev.fdl.common.ExclusiveLock;
-import dev.fdl.common.LocalFiles;
+import dev.fdl.common.files.ExclusiveLock;
+import dev.fdl.common.files.LocalFiles;
 import dev.fdl.vgi.internal.protocol.Bytes;
 import dev.fdl.vgi.internal.wire.JoinedStreams;
 import dev.fdl.vgi.internal.wire.ProtocolException;

@@ -1,12 +1,12 @@
 package dev.fdl.vgi.internal.adapter;
 
-import static dev.fdl.common.Sql.identifier;
+import static dev.fdl.common.sql.Sql.identifier;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.fdl.VersionId;
-import dev.fdl.common.Db;
-import dev.fdl.common.Sql;
+import dev.fdl.common.sql.Db;
+import dev.fdl.common.sql.Sql;
 import dev.fdl.vgi.internal.protocol.Scanning;
 import dev.fdl.vgi.internal.wire.Batches;
 import dev.fdl.vgi.internal.wire.ProtocolException;

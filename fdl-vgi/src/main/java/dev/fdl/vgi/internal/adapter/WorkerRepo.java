@@ -5,8 +5,8 @@ import dev.fdl.Repo;
 import dev.fdl.RepoOptions;
 import dev.fdl.Revision;
 import dev.fdl.VersionId;
-import dev.fdl.common.Caches;
-import dev.fdl.common.Errors;
+import dev.fdl.common.errors.Errors;
+import dev.fdl.common.threads.Caches;
 import dev.fdl.lake.LakeView;
 import dev.fdl.store.Store;
 import java.io.IOException;
@@ -54,13 +54,13 @@ public final class WorkerRepo implements AutoCloseable {
   }
 
   String dataPath() {
-    return repo().location() + repo().dataDir();
+    return repo().location() + repo().hosting().dataDir();
   }
 
   Repo repo() {
     Repo opened = repo;
     if (opened == null) {
-      opened = Repo.borrow(store, options);
+      opened = Repo.open(store, options.withKeepStoreOpen(true));
       repo = opened;
     }
     return opened;

@@ -2,8 +2,8 @@ package dev.fdl.vgi.internal.wire;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.fdl.common.Json;
-import dev.fdl.common.Text;
+import dev.fdl.common.json.Json;
+import dev.fdl.common.text.Text;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;

@@ -2,7 +2,7 @@ package dev.fdl.vgi.internal.adapter;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.fdl.common.Db;
+import dev.fdl.common.sql.Db;
 import dev.fdl.internal.engine.Databases;
 import dev.fdl.testing.Duck;
 import java.util.List;

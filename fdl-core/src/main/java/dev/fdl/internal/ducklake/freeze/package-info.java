@@ -1,0 +1,5 @@
+/** Copies a catalog between SQLite and DuckDB. */
+@NullMarked
+package dev.fdl.internal.ducklake.freeze;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,62 @@
+package dev.fdl.internal.ops;
+
+import dev.fdl.Hosting;
+import dev.fdl.Lake;
+import dev.fdl.Version;
+import dev.fdl.common.errors.Errors;
+import dev.fdl.internal.engine.AttachSql;
+import dev.fdl.internal.format.VersionRecord;
+import dev.fdl.internal.reading.OpenLake;
+import dev.fdl.internal.reading.ReaderStore;
+import dev.fdl.internal.storage.Storage;
+import dev.fdl.store.Store;
+import java.util.List;
+import java.util.Optional;
+
+/** The {@link Hosting} of a repository. */
+public record Host(Storage repo) implements Hosting {
+  @Override
+  public Store files() {
+    return new ReaderStore(repo);
+  }
+
+  @Override
+  public String dataDir() {
+    return repo.config().dataDir();
+  }
+
+  @Override
+  public String url(Version version, String root) {
+    return root + record(version).catalog().key();
+  }
+
+  @Override
+  public String attach(Version version, String name, String root) {
+    return AttachSql.readOnly(url(version, root), root + dataDir(), name);
+  }
+
+  @Override
+  public Optional<String> staticHostWarning(Version version) {
+    return Errors.call(() -> Attachments.warning(repo.versions(), record(version)));
+  }
+
+  @Override
+  public boolean isExpired(Version version) {
+    return Errors.call(() -> repo.versions().seemsExpired(version.id()));
+  }
+
+  @Override
+  public Lake connect() {
+    return Errors.call(() -> new OpenLake(repo, false));
+  }
+
+  @Override
+  public void requireWritable(List<Version> versions) {
+    Errors.call(repo::inWritableStore)
+        .requireWritable(versions.stream().map(this::record).toList());
+  }
+
+  private VersionRecord record(Version version) {
+    return Errors.call(() -> repo.versions().recordOf(version));
+  }
+}

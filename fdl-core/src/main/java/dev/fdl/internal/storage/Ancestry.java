@@ -1,0 +1,313 @@
+package dev.fdl.internal.storage;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.fdl.FdlException;
+import dev.fdl.Ref;
+import dev.fdl.Version;
+import dev.fdl.VersionId;
+import dev.fdl.common.errors.Errors;
+import dev.fdl.common.text.Malformed;
+import dev.fdl.common.threads.Parallel;
+import dev.fdl.internal.format.Layout;
+import dev.fdl.internal.format.VersionRecord;
+import dev.fdl.store.Key;
+import dev.fdl.store.Store;
+import dev.fdl.store.StoreException;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Walks parents. Walks take the greatest id first, which is the newest version unless a writer's
+ * clock was wrong; that only makes a walk longer, never its answer different.
+ */
+public final class Ancestry {
+  private static final int FROM_ONE = 1;
+  private static final int FROM_OTHER = 2;
+  private static final int BELOW_COMMON = 4;
+
+  /** How many records to read one by one before a listing and parallel reads are cheaper. */
+  private static final int SERIAL_READS = 12;
+
+  private static final int FIRST_BATCH = 64;
+
+  private final Versions versions;
+  private Versions.@Nullable Listing listing;
+  private int reads;
+  private int batch = FIRST_BATCH;
+
+  public Ancestry(Versions versions) {
+    this.versions = versions;
+  }
+
+  /** These versions and their ancestors, as far as the given records tell. It reads nothing. */
+  public static Set<VersionId> within(
+      Map<VersionId, VersionRecord> records, Collection<VersionId> tips) {
+    Set<VersionId> found = new HashSet<>(tips);
+    Deque<VersionId> next = new ArrayDeque<>(found);
+    while (!next.isEmpty()) {
+      VersionRecord record = records.get(next.remove());
+      if (record != null) {
+        record.parents().stream().filter(found::add).forEach(next::add);
+      }
+    }
+    return found;
+  }
+
+  /** Reads a record, and during a long walk the ones that are likely to come next. */
+  public VersionRecord get(VersionId id) throws IOException {
+    Store store = versions.repo().store();
+    if (versions.isCached(id)) {
+      return versions.get(id);
+    }
+    if (++reads == SERIAL_READS) {
+      versions.loadIndex();
+      if (versions.isCached(id)) {
+        // A gap further on may still call for a listing.
+        reads = 0;
+        return versions.get(id);
+      }
+      if (store.concurrency() > 1) {
+        tryListing();
+      }
+    }
+    if (listing != null) {
+      List<VersionId> older =
+          listing.folders().headMap(id, true).descendingKeySet().stream()
+              .filter(other -> !versions.isCached(other))
+              .limit(batch)
+              .toList();
+      batch = Math.min(batch * 4, 4096);
+      Parallel.forEach(older, store.concurrency(), this::prefetch);
+    }
+    return versions.get(id);
+  }
+
+  /** Empty if the record cannot be read, and that does not stop the caller. */
+  public Optional<VersionRecord> find(VersionId id, OnDamage onDamage) throws IOException {
+    Key record = Layout.inVersion(id, Layout.RECORD);
+    try {
+      return Optional.of(get(id));
+    } catch (FdlException damage) {
+      onDamage.found(record, damage);
+    } catch (StoreException.Denied absentOrHidden) {
+      onDamage.found(record, Errors.explain(absentOrHidden));
+    }
+    return Optional.empty();
+  }
+
+  public void forgetListing() {
+    listing = null;
+  }
+
+  private void tryListing() throws IOException {
+    try {
+      listing = listing == null ? versions.list() : listing;
+    } catch (StoreException.Denied mayNotList) {
+      // Parents can still be followed one by one.
+    }
+  }
+
+  /** All versions or, if the store will not list, all that a ref reaches. */
+  public Collection<VersionId> visibleIds() throws IOException {
+    tryListing();
+    if (listing != null) {
+      return listing.recorded();
+    }
+    List<VersionId> tips = versions.repo().refs().list().stream().map(Ref::version).toList();
+    return walk(tips, Integer.MAX_VALUE).stream().map(VersionRecord::id).toList();
+  }
+
+  private void prefetch(VersionId id) throws IOException {
+    try {
+      versions.find(id);
+    } catch (FdlException onlyMattersIfReached) {
+      // The walk reads it again, and fails then.
+    }
+  }
+
+  /** Which of these versions have expired. */
+  public Set<VersionId> expired(List<? extends Version> records) throws IOException {
+    if (listing != null) {
+      return listing.expired();
+    }
+    Map<VersionId, Boolean> indexed = versions.indexedExpiry();
+    List<VersionId> unknown =
+        records.stream().map(Version::id).filter(id -> !indexed.containsKey(id)).toList();
+    if (unknown.size() > FIRST_BATCH) {
+      tryListing();
+      if (listing != null) {
+        return listing.expired();
+      }
+    }
+    Set<VersionId> expired = ConcurrentHashMap.newKeySet();
+    records.stream()
+        .map(Version::id)
+        .filter(id -> indexed.getOrDefault(id, false))
+        .forEach(expired::add);
+    Parallel.forEach(
+        unknown,
+        versions.repo().store().concurrency(),
+        id -> {
+          if (versions.seemsExpired(id)) {
+            expired.add(id);
+          }
+        });
+    return expired;
+  }
+
+  /** Those of some versions that the tips reach. It walks no further than the last of them. */
+  public Set<VersionId> reached(Collection<VersionId> tips, Set<VersionId> among)
+      throws IOException {
+    Set<VersionId> seen = new HashSet<>(tips);
+    Set<VersionId> sought = new HashSet<>(among);
+    TreeSet<VersionId> next = new TreeSet<>(tips);
+    while (!next.isEmpty() && !sought.isEmpty()) {
+      VersionId id = requireNonNull(next.pollLast());
+      sought.remove(id);
+      get(id).parents().stream().filter(seen::add).forEach(next::add);
+      versions.repo().progress().update("Reading history", seen.size(), 0);
+    }
+    seen.retainAll(among);
+    return seen;
+  }
+
+  public Optional<VersionRecord> firstParent(VersionRecord child) throws IOException {
+    if (child.parents().isEmpty()) {
+      return Optional.empty();
+    }
+    VersionRecord parent = get(child.parents().get(0));
+    if (parent.seq() >= child.seq()) {
+      throw cycle(Layout.inVersion(child.id(), Layout.RECORD));
+    }
+    return Optional.of(parent);
+  }
+
+  /** The newest of these versions and their ancestors, each before its parents. */
+  public List<VersionRecord> walk(Collection<VersionId> tips, int limit) throws IOException {
+    return walk(tips, limit, OnDamage.FAIL);
+  }
+
+  public List<VersionRecord> walk(Collection<VersionId> tips, int limit, OnDamage onDamage)
+      throws IOException {
+    Map<VersionId, VersionRecord> found = new HashMap<>();
+    Set<VersionId> seen = new HashSet<>(tips);
+    TreeSet<VersionId> next = new TreeSet<>(tips);
+    while (!next.isEmpty() && found.size() < limit) {
+      Optional<VersionRecord> record = find(requireNonNull(next.pollLast()), onDamage);
+      if (record.isPresent()) {
+        found.put(record.get().id(), record.get());
+        record.get().parents().stream().filter(seen::add).forEach(next::add);
+        versions.repo().progress().update("Reading history", found.size(), 0);
+      }
+    }
+    return childrenFirst(found, onDamage);
+  }
+
+  private List<VersionRecord> childrenFirst(
+      Map<VersionId, VersionRecord> records, OnDamage onDamage) {
+    Map<VersionId, Integer> children = new HashMap<>();
+    for (VersionRecord record : records.values()) {
+      record.parents().forEach(id -> children.merge(id, 1, Integer::sum));
+    }
+    TreeSet<VersionId> ready = new TreeSet<>(records.keySet());
+    ready.removeAll(children.keySet());
+    List<VersionRecord> ordered = new ArrayList<>();
+    while (!records.isEmpty()) {
+      if (ready.isEmpty()) {
+        ready.add(Collections.max(records.keySet()));
+        Key file = Layout.inVersion(ready.last(), Layout.RECORD);
+        onDamage.found(file, cycle(file));
+      }
+      VersionRecord record = requireNonNull(records.remove(ready.pollLast()));
+      ordered.add(record);
+      for (VersionId parent : record.parents()) {
+        if (children.merge(parent, -1, Integer::sum) == 0 && records.containsKey(parent)) {
+          ready.add(parent);
+        }
+      }
+    }
+
+    return ordered;
+  }
+
+  private Malformed cycle(Key record) {
+    return Malformed.file(
+        versions.repo().locate(record), "its parents form a cycle, or their numbers do not fall");
+  }
+
+  /** Whether {@code older} is {@code newer} or an ancestor of it. */
+  public boolean reaches(VersionId newer, VersionId older) throws IOException {
+    return newer.equals(older) || commonAncestors(older, newer).contains(older);
+  }
+
+  /** The common ancestors that are not ancestors of another, newest first. */
+  public List<VersionId> mergeBases(VersionId one, VersionId other) throws IOException {
+    return independent(commonAncestors(one, other));
+  }
+
+  /** Those of these versions that are not ancestors of another. */
+  public List<VersionId> independent(List<VersionId> candidates) throws IOException {
+    List<VersionId> best = new ArrayList<>();
+    for (VersionId candidate : candidates) {
+      boolean covered = false;
+      for (VersionId rival : candidates) {
+        covered |= !rival.equals(candidate) && reaches(rival, candidate);
+      }
+      if (!covered) {
+        best.add(candidate);
+      }
+    }
+    return best;
+  }
+
+  /** The versions that one reaches, and the other does not. */
+  public List<VersionId> onlyIn(VersionId one, VersionId other) throws IOException {
+    Map<VersionId, Integer> marks = new HashMap<>();
+    commonAncestors(one, other, marks);
+    marks.values().removeIf(mark -> mark != FROM_ONE);
+    return List.copyOf(marks.keySet());
+  }
+
+  private List<VersionId> commonAncestors(VersionId one, VersionId other) throws IOException {
+    return commonAncestors(one, other, new HashMap<>());
+  }
+
+  /** Holds every best common ancestor, and reads little of the history below them. */
+  private List<VersionId> commonAncestors(
+      VersionId one, VersionId other, Map<VersionId, Integer> marks) throws IOException {
+    marks.put(one, FROM_ONE);
+    marks.merge(other, FROM_OTHER, (a, b) -> a | b);
+    TreeSet<VersionId> next = new TreeSet<>(marks.keySet());
+    List<VersionId> common = new ArrayList<>();
+    while (next.stream().anyMatch(id -> marks.getOrDefault(id, 0) < BELOW_COMMON)) {
+      VersionId id = requireNonNull(next.pollLast());
+      int mark = marks.getOrDefault(id, 0);
+      if (mark == (FROM_ONE | FROM_OTHER)) {
+        common.add(id);
+        mark |= BELOW_COMMON;
+      }
+      for (VersionId parent : get(id).parents()) {
+        int before = marks.getOrDefault(parent, 0);
+        if ((before | mark) != before) {
+          marks.put(parent, before | mark);
+          next.add(parent);
+        }
+      }
+    }
+    return common;
+  }
+}

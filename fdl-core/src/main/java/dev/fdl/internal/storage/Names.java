@@ -1,0 +1,181 @@
+package dev.fdl.internal.storage;
+
+import dev.fdl.FdlException;
+import dev.fdl.Ref;
+import dev.fdl.Version;
+import dev.fdl.VersionId;
+import dev.fdl.VersionNames;
+import dev.fdl.common.text.Malformed;
+import dev.fdl.common.threads.Background;
+import dev.fdl.internal.format.Layout;
+import dev.fdl.internal.format.RefName;
+import dev.fdl.internal.format.VersionRecord;
+import dev.fdl.internal.history.Resolver;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Gives the names that {@link Resolver} turns back into versions. */
+public final class Names implements VersionNames {
+  private final Versions versions;
+  private final Ancestry history;
+  private final Optional<RefName> preferred;
+  private final Map<RefName, Line> lines = new HashMap<>();
+  private final Map<VersionId, RefName> known = new HashMap<>();
+  private @Nullable List<RefName> head;
+  private @Nullable List<RefName> refs;
+
+  /** A branch's first parents, read as far back as was needed. */
+  private final class Line {
+    private final Map<Long, VersionId> numbered = new HashMap<>();
+    private Optional<VersionRecord> next;
+
+    Line(Optional<VersionId> tip) throws IOException {
+      next = find(tip);
+    }
+
+    Optional<VersionId> at(long seq) throws IOException {
+      while (next.isPresent() && next.get().seq() >= seq) {
+        VersionRecord child = next.get();
+        numbered.put(child.seq(), child.id());
+        if (child.seq() == seq) {
+          break;
+        }
+        next = parentOf(child);
+      }
+      return Optional.ofNullable(numbered.get(seq));
+    }
+
+    private Optional<VersionRecord> parentOf(VersionRecord child) throws IOException {
+      return find(child.parents().stream().findFirst())
+          .filter(parent -> parent.seq() < child.seq());
+    }
+
+    private Optional<VersionRecord> find(Optional<VersionId> id) throws IOException {
+      return id.isEmpty() ? Optional.empty() : history.find(id.get(), (file, damage) -> {});
+    }
+  }
+
+  /**
+   * Reads nothing yet.
+   *
+   * @param preferred the branch to use where several would do, and that unpushed versions wait for
+   */
+  public Names(Versions versions, Optional<RefName> preferred) {
+    this.versions = versions;
+    this.history = new Ancestry(versions);
+    this.preferred = preferred;
+  }
+
+  @Override
+  public synchronized String name(Version version) {
+    try {
+      Optional<RefName> branch = branchOf(version);
+      if (branch.isPresent()) {
+        String number = "v" + version.seq();
+        // A ref that is called "v2" takes that name for itself.
+        boolean bare =
+            head().contains(branch.get())
+                && !refs().contains(RefName.tag(number))
+                && !refs().contains(RefName.branch(number));
+        return bare ? number : branch.get().name() + "@" + number;
+      }
+    } catch (IOException | FdlException unreadable) {
+      // The id is as true a name, and a command that has done its work must not fail here.
+    }
+    return version.id().abbreviated();
+  }
+
+  @Override
+  public synchronized String labelOn(String branch, Version version) {
+    known.put(version.id(), RefName.branch(branch));
+    if (refs == null) {
+      // The push has just read refs.json, which saves two requests.
+      versions
+          .repo()
+          .lastIndexed()
+          .ifPresent(
+              listed -> {
+                head = listed.head();
+                refs = listed.refs();
+              });
+    }
+    return label(version);
+  }
+
+  @Override
+  public VersionNames readAhead() {
+    Background.start(
+        () -> {
+          // Only writers read ahead, and one that is about to be refused should make no request.
+          versions.repo().store().requireWritable();
+          synchronized (this) {
+            versions.repo().together(this::head, this::refs);
+          }
+          return true;
+        });
+    return this;
+  }
+
+  private Optional<RefName> branchOf(Version version) throws IOException {
+    Optional<RefName> told = Optional.ofNullable(known.get(version.id()));
+    if (told.isPresent() && head().contains(told.get())) {
+      return told;
+    }
+    Set<RefName> branches = new LinkedHashSet<>(head());
+    told.or(() -> preferred).ifPresent(branches::add);
+    refs().stream().filter(RefName::isBranch).forEach(branches::add);
+    for (RefName branch : branches) {
+      if (line(branch).at(version.seq()).equals(Optional.of(version.id()))) {
+        return Optional.of(branch);
+      }
+    }
+    // An unpushed version goes by the name that it will get, unless another has taken that.
+    boolean waits =
+        preferred.isPresent()
+            && line(preferred.get()).at(version.seq()).isEmpty()
+            && versions
+                .repo()
+                .store()
+                .stat(Layout.inVersion(version.id(), Layout.RECORD))
+                .isEmpty();
+    return waits ? preferred : Optional.empty();
+  }
+
+  private Line line(RefName branch) throws IOException {
+    Line line = lines.get(branch);
+    if (line == null) {
+      line =
+          new Line(
+              versions.repo().refs().read(List.of(branch), (file, damage) -> {}).stream()
+                  .map(Ref::version)
+                  .findFirst());
+      lines.put(branch, line);
+    }
+    return line;
+  }
+
+  /** Empty if {@code HEAD} is damaged. Names with a branch in them still work then. */
+  private List<RefName> head() throws IOException {
+    if (head == null) {
+      try {
+        head = List.of(versions.repo().refs().head());
+      } catch (Malformed damaged) {
+        head = List.of();
+      }
+    }
+    return head;
+  }
+
+  private List<RefName> refs() throws IOException {
+    if (refs == null) {
+      refs = versions.repo().refs().visibleNames();
+    }
+    return refs;
+  }
+}

@@ -1,0 +1,123 @@
+package dev.fdl.internal.storage;
+
+import dev.fdl.DamageException;
+import dev.fdl.common.json.Json;
+import dev.fdl.internal.format.Layout;
+import dev.fdl.internal.format.SweepList;
+import dev.fdl.internal.format.SweepState;
+import dev.fdl.store.Body;
+import dev.fdl.store.Key;
+import dev.fdl.store.Store;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+
+/** Reads and swaps {@code sweep.json}, through which publishers and sweeps see each other. */
+public final class Sweeps {
+  /** The state as read or written, and what a swap from it must expect. */
+  public record Seen(SweepState state, Store.Expect expect) {
+    public boolean is(SweepState.Phase phase) {
+      return state.phase() == phase;
+    }
+  }
+
+  private final Storage repo;
+
+  public Sweeps(Storage repo) {
+    this.repo = repo;
+  }
+
+  public Seen read() throws IOException {
+    Optional<Store.Tagged> file = repo.store().read(Layout.SWEEP, Json.MAX_BYTES);
+    if (file.isEmpty()) {
+      return new Seen(new SweepState(SweepState.Phase.IDLE, ""), new Store.Expect.Absent());
+    }
+    return new Seen(
+        SweepState.parse(file.get().bytes(), repo.locate(Layout.SWEEP)),
+        new Store.Expect.Unchanged(file.get().etag()));
+  }
+
+  /** Fails if the state, or the list that it needs, is damaged. It changes nothing. */
+  public void requireReadable() throws IOException {
+    Seen seen = read();
+    if (seen.is(SweepState.Phase.SEALED)
+        || (seen.is(SweepState.Phase.PROPOSED)
+            && repo.store().stat(seen.state().listKey()).isPresent())) {
+      list(seen);
+    }
+  }
+
+  /**
+   * Reads a sweep's list.
+   *
+   * @return empty if that sweep is over, so the state must be read again
+   */
+  public Optional<SweepList> list(Seen seen) throws IOException {
+    Key key = seen.state().listKey();
+    Optional<Store.Tagged> file = repo.store().read(key, SweepList.MAX_BYTES);
+    if (file.isPresent()) {
+      return Optional.of(SweepList.parse(file.get().bytes(), repo.locate(key)));
+    }
+    if (seen.is(SweepState.Phase.PROPOSED)) {
+      end(seen);
+    } else if (read().state().equals(seen.state())) {
+      throw new DamageException(
+          repo.locate(key) + " is missing, though sweep.json says that its sweep is under way");
+    }
+    return Optional.empty();
+  }
+
+  /** Writes a list, then swaps to a state that names it. Empty if the swap was lost. */
+  public Optional<Seen> advance(Seen from, SweepState.Phase phase, SweepList list)
+      throws IOException {
+    SweepState state = new SweepState(phase, repo.ids().next());
+    repo.put(state.listKey(), Body.of(list.toBytes()));
+    Store.Outcome outcome = swap(from, state);
+    Optional<Seen> now = Optional.empty();
+    if (outcome instanceof Store.Outcome.Written written) {
+      now = Optional.of(new Seen(state, new Store.Expect.Unchanged(written.etag())));
+    } else if (outcome instanceof Store.Outcome.Unknown) {
+      now = Optional.of(read()).filter(seen -> seen.state().equals(state));
+    } else {
+      repo.tidy(List.of(state.listKey()));
+    }
+    if (now.isPresent()) {
+      dropList(from);
+    }
+    return now;
+  }
+
+  /** Swaps to idle. False if that is not known to have happened. */
+  public boolean end(Seen from) throws IOException {
+    SweepState idle = new SweepState(SweepState.Phase.IDLE, repo.ids().next());
+    if (swap(from, idle) instanceof Store.Outcome.Written) {
+      dropList(from);
+      return true;
+    }
+    return false;
+  }
+
+  /**
+   * Finds the lists that crashes left behind, and makes sure that no state will ever name them. A
+   * sweep reads the state before it writes its list, so a swap of ours after the listing defeats
+   * any swap of theirs that is still to come.
+   */
+  public List<Key> abandonLists() throws IOException {
+    List<Key> lists = repo.keys(Layout.SWEEPS);
+    if (lists.isEmpty()) {
+      return lists;
+    }
+    Seen seen = read();
+    return !seen.is(SweepState.Phase.SEALED) && end(seen) ? lists : List.of();
+  }
+
+  private Store.Outcome swap(Seen from, SweepState to) throws IOException {
+    return repo.store().write(Layout.SWEEP, Body.of(to.toBytes()), from.expect());
+  }
+
+  private void dropList(Seen ended) {
+    if (!ended.is(SweepState.Phase.IDLE)) {
+      repo.tidy(List.of(ended.state().listKey()));
+    }
+  }
+}
