@@ -55,17 +55,21 @@ public final class CatalogMerge {
    * What to merge. The catalogs must be open in the engine's {@link Catalogs}.
    *
    * @param base empty if the two have nothing in common
-   * @param toOnto from the base's ids
+   * @param toOurs from the base's ids
    * @param restored the tables in which reverts may have given both sides the same rows
    */
   public record Input(
       Optional<Catalog> base,
-      Catalog onto,
-      Catalog incoming,
-      Lineage toOnto,
-      Lineage toIncoming,
+      Catalog ours,
+      Catalog theirs,
+      Lineage toOurs,
+      Lineage toTheirs,
       Set<String> restored,
-      Doubts doubts) {}
+      Doubts doubts) {
+    private Input swapped() {
+      return new Input(base, theirs, ours, toTheirs, toOurs, restored, doubts);
+    }
+  }
 
   private final RowEngine engine;
   private final Storage repo;
@@ -77,36 +81,36 @@ public final class CatalogMerge {
   /** By uuid, all the ids that each table has given out. */
   private final Map<String, Lineage.Ids> inBase;
 
-  private final Map<String, Lineage.Ids> inOnto;
-  private final Map<String, Lineage.Ids> inIncoming;
+  private final Map<String, Lineage.Ids> inOurs;
+  private final Map<String, Lineage.Ids> inTheirs;
 
   private final Map<String, String> remade = new HashMap<>();
 
   private boolean isPick;
 
   /** Reads the catalogs. */
-  public CatalogMerge(RowEngine engine, MergeRules rules, Input input) throws SQLException {
+  public CatalogMerge(RowEngine engine, MergeRules rules, Input given) throws SQLException {
     this.engine = engine;
     this.repo = engine.repo();
     this.rules = rules;
-    this.input = input;
+    this.input = rules.isRebase() ? given.swapped() : given;
     this.settlement = new Settlement(rules);
     List<CatalogState> states =
         CatalogState.read(
             repo.config().dataDir(),
-            Stream.concat(Stream.of(input.onto(), input.incoming()), input.base().stream())
+            Stream.concat(Stream.of(input.ours(), input.theirs()), input.base().stream())
                 .toArray(Catalog[]::new));
-    CatalogState base = input.base().isEmpty() ? CatalogState.empty(input.onto()) : states.get(2);
+    CatalogState base = input.base().isEmpty() ? CatalogState.empty(input.ours()) : states.get(2);
     this.sides =
-        new Sides(base, states.get(0), states.get(1), input.toOnto(), input.toIncoming())
+        new Sides(base, states.get(0), states.get(1), input.toOurs(), input.toTheirs())
             .withSharedUuids();
     this.inBase = Lineage.givenOut(sides.base()).tables();
-    this.inOnto = Lineage.givenOut(sides.onto()).tables();
-    this.inIncoming = Lineage.givenOut(sides.incoming()).tables();
+    this.inOurs = Lineage.givenOut(sides.ours()).tables();
+    this.inTheirs = Lineage.givenOut(sides.theirs()).tables();
   }
 
   /**
-   * Says that onto need not come from the base, and so may never have had some of its rows and
+   * Says that ours need not come from the base, and so may never have had some of its rows and
    * columns.
    */
   CatalogMerge asPick() {
@@ -133,8 +137,8 @@ public final class CatalogMerge {
   void follow(Map<String, String> earlier) {
     earlier.forEach(
         (old, copy) -> {
-          LakeState.Name name = sides.incoming().state().tables().get(old);
-          LakeState.Name nameOfCopy = sides.onto().state().tables().get(copy);
+          LakeState.Name name = sides.theirs().state().tables().get(old);
+          LakeState.Name nameOfCopy = sides.ours().state().tables().get(copy);
           if (name != null && nameOfCopy != null && !name.equals(nameOfCopy)) {
             settlement.takeWhole(old, false);
             settlement.takeWhole(copy, false);
@@ -165,10 +169,10 @@ public final class CatalogMerge {
         .collect(toSet());
   }
 
-  /** Whether the incoming side has changed nothing. */
+  /** Whether their side has changed nothing. */
   public boolean bringsNothing() {
     return input.doubts().equals(Doubts.NONE)
-        && sides.incoming().state().equals(sides.base().state());
+        && sides.theirs().state().equals(sides.base().state());
   }
 
   /**
@@ -182,8 +186,8 @@ public final class CatalogMerge {
       settlement.startAgain();
       Map<String, Boolean> whole = settlement.takenWhole();
       for (String uuid : whole.keySet()) {
-        if (!whole.get(uuid) && sides.incoming().state().tables().containsKey(uuid)) {
-          sides.incoming().loadFiles(uuid, repo.config().dataDir());
+        if (!whole.get(uuid) && sides.theirs().state().tables().containsKey(uuid)) {
+          sides.theirs().loadFiles(uuid, repo.config().dataDir());
         }
       }
       List<TableMatch> matches = sides.tables(whole.keySet());
@@ -209,16 +213,15 @@ public final class CatalogMerge {
 
   private void settleDoubts() {
     Doubts doubts = input.doubts();
-    LakeState onto = sides.onto().state();
-    LakeState incoming = sides.incoming().state();
+    LakeState ours = sides.ours().state();
+    LakeState theirs = sides.theirs().state();
     Set<String> uuids = new TreeSet<>();
-    for (LakeState side : List.of(onto, incoming)) {
+    for (LakeState side : List.of(ours, theirs)) {
       Stream.of(side.schemas(), side.tables(), side.views())
           .forEach(all -> uuids.addAll(all.keySet()));
     }
     // What is in a schema that both have is settled one by one.
-    uuids.removeIf(
-        uuid -> onto.schemas().containsKey(uuid) && incoming.schemas().containsKey(uuid));
+    uuids.removeIf(uuid -> ours.schemas().containsKey(uuid) && theirs.schemas().containsKey(uuid));
     for (String uuid : uuids) {
       String[] names =
           sides.all().stream()
@@ -228,13 +231,13 @@ public final class CatalogMerge {
           && Stream.of(names).map(Named::fold).noneMatch(doubts.objects())) {
         continue;
       }
-      if (onto.only(uuid).equals(incoming.only(uuid))) {
+      if (ours.only(uuid).equals(theirs.only(uuid))) {
         settlement.takeWhole(uuid, true);
       } else {
         doubts
             .onlyChanger(names)
             .ifPresentOrElse(
-                isOnto -> settlement.takeWhole(uuid, isOnto),
+                isOurs -> settlement.takeWhole(uuid, isOurs),
                 () -> settlement.conflictOver(doubts.over(names[0]), uuid));
       }
     }
@@ -242,8 +245,8 @@ public final class CatalogMerge {
 
   /** A table that a rebase takes whole may name files that left with the work's base. */
   private void requireFilesOfWork(LakeState merged, Set<String> takenWhole) throws IOException {
-    for (String uuid : rules.ontoIsOurs() ? Set.<String>of() : takenWhole) {
-      if (!MissingFiles.among(engine, merged.filesOf(uuid), sides.onto().state().filesOf(uuid))
+    for (String uuid : rules.isRebase() ? takenWhole : Set.<String>of()) {
+      if (!MissingFiles.among(engine, merged.filesOf(uuid), sides.ours().state().filesOf(uuid))
           .isEmpty()) {
         throw new RefusedException(
             "This work's version of %s cannot be kept: some of its files are no longer in the repository"
@@ -264,8 +267,8 @@ public final class CatalogMerge {
               match,
               known,
               known.filled(
-                  of(inIncoming, match.incoming().uuid()).rows().end(),
-                  of(inOnto, match.onto().uuid()).rows().end()));
+                  of(inTheirs, match.theirs().uuid()).rows().end(),
+                  of(inOurs, match.ours().uuid()).rows().end()));
       table.plan();
       tables.add(table);
     }
@@ -282,16 +285,15 @@ public final class CatalogMerge {
     return side.getOrDefault(table, Lineage.Ids.NONE);
   }
 
-  /** Onto's ids for those of the incoming side's that the base had. */
+  /** Our ids for those of their that the base had. */
   private Lineage.Ids viaBase(String table) {
-    return of(inIncoming, table)
-        .then(of(inBase, table).then(sides.toIncoming().of(table)).inverse())
-        .then(sides.toOnto().of(table));
+    return of(inTheirs, table)
+        .then(of(inBase, table).then(sides.toTheirs().of(table)).inverse())
+        .then(sides.toOurs().of(table));
   }
 
   /**
-   * Onto's ids for the incoming side's, in a table that one side gives whole. With no base, its
-   * columns go by name.
+   * Our ids for their, in a table that one side gives whole. With no base, its columns go by name.
    */
   private Lineage.Ids ofWhole(String table) {
     return sides.base().state().tables().containsKey(table)
@@ -299,7 +301,7 @@ public final class CatalogMerge {
         : new Lineage.Ids(
             IdMap.NONE,
             TableMatch.sameNames(
-                sides.incoming().state().shape(table), sides.onto().state().shape(table)));
+                sides.theirs().state().shape(table), sides.ours().state().shape(table)));
   }
 
   /**
@@ -307,58 +309,58 @@ public final class CatalogMerge {
    * them.
    */
   private Lineage.Ids brought(String table, Lineage.Ids all) {
-    Lineage.Ids fromBase = of(inBase, table).then(sides.toIncoming().of(table)).inverse();
+    Lineage.Ids fromBase = of(inBase, table).then(sides.toTheirs().of(table)).inverse();
     return isPick ? viaBase(table).or(fromBase.gaps().then(all)) : all;
   }
 
   private Merged write(TableMerge.Context context, List<TableMerge> tables, Path file)
       throws IOException, SQLException {
     LakeState merged = context.merged();
-    Declared.followRenames(context.sides().onto().state(), merged);
-    Declared.followRenames(context.sides().incoming().state(), merged);
-    Map<String, Lineage.Ids> fromOnto = new HashMap<>();
-    Map<String, Lineage.Ids> fromIncoming = new HashMap<>();
+    Declared.followRenames(context.sides().ours().state(), merged);
+    Declared.followRenames(context.sides().theirs().state(), merged);
+    Map<String, Lineage.Ids> fromOurs = new HashMap<>();
+    Map<String, Lineage.Ids> fromTheirs = new HashMap<>();
     Map<String, IdMap> rowIds = new HashMap<>();
     for (TableMerge table : tables) {
       if (!table.table().isRebuilt()) {
         rowIds.put(table.table().uuid(), table.rowIds());
-        fromIncoming.put(
+        fromTheirs.put(
             table.table().uuid(),
             brought(
                 table.table().uuid(),
-                new Lineage.Ids(table.rowIds(), table.table().incoming().columns())));
+                new Lineage.Ids(table.rowIds(), table.table().theirs().columns())));
       }
     }
     Map<String, String> replaced = new HashMap<>();
     settlement
         .takenWhole()
         .forEach(
-            (uuid, isOntos) -> {
-              if (sides.onto().state().tables().containsKey(uuid)
-                  && sides.incoming().state().tables().containsKey(uuid)) {
-                if (isOntos) {
-                  fromIncoming.put(uuid, ofWhole(uuid));
+            (uuid, isOurs) -> {
+              if (sides.ours().state().tables().containsKey(uuid)
+                  && sides.theirs().state().tables().containsKey(uuid)) {
+                if (isOurs) {
+                  fromTheirs.put(uuid, ofWhole(uuid));
                 } else {
-                  fromOnto.put(uuid, ofWhole(uuid).inverse());
+                  fromOurs.put(uuid, ofWhole(uuid).inverse());
                   replaced.put(uuid, repo.ids().next());
                 }
               } else if (sides.base().state().tables().containsKey(uuid)
                   && merged.tables().containsKey(uuid)) {
                 // Before it dropped the table, the loser gave the same ids to other rows.
-                (isOntos ? fromIncoming : fromOnto).put(uuid, Lineage.Ids.NONE);
+                (isOurs ? fromTheirs : fromOurs).put(uuid, Lineage.Ids.NONE);
               }
             });
     // A table that is taken whole is made anew. Uncommitted work has no record to say that its ids
     // changed, so in a rebase the new one gets another uuid. In a merge it is the old one that
     // does.
-    CatalogState onto = rules.ontoIsOurs() ? sides.onto().renamed(replaced) : sides.onto();
-    Map<String, String> renamed = rules.ontoIsOurs() ? Map.of() : replaced;
+    CatalogState ours = rules.isRebase() ? sides.ours() : sides.ours().renamed(replaced);
+    Map<String, String> renamed = rules.isRebase() ? replaced : Map.of();
     remade.putAll(renamed);
-    Catalog target = engine.catalogs().copy(input.onto().file(), file);
+    Catalog target = engine.catalogs().copy(input.ours().file(), file);
     Replay.run(
         target,
-        onto,
-        context.sides().incoming().renamed(renamed),
+        ours,
+        context.sides().theirs().renamed(renamed),
         merged.renamed(renamed),
         rowIds,
         repo.config().dataDir(),
@@ -375,8 +377,8 @@ public final class CatalogMerge {
     return new Merged(
         target,
         written,
-        origin(inOnto, fromOnto),
-        origin(inIncoming, fromIncoming),
+        origin(inOurs, fromOurs),
+        origin(inTheirs, fromTheirs),
         settlement.unsettled(),
         rows.stream().flatMap(table -> table.conflictsQuery().stream()).toList());
   }

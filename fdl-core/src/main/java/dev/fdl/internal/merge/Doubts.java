@@ -20,27 +20,27 @@ import java.util.stream.Stream;
  *
  * @param objects the schemas, tables and views
  * @param definitions the owners of names, macros, comments, options and declarations
- * @param ontoKept what onto is known to have left as it was
+ * @param weKept what ours is known to have left as it was
  * @param why ends the sentence of a conflict
  */
 public record Doubts(
     Predicate<String> objects,
     Predicate<String> definitions,
-    Predicate<String> ontoKept,
-    Predicate<String> incomingKept,
+    Predicate<String> weKept,
+    Predicate<String> theyKept,
     String why) {
   private static final Predicate<String> NOTHING = Set.of()::contains;
   static final Doubts NONE = new Doubts(NOTHING, NOTHING, NOTHING, NOTHING, "");
 
   /** Only records are left, which name what each version changed. */
   static Doubts ofExpired(
-      Ancestry history, List<VersionId> bases, VersionRecord onto, VersionRecord incoming)
+      Ancestry history, List<VersionId> bases, VersionRecord ours, VersionRecord theirs)
       throws IOException {
     return new Doubts(
         name -> true,
         name -> true,
-        keptSince(history, bases, onto),
-        keptSince(history, bases, incoming),
+        keptSince(history, bases, ours),
+        keptSince(history, bases, theirs),
         "their merge base has expired");
   }
 
@@ -80,11 +80,11 @@ public record Doubts(
         "crossed merges each settled a conflict over it");
   }
 
-  /** Whether onto's value stands, if just one side can have changed the thing with these names. */
+  /** Whether our value stands, if just one side can have changed the thing with these names. */
   Optional<Boolean> onlyChanger(String... names) {
-    boolean onto = Stream.of(names).map(Named::fold).allMatch(ontoKept);
-    boolean incoming = Stream.of(names).map(Named::fold).allMatch(incomingKept);
-    return onto == incoming ? Optional.empty() : Optional.of(incoming);
+    boolean ours = Stream.of(names).map(Named::fold).allMatch(weKept);
+    boolean theirs = Stream.of(names).map(Named::fold).allMatch(theyKept);
+    return ours == theirs ? Optional.empty() : Optional.of(theirs);
   }
 
   Conflict over(String name) {

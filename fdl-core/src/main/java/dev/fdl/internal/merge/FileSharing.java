@@ -16,15 +16,14 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds which of the incoming side's new files the result can take as they are. A file holds the
- * ids of its columns and, if an update or a compaction wrote it, of its rows. Those ids must stay
- * right.
+ * Finds which of their new files the result can take as they are. A file holds the ids of its
+ * columns and, if an update or a compaction wrote it, of its rows. Those ids must stay right.
  */
 final class FileSharing {
   private static final String ROW_ID_COLUMN = "_ducklake_internal_row_id";
 
   private final Store store;
-  private final SideChanges incoming;
+  private final SideChanges theirs;
   private final List<FileId> files;
   private final IdMap known;
   private final IdMap all;
@@ -33,12 +32,12 @@ final class FileSharing {
   /**
    * Reads nothing yet.
    *
-   * @param known the result's ids for the incoming rows that the base had
-   * @param all the same for all incoming rows
+   * @param known the result's ids for their rows that the base had
+   * @param all the same for all of their rows
    */
-  FileSharing(Store store, SideChanges incoming, List<FileId> files, IdMap known, IdMap all) {
+  FileSharing(Store store, SideChanges theirs, List<FileId> files, IdMap known, IdMap all) {
     this.store = store;
-    this.incoming = incoming;
+    this.theirs = theirs;
     this.files = files;
     this.known = known;
     this.all = all;
@@ -47,7 +46,7 @@ final class FileSharing {
   boolean takesAll() throws IOException, SQLException {
     if (files.isEmpty()) {
       return true;
-    } else if (!incoming.part.columns().keepsIds()) {
+    } else if (!theirs.part.columns().keepsIds()) {
       return false;
     } else if (all.keepsIds()) {
       return true;
@@ -57,7 +56,7 @@ final class FileSharing {
     IdMap intact =
         new IdMap(
             files.stream()
-                .map(incoming.state::row)
+                .map(theirs.state::row)
                 .filter(row -> !row.compacted() && row.deleteId().isEmpty())
                 .map(
                     row ->
@@ -67,7 +66,7 @@ final class FileSharing {
                             0))
                 .toList());
     boolean onlyBaseRowsMoved = known.gaps().then(intact.gaps()).then(all).isEmpty();
-    if (onlyBaseRowsMoved && incoming.touched.isEmpty()) {
+    if (onlyBaseRowsMoved && theirs.touched.isEmpty()) {
       return files.stream().allMatch(this::isOneRun);
     }
     Set<FileId> baked = withRowIds();
@@ -78,7 +77,7 @@ final class FileSharing {
 
   /** The files whose rows get their ids from the catalog, and can so be given any. */
   List<FileId> plainFiles() throws IOException, SQLException {
-    if (!incoming.part.columns().keepsIds()) {
+    if (!theirs.part.columns().keepsIds()) {
       return List.of();
     }
     Set<FileId> baked = withRowIds();
@@ -86,7 +85,7 @@ final class FileSharing {
   }
 
   private boolean isOneRun(FileId file) {
-    CatalogState.FileRow row = incoming.state.row(file);
+    CatalogState.FileRow row = theirs.state.row(file);
     return row.firstRowId().isPresent()
         && all.startOf(row.firstRowId().getAsLong(), row.rows()).isPresent();
   }
@@ -95,7 +94,7 @@ final class FileSharing {
   private Set<FileId> withRowIds() throws IOException, SQLException {
     if (withRowIds == null) {
       Set<FileId> found = ConcurrentHashMap.newKeySet();
-      boolean encrypted = incoming.state.catalog().isEncrypted();
+      boolean encrypted = theirs.state.catalog().isEncrypted();
       Parallel.forEach(
           files,
           store.concurrency(),
@@ -111,7 +110,7 @@ final class FileSharing {
   }
 
   private Optional<String> footerOf(FileId file) throws IOException {
-    CatalogState.FileRow row = incoming.state.row(file);
+    CatalogState.FileRow row = theirs.state.row(file);
     long length = Math.min(row.bytes(), row.footerBytes() + 8);
     Optional<InputStream> footer =
         row.footerBytes() > 0

@@ -88,7 +88,7 @@ public final class Lineages {
   }
 
   /** The note of a copy of a version, whose rows from other versions came through that one. */
-  Note ofCopy(Note own, VersionRecord original, Lineage fromOriginal) {
+  static Note ofCopy(Note own, VersionRecord original, Lineage fromOriginal) {
     List<Source> sources = new ArrayList<>(own.idsFrom());
     for (VersionId source :
         Stream.concat(original.parents().stream().skip(1), original.pickedFrom().stream())

@@ -6,10 +6,7 @@ import dev.fdl.common.text.NearMatches;
 import dev.fdl.common.text.Text;
 import java.util.Set;
 
-/**
- * How two lines of work are combined. <i>Onto</i> is the side whose catalog is continued, and
- * <i>incoming</i> the side whose changes are brought to it.
- */
+/** What a merge is for, and how the user has settled its conflicts. */
 public record MergeRules(Purpose purpose, Resolution resolution) {
   /** What the result is for. */
   public enum Purpose {
@@ -47,7 +44,21 @@ public record MergeRules(Purpose purpose, Resolution resolution) {
     return purpose == Purpose.MERGE || purpose == Purpose.REBASE;
   }
 
-  boolean ontoIsOurs() {
-    return purpose != Purpose.REBASE;
+  boolean isRebase() {
+    return purpose == Purpose.REBASE;
+  }
+
+  /**
+   * Translates between the user's word for a side and the merge's, in either direction.
+   *
+   * <p>To users, and to all callers of this package, ours is the working catalog's side. A merge
+   * always patches a copy of our catalog, and a rebase must patch the branch's. So {@link
+   * CatalogMerge} runs a rebase as a merge in which the sides have changed places. It swaps its
+   * input, and this swaps the user's choices and the conflicts' labels. Nothing else needs to know.
+   */
+  Resolution.Side translate(Resolution.Side side) {
+    return isRebase() == (side == Resolution.Side.OURS)
+        ? Resolution.Side.THEIRS
+        : Resolution.Side.OURS;
   }
 }

@@ -7,6 +7,7 @@ import dev.fdl.VersionId;
 import dev.fdl.common.files.LocalFiles;
 import dev.fdl.common.sql.Db;
 import dev.fdl.internal.ducklake.catalog.Catalog;
+import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.rows.RowEngine;
 import dev.fdl.store.Key;
 import java.io.IOException;
@@ -29,8 +30,8 @@ import java.util.StringJoiner;
 public record Merged(
     Catalog catalog,
     Set<Key> written,
-    Origin onto,
-    Origin incoming,
+    Origin ours,
+    Origin theirs,
     List<Conflict> conflicts,
     List<String> conflictQueries) {
   /**
@@ -41,14 +42,19 @@ public record Merged(
    */
   public record Origin(Lineage changed, Lineage complete) {}
 
-  /** What the record of the result must say. */
-  public Lineages.Note note(VersionId ontoId, VersionId incomingId) {
+  /** What the record of the result must say, given its first parent and the other version. */
+  public Lineages.Note note(VersionId parent, VersionId source) {
     List<Lineages.Source> sources =
-        new ArrayList<>(List.of(Lineages.Source.of(incomingId, incoming.changed())));
-    if (!onto.changed().tables().isEmpty()) {
-      sources.add(Lineages.Source.of(ontoId, onto.changed()));
+        new ArrayList<>(List.of(Lineages.Source.of(source, theirs.changed())));
+    if (!ours.changed().tables().isEmpty()) {
+      sources.add(Lineages.Source.of(parent, ours.changed()));
     }
     return new Lineages.Note(sources);
+  }
+
+  /** What the record must say if the result is a rebased copy of a version. */
+  public Lineages.Note noteOfCopy(VersionId parent, VersionRecord original) {
+    return Lineages.ofCopy(note(parent, original.id()), original, theirs.changed());
   }
 
   /** How many entries {@link #saveConflicts} writes. */

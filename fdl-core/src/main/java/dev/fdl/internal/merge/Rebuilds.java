@@ -84,7 +84,7 @@ public final class Rebuilds {
       throws IOException, SQLException {
     matchSchemasAndViews();
     matchTables(hashes);
-    CatalogState incoming = after.renamed(oldUuids);
+    CatalogState theirs = after.renamed(oldUuids);
     LakeState merged = after.state().renamed(oldUuids);
     reused.forEach((table, oldIds) -> putBack(merged, table, oldIds));
     if (patches.isEmpty() && merged.equals(before.state())) {
@@ -98,7 +98,7 @@ public final class Rebuilds {
     Replay.run(
         target,
         before,
-        incoming,
+        theirs,
         merged,
         Map.of(),
         repo.config().dataDir(),

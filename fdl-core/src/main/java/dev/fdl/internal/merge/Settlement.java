@@ -50,24 +50,23 @@ final class Settlement {
   }
 
   /** Where the user has not chosen, the work goes on with ours, to find the other conflicts. */
-  boolean ontoWins(String name) {
-    return (sideFor(name).orElse(Resolution.Side.OURS) == Resolution.Side.OURS)
-        == rules.ontoIsOurs();
+  boolean oursWins(String name) {
+    return rules.translate(sideFor(name).orElse(Resolution.Side.OURS)) == Resolution.Side.OURS;
   }
 
   /** Notes a conflict over one value, and tells whose value stands. */
-  boolean ontoWins(Conflict conflict) {
+  boolean oursWins(Conflict conflict) {
     // Taking an object whole can make it conflict in a new way, which would only confuse.
     if (!isSettled(conflict.name()) && !reportedEarlier.contains(Named.fold(conflict.name()))) {
       unsettled.add(conflict);
     }
-    return ontoWins(conflict.name());
+    return oursWins(conflict.name());
   }
 
   /** Notes a conflict that only the winner's whole tables, views or schemas can settle. */
   void conflictOver(Conflict conflict, String... uuids) {
-    boolean onto = ontoWins(conflict);
-    Stream.of(uuids).forEach(uuid -> takeWhole(uuid, onto));
+    boolean ours = oursWins(conflict);
+    Stream.of(uuids).forEach(uuid -> takeWhole(uuid, ours));
     fought.addAll(List.of(uuids));
   }
 
@@ -75,17 +74,17 @@ final class Settlement {
   void conflictOverTable(TableMatch table, String name, Conflict.Reason reason, String detail) {
     conflictOver(
         new Conflict(name, reason, detail + ". The side that you choose gives the whole table"),
-        Stream.of(table.base(), table.onto(), table.incoming())
+        Stream.of(table.base(), table.ours(), table.theirs())
             .map(TableMatch.Part::uuid)
             .filter(id -> !id.isEmpty())
             .toArray(String[]::new));
   }
 
-  void takeWhole(String uuid, boolean fromOnto) {
-    stale |= takenWhole.putIfAbsent(uuid, fromOnto) == null;
+  void takeWhole(String uuid, boolean fromOurs) {
+    stale |= takenWhole.putIfAbsent(uuid, fromOurs) == null;
   }
 
-  /** For each object that one side gives whole, whether that is onto. */
+  /** For each object that one side gives whole, whether that is ours. */
   Map<String, Boolean> takenWhole() {
     return Map.copyOf(takenWhole);
   }

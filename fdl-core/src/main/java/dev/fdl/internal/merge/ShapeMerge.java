@@ -17,52 +17,52 @@ import java.util.stream.Stream;
 /** Merges a table's shape column by column. The three shapes must have the result's column ids. */
 final class ShapeMerge {
   private final Shape base;
-  private final Shape onto;
-  private final Shape incoming;
-  private final Predicate<String> ontoWins;
+  private final Shape ours;
+  private final Shape theirs;
+  private final Predicate<String> oursWins;
 
-  /** {@code ontoWins} is told of each conflict, as a phrase. */
-  ShapeMerge(Shape base, Shape onto, Shape incoming, Predicate<String> ontoWins) {
+  /** {@code oursWins} is told of each conflict, as a phrase. */
+  ShapeMerge(Shape base, Shape ours, Shape theirs, Predicate<String> oursWins) {
     this.base = base;
-    this.onto = onto;
-    this.incoming = incoming;
-    this.ontoWins = ontoWins;
+    this.ours = ours;
+    this.theirs = theirs;
+    this.oursWins = oursWins;
   }
 
   /** Empty if each side's changes are sound, but together they make no table. */
   Optional<Shape> run() {
-    if (base.equals(onto) || base.equals(incoming) || onto.equals(incoming)) {
-      return Optional.of(base.equals(onto) ? incoming : onto);
+    if (base.equals(ours) || base.equals(theirs) || ours.equals(theirs)) {
+      return Optional.of(base.equals(ours) ? theirs : ours);
     }
     Shape layout =
         ThreeWay.pick(
             layoutOf(base),
-            layoutOf(onto),
-            layoutOf(incoming),
-            () -> ontoWins.test("both sides changed its partitioning or sort order"));
+            layoutOf(ours),
+            layoutOf(theirs),
+            () -> oursWins.test("both sides changed its partitioning or sort order"));
     Map<Long, Shape.Field> fields = new TreeMap<>();
     for (long id :
-        Stream.of(base, onto, incoming)
+        Stream.of(base, ours, theirs)
             .flatMap(shape -> shape.columns().stream())
             .map(Shape.Field::id)
             .collect(toSet())) {
       ThreeWay.pick(
               base.field(id),
-              onto.field(id),
-              incoming.field(id),
-              () -> ontoWins.test("both sides changed column " + pathOf(id)))
+              ours.field(id),
+              theirs.field(id),
+              () -> oursWins.test("both sides changed column " + pathOf(id)))
           .ifPresent(field -> fields.put(id, field));
     }
-    for (Shape.Field field : onto.columns()) {
-      Optional<Shape.Field> rival = incoming.child(field.parent(), field.name());
+    for (Shape.Field field : ours.columns()) {
+      Optional<Shape.Field> rival = theirs.child(field.parent(), field.name());
       if (rival.isPresent()
           && rival.get().id() != field.id()
           && isNew(field)
           && isNew(rival.get())) {
         List<Shape.Field> lost =
-            ontoWins.test("both sides added a column " + onto.path(field) + ", of different types")
-                ? incoming.tree(rival.get())
-                : onto.tree(field);
+            oursWins.test("both sides added a column " + ours.path(field) + ", of different types")
+                ? theirs.tree(rival.get())
+                : ours.tree(field);
         lost.forEach(loser -> fields.remove(loser.id()));
       }
     }
@@ -78,7 +78,7 @@ final class ShapeMerge {
   }
 
   private String pathOf(long id) {
-    return Stream.of(base, onto, incoming)
+    return Stream.of(base, ours, theirs)
         .flatMap(shape -> shape.field(id).map(shape::path).stream())
         .findFirst()
         .orElseThrow();
@@ -89,7 +89,7 @@ final class ShapeMerge {
     Set<Long> parents = shape.columns().stream().map(Shape.Field::parent).collect(toSet());
     Set<List<Object>> names = new HashSet<>();
     // A sort order is text, which names its columns as the side that set it did.
-    Shape sorter = shape.sort().equals(onto.sort()) ? onto : incoming;
+    Shape sorter = shape.sort().equals(ours.sort()) ? ours : theirs;
     String sort = Named.fold(shape.describeSort());
     return parents.remove(Shape.TOP)
         && parents.equals(

@@ -21,16 +21,12 @@ import java.util.stream.Stream;
 /**
  * Two states and their base, which were read together.
  *
- * @param toOnto from the base's ids
+ * @param toOurs from the base's ids
  */
 record Sides(
-    CatalogState base,
-    CatalogState onto,
-    CatalogState incoming,
-    Lineage toOnto,
-    Lineage toIncoming) {
+    CatalogState base, CatalogState ours, CatalogState theirs, Lineage toOurs, Lineage toTheirs) {
   List<CatalogState> all() {
-    return List.of(base, onto, incoming);
+    return List.of(base, ours, theirs);
   }
 
   /**
@@ -46,13 +42,13 @@ record Sides(
   }
 
   private Sides shareUuids(Function<LakeState, Map<String, ?>> objects) {
-    Map<String, String> ofBase = twins(objects.apply(base.state()), objects.apply(onto.state()));
+    Map<String, String> ofBase = twins(objects.apply(base.state()), objects.apply(ours.state()));
     CatalogState newBase = base.renamed(ofBase);
-    CatalogState next = incoming.renamed(ofBase);
-    for (CatalogState other : List.of(newBase, onto)) {
+    CatalogState next = theirs.renamed(ofBase);
+    for (CatalogState other : List.of(newBase, ours)) {
       next = next.renamed(twins(objects.apply(next.state()), objects.apply(other.state())));
     }
-    return new Sides(newBase, onto, next, toOnto, toIncoming);
+    return new Sides(newBase, ours, next, toOurs, toTheirs);
   }
 
   /** For each object that only the one has, the uuid of an equal one that only the other has. */
@@ -79,10 +75,10 @@ record Sides(
   List<TableMatch> tables(Set<String> leftOut) {
     List<TableMatch> matches = new ArrayList<>();
     Set<String> uuids = new LinkedHashSet<>(base.state().tables().keySet());
-    uuids.addAll(onto.state().tables().keySet());
+    uuids.addAll(ours.state().tables().keySet());
     for (String uuid : uuids) {
-      Optional<String> one = successor(onto, uuid);
-      Optional<String> other = successor(incoming, uuid);
+      Optional<String> one = successor(ours, uuid);
+      Optional<String> other = successor(theirs, uuid);
       if (one.isPresent()
           && other.isPresent()
           && Stream.of(uuid, one.get(), other.get()).noneMatch(leftOut::contains)
@@ -94,8 +90,8 @@ record Sides(
             TableMatch.of(
                 shape.isEmpty() ? "" : uuid,
                 shape,
-                side(onto, one.get(), uuid, toOnto),
-                side(incoming, other.get(), uuid, toIncoming)));
+                side(ours, one.get(), uuid, toOurs),
+                side(theirs, other.get(), uuid, toTheirs)));
       }
     }
     return matches;
@@ -126,28 +122,28 @@ record Sides(
   /** A rebuild that the other side did not cross simply replaces the table. */
   private boolean needsKeyedMerge(String uuid, String one, String other) {
     LakeState was = base.state().only(uuid);
-    return !was.equals(onto.state().only(uuid))
-        && !was.equals(incoming.state().only(uuid))
-        && !(Declared.keyOf(onto.state(), one).isEmpty()
-            && Declared.keyOf(incoming.state(), other).isEmpty());
+    return !was.equals(ours.state().only(uuid))
+        && !was.equals(theirs.state().only(uuid))
+        && !(Declared.keyOf(ours.state(), one).isEmpty()
+            && Declared.keyOf(theirs.state(), other).isEmpty());
   }
 
   /**
    * Copies in which each table has the result's uuid and column ids, and some objects are one
    * side's.
    */
-  Sides aligned(List<TableMatch> tables, Map<String, Boolean> takenFromOnto) {
+  Sides aligned(List<TableMatch> tables, Map<String, Boolean> takenFromOurs) {
     Sides copy =
         new Sides(
             aligned(base, tables, TableMatch::base),
-            aligned(onto, tables, TableMatch::onto),
-            aligned(incoming, tables, TableMatch::incoming),
-            toOnto,
-            toIncoming);
-    takenFromOnto.forEach(
-        (uuid, fromOnto) ->
+            aligned(ours, tables, TableMatch::ours),
+            aligned(theirs, tables, TableMatch::theirs),
+            toOurs,
+            toTheirs);
+    takenFromOurs.forEach(
+        (uuid, fromOurs) ->
             copy.all()
-                .forEach(side -> side.state().take(uuid, (fromOnto ? onto : incoming).state())));
+                .forEach(side -> side.state().take(uuid, (fromOurs ? ours : theirs).state())));
     return copy;
   }
 

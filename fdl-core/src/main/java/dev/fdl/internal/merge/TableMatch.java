@@ -18,11 +18,10 @@ import java.util.function.UnaryOperator;
 
 /**
  * One table that both sides have. The <i>host</i> is the side whose uuid, column ids and files the
- * result keeps: the one that rebuilt the table or, failing that, onto. The other is the
+ * result keeps: the one that rebuilt the table or, failing that, ours. The other is the
  * <i>guest</i>.
  */
-record TableMatch(
-    Part base, Part onto, Part incoming, boolean incomingIsHost, long highestColumnId) {
+record TableMatch(Part base, Part ours, Part theirs, boolean theirsIsHost, long highestColumnId) {
   private static final Shape NO_COLUMNS = new Shape(List.of(), 0, List.of(), List.of());
 
   /**
@@ -37,11 +36,11 @@ record TableMatch(
   /** The table on one side, and what is known of the base's column ids there. */
   record Side(String uuid, Shape shape, IdMap fromBase) {}
 
-  static TableMatch of(String baseUuid, Optional<Shape> baseShape, Side onto, Side incoming) {
+  static TableMatch of(String baseUuid, Optional<Shape> baseShape, Side ours, Side theirs) {
     Shape base = baseShape.orElse(NO_COLUMNS);
-    boolean incomingIsHost = onto.uuid().equals(baseUuid) && !incoming.uuid().equals(baseUuid);
-    Side host = incomingIsHost ? incoming : onto;
-    Side guest = incomingIsHost ? onto : incoming;
+    boolean theirsIsHost = ours.uuid().equals(baseUuid) && !theirs.uuid().equals(baseUuid);
+    Side host = theirsIsHost ? theirs : ours;
+    Side guest = theirsIsHost ? ours : theirs;
     long hostEnd = host.shape().highestColumnId() + 1;
     IdMap inHost = fromBase(base, host);
     long baseEnd = base.highestColumnId() + 1;
@@ -59,9 +58,9 @@ record TableMatch(
     Part guestPart = new Part(guest.uuid(), guest.shape(), ofGuest);
     return new TableMatch(
         new Part(baseUuid, base, ofBase),
-        incomingIsHost ? guestPart : hostPart,
-        incomingIsHost ? hostPart : guestPart,
-        incomingIsHost,
+        theirsIsHost ? guestPart : hostPart,
+        theirsIsHost ? hostPart : guestPart,
+        theirsIsHost,
         Math.max(hostEnd, Math.max(ofBase.end(), ofGuest.end())) - 1);
   }
 
@@ -104,11 +103,11 @@ record TableMatch(
   }
 
   Part host() {
-    return incomingIsHost ? incoming : onto;
+    return theirsIsHost ? theirs : ours;
   }
 
   Part guest() {
-    return incomingIsHost ? onto : incoming;
+    return theirsIsHost ? ours : theirs;
   }
 
   String uuid() {
@@ -124,7 +123,7 @@ record TableMatch(
   }
 
   boolean isRebuilt() {
-    return !onto.uuid().equals(incoming.uuid());
+    return !ours.uuid().equals(theirs.uuid());
   }
 
   /**

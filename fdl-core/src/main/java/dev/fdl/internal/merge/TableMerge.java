@@ -48,8 +48,8 @@ final class TableMerge {
   private final String uuid;
   private final String name;
   private final Shape base;
-  private final SideChanges onto;
-  private final SideChanges incoming;
+  private final SideChanges ours;
+  private final SideChanges theirs;
   private final IdMap knownRows;
   private final IdMap allRows;
   private final FileSharing sharing;
@@ -59,8 +59,8 @@ final class TableMerge {
   /**
    * Reads no rows yet.
    *
-   * @param knownRows onto's ids for the incoming rows that the base had
-   * @param allRows the result's ids for all incoming rows
+   * @param knownRows our ids for their rows that the base had
+   * @param allRows the result's ids for all of their rows
    */
   TableMerge(Context context, TableMatch table, IdMap knownRows, IdMap allRows) {
     this.context = context;
@@ -68,30 +68,28 @@ final class TableMerge {
     this.uuid = table.uuid();
     Sides sides = context.sides();
     LakeState was = sides.base().state();
-    this.name = was.nameOf(uuid).or(() -> sides.onto().state().nameOf(uuid)).orElseThrow();
+    this.name = was.nameOf(uuid).or(() -> sides.ours().state().nameOf(uuid)).orElseThrow();
     this.base =
         was.shapes()
             .getOrDefault(
                 uuid, new Shape(List.of(), table.highestColumnId(), List.of(), List.of()));
     Map<FileId, Optional<Key>> files = was.filesOf(uuid);
-    this.onto = new SideChanges(sides.onto(), table.onto(), uuid, files);
-    this.incoming = new SideChanges(sides.incoming(), table.incoming(), uuid, files);
+    this.ours = new SideChanges(sides.ours(), table.ours(), uuid, files);
+    this.theirs = new SideChanges(sides.theirs(), table.theirs(), uuid, files);
     this.knownRows = knownRows;
     this.allRows = allRows;
     this.sharing =
         new FileSharing(
             context.engine().repo().store(),
-            incoming,
-            incoming.added.stream().filter(file -> !onto.files.containsKey(file)).toList(),
+            theirs,
+            theirs.added.stream().filter(file -> !ours.files.containsKey(file)).toList(),
             knownRows,
             allRows);
   }
 
   /** Merges the shape, and finds out from the catalogs whether rows have to be read. */
   void plan() throws IOException, SQLException {
-    if (table.base().uuid().isEmpty()
-        && hasOwnColumn(onto, incoming)
-        && hasOwnColumn(incoming, onto)) {
+    if (table.base().uuid().isEmpty() && hasOwnColumn(ours, theirs) && hasOwnColumn(theirs, ours)) {
       // With no base, a renamed column looks like two new ones.
       conflictOverTable(
           Reason.SHAPE, "both sides restored it, and each has a column that the other lacks");
@@ -100,9 +98,9 @@ final class TableMerge {
     Optional<Shape> shape =
         new ShapeMerge(
                 base,
-                onto.shape,
-                incoming.shape,
-                detail -> context.settlement().ontoWins(new Conflict(name, Reason.SHAPE, detail)))
+                ours.shape,
+                theirs.shape,
+                detail -> context.settlement().oursWins(new Conflict(name, Reason.SHAPE, detail)))
             .run();
     if (shape.isEmpty()) {
       conflictOverTable(
@@ -111,7 +109,7 @@ final class TableMerge {
       return;
     }
     context.merged().shapes().put(uuid, shape.get());
-    if (!fits(onto, true) || !fits(incoming, false)) {
+    if (!fits(ours, true) || !fits(theirs, false)) {
       return;
     }
     List<Shape.Field> key = key();
@@ -120,23 +118,23 @@ final class TableMerge {
       return;
     }
     boolean clash =
-        onto.touched.stream()
+        ours.touched.stream()
             .anyMatch(
                 file ->
-                    incoming.touched.contains(file)
-                        && !(onto.files.containsKey(file)
-                            && Objects.equals(onto.files.get(file), incoming.files.get(file))));
+                    theirs.touched.contains(file)
+                        && !(ours.files.containsKey(file)
+                            && Objects.equals(ours.files.get(file), theirs.files.get(file))));
     filesCombine =
         table.isRebuilt()
             ? !guest().any()
             : !clash && !addedOneFileDifferently() && sharing.takesAll();
     if (!filesCombine
         && !table.isRebuilt()
-        && context.rules().ontoIsOurs()
-        && context.sides().base().state().only(uuid).equals(onto.state.state().only(uuid))) {
+        && !context.rules().isRebase()
+        && context.sides().base().state().only(uuid).equals(ours.state.state().only(uuid))) {
       context.settlement().takeWhole(uuid, false);
     } else if (!filesCombine
-        || (!key.isEmpty() && !onto.added.isEmpty() && !incoming.added.isEmpty())
+        || (!key.isEmpty() && !ours.added.isEmpty() && !theirs.added.isEmpty())
         || hasColumnsAtStake()) {
       planRows(key);
     }
@@ -147,11 +145,11 @@ final class TableMerge {
   }
 
   private SideChanges host() {
-    return table.incomingIsHost() ? incoming : onto;
+    return table.theirsIsHost() ? theirs : ours;
   }
 
   private SideChanges guest() {
-    return table.incomingIsHost() ? onto : incoming;
+    return table.theirsIsHost() ? ours : theirs;
   }
 
   private Shape shape() {
@@ -163,20 +161,20 @@ final class TableMerge {
   }
 
   /** Where the side that wrote the files wins, only the rule that they break has to go. */
-  private boolean fits(SideChanges side, boolean isOnto) throws SQLException {
+  private boolean fits(SideChanges side, boolean isOurs) throws SQLException {
     Optional<ShapeCheck.Misfit> found = new ShapeCheck(table, side, shape()).firstMisfit();
     if (found.isEmpty()) {
       return true;
     }
     ShapeCheck.Misfit misfit = found.get();
     if (misfit.relaxed().isEmpty()
-        || (!misfit.alwaysRelaxes() && context.settlement().ontoWins(name) != isOnto)) {
+        || (!misfit.alwaysRelaxes() && context.settlement().oursWins(name) != isOurs)) {
       conflictOverTable(misfit.reason(), misfit.detail());
       return false;
     }
-    context.settlement().ontoWins(new Conflict(name, misfit.reason(), misfit.detail()));
+    context.settlement().oursWins(new Conflict(name, misfit.reason(), misfit.detail()));
     context.merged().shapes().put(uuid, misfit.relaxed().get());
-    return fits(side, isOnto);
+    return fits(side, isOurs);
   }
 
   /** The declared key, if all three states have its columns. */
@@ -186,13 +184,12 @@ final class TableMerge {
     List<Shape.Field> key =
         ThreeWay.pick(
             was,
-            keyIn(onto.state.state()),
-            keyIn(incoming.state.state()),
-            () -> context.settlement().ontoWins(name));
+            keyIn(ours.state.state()),
+            keyIn(theirs.state.state()),
+            () -> context.settlement().oursWins(name));
     return key.stream()
             .allMatch(
-                field ->
-                    onto.has(field) && incoming.has(field) && base.field(field.id()).isPresent())
+                field -> ours.has(field) && theirs.has(field) && base.field(field.id()).isPresent())
         ? key
         : List.of();
   }
@@ -223,11 +220,11 @@ final class TableMerge {
   }
 
   private boolean addedOneFileDifferently() {
-    return onto.added.stream()
+    return ours.added.stream()
         .anyMatch(
             file ->
-                incoming.files.containsKey(file)
-                    && !Objects.equals(onto.files.get(file), incoming.files.get(file)));
+                theirs.files.containsKey(file)
+                    && !Objects.equals(ours.files.get(file), theirs.files.get(file)));
   }
 
   /**
@@ -237,8 +234,8 @@ final class TableMerge {
   private boolean mayDoubleRows() {
     return (context.restored().contains(uuid)
             || context.restored().contains(RestoredFiles.ANY_TABLE))
-        && !onto.files.keySet().containsAll(incoming.added)
-        && !incoming.files.keySet().containsAll(onto.added);
+        && !ours.files.keySet().containsAll(theirs.added)
+        && !theirs.files.keySet().containsAll(ours.added);
   }
 
   /**
@@ -247,10 +244,10 @@ final class TableMerge {
    */
   private List<Shape.Field> droppedColumnsAtStake() {
     return base.columns().stream()
-        .filter(field -> onto.has(field) != incoming.has(field))
+        .filter(field -> ours.has(field) != theirs.has(field))
         .filter(
             field ->
-                (onto.has(field) == shape().field(field.id()).isEmpty() ? onto : incoming)
+                (ours.has(field) == shape().field(field.id()).isEmpty() ? ours : theirs)
                     .mayHaveUpdated())
         .toList();
   }
@@ -262,7 +259,7 @@ final class TableMerge {
             .filter(table::wasDroppedInBase)
             .anyMatch(
                 field ->
-                    Stream.of(onto, incoming)
+                    Stream.of(ours, theirs)
                         .anyMatch(side -> !side.has(field) && side.mayHaveUpdated()));
   }
 
@@ -270,10 +267,10 @@ final class TableMerge {
     List<Shape.Field> dropped = droppedColumnsAtStake();
     List<Shape.Field> columns = new ArrayList<>(shape().columns());
     for (Shape.Field field : dropped) {
-      SideChanges keeper = onto.has(field) ? onto : incoming;
+      SideChanges keeper = ours.has(field) ? ours : theirs;
       if (field.parent() != Shape.TOP
-          && onto.shape.field(field.parent()).isPresent()
-          && incoming.shape.field(field.parent()).isPresent()) {
+          && ours.shape.field(field.parent()).isPresent()
+          && theirs.shape.field(field.parent()).isPresent()) {
         conflictOverTable(
             Reason.SHAPE,
             "one side dropped the field " + base.path(field) + ", and the other changed rows");
@@ -284,7 +281,7 @@ final class TableMerge {
     }
     Shape compared = shape().withColumns(columns);
     Optional<Shape.Field> retyped =
-        Stream.of(base, onto.shape, incoming.shape)
+        Stream.of(base, ours.shape, theirs.shape)
             .flatMap(own -> own.columns().stream())
             .filter(
                 field ->
@@ -299,15 +296,15 @@ final class TableMerge {
           "one side retyped column " + retyped.get().name() + ", and the other changed rows");
     } else if (shape().columns().stream()
             .anyMatch(
-                field -> table.wasDroppedInBase(field) && onto.has(field) && incoming.has(field))
-        && !onto.files.equals(incoming.files)) {
+                field -> table.wasDroppedInBase(field) && ours.has(field) && theirs.has(field))
+        && !ours.files.equals(theirs.files)) {
       // The base has no values for it, by which to tell who changed a cell.
       conflictOverTable(Reason.SHAPE, "both sides restored a column, and their rows differ");
     } else if (table.isRebuilt() && key.isEmpty()) {
       conflictOverTable(
           Reason.DROPPED,
           "one side rebuilt it without its key's columns, and the other changed it");
-    } else if (Stream.of(context.sides().base().state().filesOf(uuid), onto.files, incoming.files)
+    } else if (Stream.of(context.sides().base().state().filesOf(uuid), ours.files, theirs.files)
         .flatMap(files -> files.keySet().stream())
         .anyMatch(file -> file.copy() > 0)) {
       conflictOverTable(
@@ -325,7 +322,7 @@ final class TableMerge {
       }
       return;
     }
-    if (context.rules().purpose() == MergeRules.Purpose.REBASE && !setAsideLostFiles()) {
+    if (context.rules().isRebase() && !setAsideLostFiles()) {
       conflictOverTable(
           Reason.NO_BASE,
           "the files in which this work changed rows are no longer in the repository");
@@ -349,7 +346,7 @@ final class TableMerge {
     }
     Map<FileId, Optional<Key>> files = new LinkedHashMap<>(host().files);
     for (FileId file : merge.planPatch(table.isRebuilt() ? List.of() : sharing.plainFiles())) {
-      files.put(file.in(uuid), requireNonNull(incoming.files.get(file.in(uuid))));
+      files.put(file.in(uuid), requireNonNull(theirs.files.get(file.in(uuid))));
     }
     setFiles(files);
   }
@@ -360,12 +357,12 @@ final class TableMerge {
    */
   private boolean setAsideLostFiles() throws IOException {
     LakeState was = context.sides().base().state();
-    Set<FileId> lost = MissingFiles.among(context.engine(), was.filesOf(uuid), onto.files);
-    if (!lost.isEmpty() && (hasColumnsAtStake() || !Collections.disjoint(lost, incoming.touched))) {
+    Set<FileId> lost = MissingFiles.among(context.engine(), was.filesOf(uuid), ours.files);
+    if (!lost.isEmpty() && (hasColumnsAtStake() || !Collections.disjoint(lost, theirs.touched))) {
       return false;
     }
     was.files().keySet().removeAll(lost);
-    incoming.state.state().files().keySet().removeAll(lost);
+    theirs.state.state().files().keySet().removeAll(lost);
     return true;
   }
 
@@ -382,12 +379,12 @@ final class TableMerge {
     for (Setting setting : context.merged().only(uuid).settings().keySet()) {
       if (setting.column() != 0 && shape().field(setting.column()).isEmpty()) {
         context.merged().settings().remove(setting);
-        boolean ontoCommented = onto.shape.field(setting.column()).isPresent();
+        boolean oursCommented = ours.shape.field(setting.column()).isPresent();
         if (base.field(setting.column()).isPresent()) {
           Conflict conflict =
               new Conflict(
                   name, Reason.DROPPED, "one side dropped a column that the other commented on");
-          if (context.settlement().ontoWins(conflict) == ontoCommented) {
+          if (context.settlement().oursWins(conflict) == oursCommented) {
             conflictOverTable(conflict.reason(), conflict.detail());
           }
         }
@@ -404,13 +401,12 @@ final class TableMerge {
   }
 
   /**
-   * The result's ids for the incoming rows. Its new rows have any only if some of their files came
-   * along.
+   * The result's ids for their rows. Its new rows have any only if some of their files came along.
    */
   IdMap rowIds() {
-    return incoming.added.stream()
+    return theirs.added.stream()
             .anyMatch(
-                file -> !onto.files.containsKey(file) && context.merged().files().containsKey(file))
+                file -> !ours.files.containsKey(file) && context.merged().files().containsKey(file))
         ? allRows
         : knownRows;
   }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.fdl.Conflict;
+import dev.fdl.Resolution;
 import dev.fdl.common.text.Text;
 import dev.fdl.internal.ducklake.catalog.Snapshot;
 import dev.fdl.internal.ducklake.state.CatalogState;
@@ -83,7 +84,7 @@ final class TableRows {
     // apart then.
     List<Integer> usedKey = badKeys.isEmpty() ? key : List.of();
     MergeRules rules = context.rules();
-    boolean hostWins = context.settlement().ontoWins(name) != table.incomingIsHost();
+    boolean hostWins = context.settlement().oursWins(name) != table.theirsIsHost();
     RowMerge.Winner winner =
         rules.purpose() == MergeRules.Purpose.BASE
             ? RowMerge.Winner.BASE
@@ -95,12 +96,13 @@ final class TableRows {
             engine,
             cells,
             changes,
-            identity(host, context.sides().toOnto(), usedKey),
-            identity(guest, context.sides().toIncoming(), usedKey),
+            identity(host, context.sides().toOurs(), usedKey),
+            identity(guest, context.sides().toTheirs(), usedKey),
             new RowMerge.Rules(
                 strict,
                 winner,
-                rules.ontoIsOurs() != table.incomingIsHost(),
+                (rules.translate(Resolution.Side.OURS) == Resolution.Side.OURS)
+                    != table.theirsIsHost(),
                 usedKey,
                 cellsOf(host),
                 cellsOf(guest)));
@@ -179,7 +181,7 @@ final class TableRows {
         && !context.settlement().isSettled(name)) {
       context
           .settlement()
-          .ontoWins(
+          .oursWins(
               new Conflict(
                   name,
                   Conflict.Reason.ROWS,

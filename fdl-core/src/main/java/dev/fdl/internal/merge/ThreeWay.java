@@ -30,8 +30,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class ThreeWay {
   private final LakeState base;
-  private final LakeState onto;
-  private final LakeState incoming;
+  private final LakeState ours;
+  private final LakeState theirs;
   private final LakeState merged = LakeState.empty();
   private final Settlement settlement;
   private final Doubts doubts;
@@ -42,8 +42,8 @@ final class ThreeWay {
   private ThreeWay(Sides sides, Settlement settlement, Doubts doubts) {
     this.doubts = doubts;
     this.base = sides.base().state();
-    this.onto = sides.onto().state();
-    this.incoming = sides.incoming().state();
+    this.ours = sides.ours().state();
+    this.theirs = sides.theirs().state();
     this.settlement = settlement;
   }
 
@@ -64,21 +64,19 @@ final class ThreeWay {
    * The value of the side that changed it or, if both did differently, of the one that the test
    * picks.
    */
-  static <V extends @Nullable Object> V pick(V base, V onto, V incoming, BooleanSupplier ontoWins) {
-    if (Objects.equals(onto, base)) {
-      return incoming;
+  static <V extends @Nullable Object> V pick(V base, V ours, V theirs, BooleanSupplier oursWins) {
+    if (Objects.equals(ours, base)) {
+      return theirs;
     }
-    return Objects.equals(incoming, base)
-            || Objects.equals(incoming, onto)
-            || ontoWins.getAsBoolean()
-        ? onto
-        : incoming;
+    return Objects.equals(theirs, base) || Objects.equals(theirs, ours) || oursWins.getAsBoolean()
+        ? ours
+        : theirs;
   }
 
   private void findDrops() {
     Stream.of(base.schemas(), base.tables(), base.views())
         .flatMap(objects -> objects.keySet().stream())
-        .filter(uuid -> onto.nameOf(uuid).isEmpty() || incoming.nameOf(uuid).isEmpty())
+        .filter(uuid -> ours.nameOf(uuid).isEmpty() || theirs.nameOf(uuid).isEmpty())
         .forEach(dropped::add);
   }
 
@@ -86,7 +84,7 @@ final class ThreeWay {
   private void findRebuildsOfDropped(Sides sides) {
     for (String uuid : base.tables().keySet()) {
       List<String> successors =
-          Stream.of(sides.onto(), sides.incoming())
+          Stream.of(sides.ours(), sides.theirs())
               .flatMap(side -> sides.successor(side, uuid).stream())
               .toList();
       if (successors.size() == 1 && !successors.contains(uuid)) {
@@ -117,8 +115,8 @@ final class ThreeWay {
                     "declared its " + Declared.nameOf(key.key()) + " differently")
                 : differ(nameOf(key.owner()), "gave its " + key.key() + " different values"));
     Setting encrypted = new Setting(Setting.Kind.OPTION, "", 0, "encrypted");
-    if ("true".equals(onto.settings().get(encrypted))
-        != "true".equals(incoming.settings().get(encrypted))) {
+    if ("true".equals(ours.settings().get(encrypted))
+        != "true".equals(theirs.settings().get(encrypted))) {
       throw new CatalogMerge.Conflicts(
           List.of(new Conflict("lake", Reason.DEFINITION, "the sides differ in encryption")));
     }
@@ -129,8 +127,8 @@ final class ThreeWay {
       Function<LakeState, Map<K, V>> part,
       Function<K, String> owner,
       Function<K, Optional<Conflict>> clash) {
-    Set<K> keys = new LinkedHashSet<>(part.apply(onto).keySet());
-    keys.addAll(part.apply(incoming).keySet());
+    Set<K> keys = new LinkedHashSet<>(part.apply(ours).keySet());
+    keys.addAll(part.apply(theirs).keySet());
     keys.addAll(part.apply(base).keySet());
     for (K key : keys) {
       V was = part.apply(base).get(key);
@@ -139,13 +137,13 @@ final class ThreeWay {
         V value =
             this.<@Nullable V>choose(
                 was,
-                part.apply(onto).get(key),
-                part.apply(incoming).get(key),
+                part.apply(ours).get(key),
+                part.apply(theirs).get(key),
                 () -> clash.apply(key));
         if (value != null) {
           part.apply(merged).put(key, value);
         }
-      } else if (Stream.of(onto, incoming)
+      } else if (Stream.of(ours, theirs)
           .anyMatch(
               side ->
                   side.nameOf(uuid).isPresent()
@@ -167,11 +165,11 @@ final class ThreeWay {
     if (doubted.isPresent()) {
       return doubts
               .onlyChanger(doubted.get())
-              .orElseGet(() -> settlement.ontoWins(doubts.over(doubted.get())))
+              .orElseGet(() -> settlement.oursWins(doubts.over(doubted.get())))
           ? here
           : there;
     }
-    return pick(was, here, there, () -> conflict.map(settlement::ontoWins).orElse(true));
+    return pick(was, here, there, () -> conflict.map(settlement::oursWins).orElse(true));
   }
 
   private void checkNames() {
@@ -199,7 +197,7 @@ final class ThreeWay {
   private Conflict droppedAndChanged(String uuid) {
     Name name = base.tables().get(uuid);
     boolean rebuilt =
-        name != null && onto.tables().containsValue(name) && incoming.tables().containsValue(name);
+        name != null && ours.tables().containsValue(name) && theirs.tables().containsValue(name);
     return new Conflict(
         nameOf(uuid),
         Reason.DROPPED,
@@ -213,8 +211,8 @@ final class ThreeWay {
 
   private String nameOf(String uuid) {
     return base.nameOf(uuid)
-        .or(() -> onto.nameOf(uuid))
-        .or(() -> incoming.nameOf(uuid))
+        .or(() -> ours.nameOf(uuid))
+        .or(() -> theirs.nameOf(uuid))
         .orElse("lake");
   }
 }

@@ -51,41 +51,41 @@ public final class VersionMerge {
     this.lineages = new Lineages(versions);
   }
 
-  /** Brings all that {@code incoming} has changed since the two parted, even with no base left. */
-  public CatalogMerge all(MergeRules rules, VersionRecord onto, VersionRecord incoming)
+  /** Brings all that {@code theirs} has changed since the two parted, even with no base left. */
+  public CatalogMerge all(MergeRules rules, VersionRecord ours, VersionRecord theirs)
       throws IOException, SQLException {
     Ancestry history = new Ancestry(versions);
-    MergeBase base = MergeBase.find(history, onto.id(), incoming.id());
+    MergeBase base = MergeBase.find(history, ours.id(), theirs.id());
     return new CatalogMerge(
         engine,
         rules,
         firstExpired(base.versions()).isEmpty()
-            ? input(base, onto, incoming)
+            ? input(base, ours, theirs)
             : new CatalogMerge.Input(
                 Optional.empty(),
-                open.catalog(onto),
-                open.catalog(incoming),
+                open.catalog(ours),
+                open.catalog(theirs),
                 Lineage.UNRELATED,
                 Lineage.UNRELATED,
                 Set.of(),
-                Doubts.ofExpired(history, base.ancestors(), onto, incoming)));
+                Doubts.ofExpired(history, base.ancestors(), ours, theirs)));
   }
 
-  /** For a look at what {@code incoming} has changed since the two parted. */
-  public CatalogMerge.Input input(VersionRecord onto, VersionRecord incoming)
+  /** For a look at what {@code theirs} has changed since the two parted. */
+  public CatalogMerge.Input input(VersionRecord ours, VersionRecord theirs)
       throws IOException, SQLException {
-    MergeBase base = MergeBase.find(new Ancestry(versions), onto.id(), incoming.id());
+    MergeBase base = MergeBase.find(new Ancestry(versions), ours.id(), theirs.id());
     requireLive(base.versions());
-    return input(base, onto, incoming);
+    return input(base, ours, theirs);
   }
 
-  private CatalogMerge.Input input(MergeBase base, VersionRecord onto, VersionRecord incoming)
+  private CatalogMerge.Input input(MergeBase base, VersionRecord ours, VersionRecord theirs)
       throws IOException, SQLException {
     return input(
         pointOf(base),
-        pointOf(onto),
-        pointOf(incoming),
-        RestoredFiles.onBothSides(versions, onto.id(), incoming.id()));
+        pointOf(ours),
+        pointOf(theirs),
+        RestoredFiles.onBothSides(versions, ours.id(), theirs.id()));
   }
 
   /**
@@ -93,22 +93,22 @@ public final class VersionMerge {
    * undo.
    */
   public CatalogMerge step(
-      MergeRules rules, VersionRecord onto, Optional<VersionId> from, VersionRecord to)
+      MergeRules rules, VersionRecord ours, Optional<VersionId> from, VersionRecord to)
       throws IOException, SQLException {
     if (from.isPresent()) {
-      MergeBase base = MergeBase.find(new Ancestry(versions), onto.id(), from.get());
+      MergeBase base = MergeBase.find(new Ancestry(versions), ours.id(), from.get());
       if (base.versions().isEmpty()) {
         throw unrelated(to);
       }
       requireLive(base.ancestors());
     }
-    return step(rules, pointOf(onto), from, pointOf(to));
+    return step(rules, pointOf(ours), from, pointOf(to));
   }
 
-  private CatalogMerge step(MergeRules rules, Point onto, Optional<VersionId> from, Point to)
+  private CatalogMerge step(MergeRules rules, Point ours, Optional<VersionId> from, Point to)
       throws IOException, SQLException {
     if (from.isEmpty()) {
-      return new CatalogMerge(engine, rules, input(Optional.empty(), onto, to, Set.of()));
+      return new CatalogMerge(engine, rules, input(Optional.empty(), ours, to, Set.of()));
     }
     VersionRecord base = versions.get(from.get());
     return new CatalogMerge(
@@ -116,9 +116,9 @@ public final class VersionMerge {
             rules,
             new CatalogMerge.Input(
                 Optional.of(open.catalog(base)),
-                onto.catalog(),
+                ours.catalog(),
                 to.catalog(),
-                across(base, onto),
+                across(base, ours),
                 across(base, to),
                 Set.of(),
                 Doubts.NONE))
@@ -155,13 +155,13 @@ public final class VersionMerge {
   }
 
   private CatalogMerge.Input input(
-      Optional<Point> base, Point onto, Point incoming, Set<String> restored) throws IOException {
+      Optional<Point> base, Point ours, Point theirs, Set<String> restored) throws IOException {
     return new CatalogMerge.Input(
         base.map(Point::catalog),
-        onto.catalog(),
-        incoming.catalog(),
-        between(base, onto),
-        between(base, incoming),
+        ours.catalog(),
+        theirs.catalog(),
+        between(base, ours),
+        between(base, theirs),
         restored,
         base.map(Point::doubts).orElse(Doubts.NONE));
   }
@@ -191,39 +191,38 @@ public final class VersionMerge {
   }
 
   /** Settles conflicts as the pick did, so that the base gets what the pick took, and no more. */
-  private Point repeat(Picks.Shared pick, Point onto, Point to) throws IOException, SQLException {
+  private Point repeat(Picks.Shared pick, Point ours, Point to) throws IOException, SQLException {
     Provenance.Settled settled =
         versions.get(pick.carrier()).provenance().settled().orElse(Provenance.Settled.NOTHING);
     MergeRules asThen = new MergeRules(MergeRules.Purpose.MERGE, settled.resolution());
-    return run(step(asThen, onto, pick.from(), to).settledAs(settled), onto, to);
+    return run(step(asThen, ours, pick.from(), to).settledAs(settled), ours, to);
   }
 
-  private Point combine(Optional<Point> base, Point onto, Point incoming)
+  private Point combine(Optional<Point> base, Point ours, Point theirs)
       throws IOException, SQLException {
     return run(
         new CatalogMerge(
             engine,
             new MergeRules(MergeRules.Purpose.BASE, Resolution.none()),
-            input(base, onto, incoming, Set.of())),
-        onto,
-        incoming);
+            input(base, ours, theirs, Set.of())),
+        ours,
+        theirs);
   }
 
-  private Point run(CatalogMerge merge, Point onto, Point incoming)
-      throws IOException, SQLException {
+  private Point run(CatalogMerge merge, Point ours, Point theirs) throws IOException, SQLException {
     Merged merged = merge.run(open.scratch(engine.newName() + ".duckdb"));
     merged.catalog().seal();
     Map<VersionRecord, Lineage> sources = new LinkedHashMap<>();
-    onto.sources()
+    ours.sources()
         .forEach(
-            (version, ids) -> sources.put(version, merged.onto().complete().inverse().then(ids)));
-    incoming
+            (version, ids) -> sources.put(version, merged.ours().complete().inverse().then(ids)));
+    theirs
         .sources()
         .forEach(
             (version, ids) ->
                 sources.merge(
-                    version, merged.incoming().complete().inverse().then(ids), Lineage::or));
-    return new Point(merged.catalog(), sources, merge.addDoubts(onto.doubts()));
+                    version, merged.theirs().complete().inverse().then(ids), Lineage::or));
+    return new Point(merged.catalog(), sources, merge.addDoubts(ours.doubts()));
   }
 
   private Lineage between(Optional<Point> from, Point to) throws IOException {

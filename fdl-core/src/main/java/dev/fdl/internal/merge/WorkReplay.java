@@ -182,11 +182,7 @@ public final class WorkReplay implements Closeable {
             catalogOf(original.id()),
             Optional.of(original.id()));
     unstored.addAll(merged.written());
-    version
-        .noting(
-            lineages.ofCopy(
-                merged.note(onto.id(), original.id()), original, merged.incoming().changed()))
-        .withDrafts(engine);
+    version.noting(merged.noteOfCopy(onto.id(), original)).withDrafts(engine);
     Catalog catalog =
         original.note().forgetsSnapshots().orElse(false)
             ? LastSnapshot.copy(merged.catalog(), work.folder().draft().resolve(Layout.CATALOG))
@@ -226,7 +222,7 @@ public final class WorkReplay implements Closeable {
             engine,
             rules,
             new CatalogMerge.Input(
-                base, catalogOf(onto), incoming, toOnto, toIncoming, Set.of(), Doubts.NONE));
+                base, incoming, catalogOf(onto), toIncoming, toOnto, Set.of(), Doubts.NONE));
     // A table may be new in a later commit, so its name is wrong for sure only if conflicts remain.
     try {
       merge.follow(remade);

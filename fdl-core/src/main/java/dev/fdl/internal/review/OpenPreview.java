@@ -19,8 +19,8 @@ final class OpenPreview extends OpenDiff implements MergePreview {
   OpenPreview(Workbench bench, CatalogMerge.Input input) throws SQLException {
     super(
         bench,
-        Comparison.of(bench.engine().repo().config().dataDir(), input.base(), input.incoming()),
-        table -> RowIds.along(input.toIncoming(), table));
+        Comparison.of(bench.engine().repo().config().dataDir(), input.base(), input.theirs()),
+        table -> RowIds.along(input.toTheirs(), table));
     this.bench = bench;
     this.input = input;
   }

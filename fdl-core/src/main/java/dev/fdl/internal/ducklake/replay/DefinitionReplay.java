@@ -27,7 +27,7 @@ final class DefinitionReplay {
 
   private DefinitionReplay(Edit edit, String dataPath) {
     this.edit = edit;
-    this.before = edit.onto.state();
+    this.before = edit.ours.state();
     this.merged = edit.merged;
     this.dataPath = dataPath;
   }
@@ -62,7 +62,7 @@ final class DefinitionReplay {
       } else {
         edit.copy(
             CatalogTable.SCHEMA,
-            "schema_id = " + edit.incoming.id(uuid),
+            "schema_id = " + edit.theirs.id(uuid),
             Map.of("schema_id", id, "schema_uuid", literal(uuid)));
         edit.note("created_schema", identifier(name));
       }
@@ -86,7 +86,7 @@ final class DefinitionReplay {
       }
       if (before.tables().containsKey(uuid)) {
         edit.copy(
-            edit.onto.catalog(),
+            edit.ours.catalog(),
             CatalogTable.TABLE,
             "WHERE " + rows + LIVE,
             Map.of("table_name", literal(name.name()), "schema_id", edit.id(name.schema())));
@@ -104,9 +104,9 @@ final class DefinitionReplay {
   }
 
   private void createTable(String uuid, Name name) throws SQLException {
-    long source = edit.incoming.id(uuid);
+    long source = edit.theirs.id(uuid);
     long schema = edit.id(name.schema());
-    String folder = dataPath + LakeFiles.of(edit.incoming.catalog()).folderOfTable(source);
+    String folder = dataPath + LakeFiles.of(edit.theirs.catalog()).folderOfTable(source);
     String parent = dataPath + LakeFiles.of(edit.target).folderOfSchema(schema);
     boolean relative = folder.startsWith(parent);
     edit.copy(
@@ -137,7 +137,7 @@ final class DefinitionReplay {
       } else {
         edit.copy(
             CatalogTable.VIEW,
-            "view_id = " + edit.incoming.id(uuid) + LIVE,
+            "view_id = " + edit.theirs.id(uuid) + LIVE,
             Map.of(
                 "view_id",
                 id,
@@ -155,14 +155,14 @@ final class DefinitionReplay {
   private void macros() throws SQLException {
     for (MacroKey key : differing(before.macros(), merged.macros())) {
       String kind = key.type().equals("table") ? "table_macro" : "scalar_macro";
-      Long old = edit.onto.macroIds().get(key);
+      Long old = edit.ours.macroIds().get(key);
       if (old != null) {
         edit.end(CatalogTable.MACRO, "macro_id = " + old);
         edit.note("dropped_" + kind, old);
       }
       LakeState.Macro macro = merged.macros().get(key);
       if (macro != null) {
-        String rows = "macro_id = " + edit.incoming.macroIds().get(key);
+        String rows = "macro_id = " + edit.theirs.macroIds().get(key);
         Map<String, Long> ids =
             Map.of("macro_id", edit.newCatalogId(), "schema_id", edit.id(key.schema()));
         edit.copy(CatalogTable.MACRO, rows, ids);

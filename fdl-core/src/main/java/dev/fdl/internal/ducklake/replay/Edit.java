@@ -19,12 +19,12 @@ import java.util.TreeSet;
 
 /**
  * The one new snapshot of a replay, and the edits that all its parts share. The target starts as a
- * copy of {@code onto}'s catalog.
+ * copy of {@code ours}'s catalog.
  */
 final class Edit {
   final Catalog target;
-  final CatalogState onto;
-  final CatalogState incoming;
+  final CatalogState ours;
+  final CatalogState theirs;
   final LakeState merged;
 
   private final Snapshot snapshot;
@@ -34,15 +34,15 @@ final class Edit {
   private long nextCatalogId;
   private long nextFileId;
 
-  Edit(Catalog target, CatalogState onto, CatalogState incoming, LakeState merged)
+  Edit(Catalog target, CatalogState ours, CatalogState theirs, LakeState merged)
       throws SQLException {
     this.target = target;
-    this.onto = onto;
-    this.incoming = incoming;
+    this.ours = ours;
+    this.theirs = theirs;
     this.merged = merged;
-    // Compacted files and delete files have the incoming side's snapshot ids baked into them.
-    this.snapshot = Snapshot.last(target).after(Snapshot.last(incoming.catalog()));
-    this.ids = new HashMap<>(onto.ids());
+    // Compacted files and delete files have their snapshot ids baked into them.
+    this.snapshot = Snapshot.last(target).after(Snapshot.last(theirs.catalog()));
+    this.ids = new HashMap<>(ours.ids());
     this.nextCatalogId = snapshot.nextCatalogId();
     this.nextFileId = snapshot.nextFileId();
   }
@@ -82,12 +82,12 @@ final class Edit {
   }
 
   /**
-   * Copies matching rows of the incoming catalog.
+   * Copies matching rows of their catalog.
    *
    * @param values SQL for the columns that are not copied as they are
    */
   void copy(CatalogTable table, String condition, Map<String, ?> values) throws SQLException {
-    copy(incoming.catalog(), table, "WHERE " + condition, values);
+    copy(theirs.catalog(), table, "WHERE " + condition, values);
   }
 
   /** Copies rows, called {@code s}, so that they begin at this snapshot unless told otherwise. */

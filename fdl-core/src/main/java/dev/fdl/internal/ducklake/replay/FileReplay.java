@@ -42,7 +42,7 @@ final class FileReplay {
   private final List<FileId> readded = new ArrayList<>();
   private final List<FileId> ended = new ArrayList<>();
 
-  /** The target's id for each data file that gets the incoming side's delete file. */
+  /** The target's id for each data file that gets their delete file. */
   private final Map<FileId, Long> deletesOn = new LinkedHashMap<>();
 
   private final IdMap rowIds;
@@ -60,13 +60,13 @@ final class FileReplay {
   static void run(Edit edit, Map<String, IdMap> rowIds, String dataPath, String dataDir)
       throws SQLException {
     Map<String, List<FileId>> byTable = new LinkedHashMap<>();
-    for (FileId file : DefinitionReplay.differing(edit.onto.state().files(), edit.merged.files())) {
+    for (FileId file : DefinitionReplay.differing(edit.ours.state().files(), edit.merged.files())) {
       if (edit.merged.tables().containsKey(file.table())) {
         byTable.computeIfAbsent(file.table(), unused -> new ArrayList<>()).add(file);
       }
     }
     LakeFiles folders = LakeFiles.of(edit.target);
-    Map<String, Long> nextRowIds = edit.incoming.nextRowIds();
+    Map<String, Long> nextRowIds = edit.theirs.nextRowIds();
     for (Map.Entry<String, List<FileId>> files : byTable.entrySet()) {
       new FileReplay(
               edit,
@@ -84,15 +84,15 @@ final class FileReplay {
   private void apply(List<FileId> files) throws SQLException {
     Set<Long> bakedDeletes =
         new HashSet<>(
-            edit.incoming
+            edit.theirs
                 .catalog()
                 .list(
                     "SELECT delete_file_id FROM ducklake_delete_file"
                         + " WHERE table_id = ? AND partial_max IS NOT NULL",
                     row -> row.getLong(1),
-                    edit.incoming.id(table)));
+                    edit.theirs.id(table)));
     files.forEach(file -> sort(file, bakedDeletes));
-    String endedIds = in(ended.stream().map(file -> edit.onto.row(file).id()).toList());
+    String endedIds = in(ended.stream().map(file -> edit.ours.row(file).id()).toList());
     edit.end(CatalogTable.DATA_FILE, "data_file_id " + endedIds);
     edit.end(CatalogTable.DELETE_FILE, "data_file_id " + endedIds);
     if (added.size() < files.size()) {
@@ -109,13 +109,13 @@ final class FileReplay {
   }
 
   private void sort(FileId file, Set<Long> bakedDeletes) {
-    Optional<Key> was = edit.onto.state().files().get(file);
+    Optional<Key> was = edit.ours.state().files().get(file);
     if (!edit.merged.files().containsKey(file)) {
       ended.add(file);
     } else if (was == null) {
       added.add(file);
     } else if (was.isEmpty() && !bakedDeletes.contains(deleteId(file))) {
-      deletesOn.put(file, edit.onto.row(file).id());
+      deletesOn.put(file, edit.ours.row(file).id());
     } else {
       // A later DELETE backdates a delete file to its oldest baked snapshot id. On the old data
       // row, that would change what the target's old snapshots hold.
@@ -125,31 +125,31 @@ final class FileReplay {
   }
 
   private long deleteId(FileId file) {
-    return edit.incoming.row(file).deleteId().orElseThrow();
+    return edit.theirs.row(file).deleteId().orElseThrow();
   }
 
   private void readd() throws SQLException {
-    Map<Long, Source> sources = sources(edit.onto, readded);
+    Map<Long, Source> sources = sources(edit.ours, readded);
     List<CopiedFiles.Move> planned = new ArrayList<>();
     for (FileId file : readded) {
-      long old = edit.onto.row(file).id();
+      long old = edit.ours.row(file).id();
       planned.add(move(old, newId(file, requireNonNull(sources.get(old))), file.key()));
     }
     CopiedFiles.write(edit.target, planned);
-    copyRows(edit.onto.catalog(), Map.of());
+    copyRows(edit.ours.catalog(), Map.of());
   }
 
   private void add() throws SQLException {
-    Map<Long, Source> sources = sources(edit.incoming, added);
+    Map<Long, Source> sources = sources(edit.theirs, added);
     PartitionSpecs specs = new PartitionSpecs(edit, table);
     Map<Long, Long> mappings = new HashMap<>();
 
     List<CopiedFiles.Move> planned = new ArrayList<>();
     for (FileId file : added) {
-      long old = edit.incoming.row(file).id();
+      long old = edit.theirs.row(file).id();
       Source source = requireNonNull(sources.get(old));
       CopiedFiles.Move move = move(old, newId(file, source), file.key());
-      CatalogState.FileRow row = edit.incoming.row(file);
+      CatalogState.FileRow row = edit.theirs.row(file);
       if (row.firstRowId().isPresent()) {
         rowIds
             .startOf(row.firstRowId().getAsLong(), row.rows())
@@ -162,7 +162,7 @@ final class FileReplay {
     }
     CopiedFiles.write(edit.target, planned);
     copyRows(
-        edit.incoming.catalog(),
+        edit.theirs.catalog(),
         Map.of(
             "path", "m.path",
             "path_is_relative", "m.relative",
@@ -177,7 +177,7 @@ final class FileReplay {
    * A sorted table's files may have shuffled ids, which later merges tell by any past sort order.
    */
   private void keepTraceOfSorting() throws SQLException {
-    if (edit.incoming.wasEverSorted(table)
+    if (edit.theirs.wasEverSorted(table)
         && !edit.target.exists("FROM ducklake_sort_info WHERE table_id = ?", tableId)) {
       edit.target.execute(
           "INSERT INTO ducklake_sort_info VALUES (?, ?, ?, ?)",
@@ -190,7 +190,7 @@ final class FileReplay {
 
   private long newId(FileId file, Source source) {
     long id = edit.newFileId();
-    if (edit.incoming.row(file).deleteId().isPresent()) {
+    if (edit.theirs.row(file).deleteId().isPresent()) {
       deletesOn.put(file, id);
     }
     if (source.baked()) {
@@ -231,7 +231,7 @@ final class FileReplay {
         });
     CopiedFiles.write(edit.target, planned);
     edit.copy(
-        edit.incoming.catalog(),
+        edit.theirs.catalog(),
         CatalogTable.DELETE_FILE,
         "JOIN moves AS m ON s.delete_file_id = m.old_id",
         Map.of(

@@ -12,8 +12,8 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Finds the target's partition id for an incoming file. Compaction joins the files that share one,
- * and fails if their folders are named differently.
+ * Finds the target's partition id for one of their files. Compaction joins the files that share
+ * one, and fails if their folders are named differently.
  */
 final class PartitionSpecs {
   private final Edit edit;
@@ -26,7 +26,7 @@ final class PartitionSpecs {
     this.edit = edit;
     this.table = table;
     this.shape = edit.merged.shape(table);
-    edit.incoming
+    edit.theirs
         .catalog()
         .forEach(
             "SELECT partition_id, column_id, transform FROM ducklake_partition_column"
@@ -34,7 +34,7 @@ final class PartitionSpecs {
             row ->
                 keys.computeIfAbsent(row.getLong(1), id -> new ArrayList<>())
                     .add(new PartitionKey(row.getLong(2), row.getString(3))),
-            edit.incoming.id(table));
+            edit.theirs.id(table));
   }
 
   /** The path is as the target will store it: below the table's folder, if it is there. */
@@ -59,7 +59,7 @@ final class PartitionSpecs {
       PartitionKey key = shape.partition().get(i);
       String name = shape.field(key.field()).map(Shape.Field::name).orElse("");
       boolean neverRenamed =
-          Stream.of(edit.onto, edit.incoming)
+          Stream.of(edit.ours, edit.theirs)
               .allMatch(side -> Set.of(name).containsAll(side.namesOf(table, key.field())));
       String today =
           key.transform().equals("identity") ? name : key.transform().replaceAll("\\(.*", "");
@@ -81,7 +81,7 @@ final class PartitionSpecs {
     long id = edit.newCatalogId();
     Map<String, Long> values =
         Map.of("partition_id", id, "table_id", edit.id(table), "end_snapshot", edit.snapshotId());
-    String rows = "table_id = %d AND partition_id = %d".formatted(edit.incoming.id(table), spec);
+    String rows = "table_id = %d AND partition_id = %d".formatted(edit.theirs.id(table), spec);
     edit.copy(CatalogTable.PARTITION_INFO, rows, values);
     edit.copy(CatalogTable.PARTITION_COLUMN, rows, values);
     return id;

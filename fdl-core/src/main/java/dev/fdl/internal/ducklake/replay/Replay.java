@@ -23,15 +23,15 @@ public final class Replay {
   private Replay() {}
 
   /**
-   * Writes one new snapshot into {@code target}, which must be a copy of {@code onto}'s catalog.
+   * Writes one new snapshot into {@code target}, which must be a copy of {@code ours}'s catalog.
    * Then it reads the result back, and refuses it unless it is the merged state.
    *
-   * @param rowIds for each table that both have, which of its ids the incoming rows get
+   * @param rowIds for each table that both have, which of its ids their rows get
    */
   public static void run(
       Catalog target,
-      CatalogState onto,
-      CatalogState incoming,
+      CatalogState ours,
+      CatalogState theirs,
       LakeState merged,
       Map<String, IdMap> rowIds,
       String dataDir,
@@ -39,7 +39,7 @@ public final class Replay {
       throws SQLException {
     target.execute("BEGIN");
     String dataPath = target.dataPath();
-    Edit edit = new Edit(target, onto, incoming, merged);
+    Edit edit = new Edit(target, ours, theirs, merged);
     DefinitionReplay.run(edit, dataPath);
     FileReplay.run(edit, rowIds, dataPath, dataDir);
     edit.writeSnapshot(now);
@@ -85,7 +85,7 @@ public final class Replay {
         "SELECT table_id, file, deletes, sum(side)::BIGINT AS gain FROM (%s UNION ALL %s) GROUP BY ALL HAVING gain <> 0"
             .formatted(
                 live.formatted(1, LakeFiles.live(edit.target)),
-                live.formatted(-1, LakeFiles.live(edit.onto.catalog()))),
+                live.formatted(-1, LakeFiles.live(edit.ours.catalog()))),
         row ->
             surplus.put(
                 List.of(
@@ -107,7 +107,7 @@ public final class Replay {
                       }
                     });
     count.accept(edit.merged, -1L);
-    count.accept(edit.onto.state(), 1L);
+    count.accept(edit.ours.state(), 1L);
     return surplus.values().stream().allMatch(gain -> gain == 0);
   }
 }

@@ -20,7 +20,7 @@ final class ShapeReplay {
   static void run(Edit edit, String table) throws SQLException {
     Shape now = edit.merged.shape(table);
     Shape was =
-        edit.onto
+        edit.ours
             .state()
             .shapes()
             .getOrDefault(table, new Shape(List.of(), 0, List.of(), List.of()));
@@ -54,7 +54,7 @@ final class ShapeReplay {
             key.nulls());
       }
     }
-    if (edit.onto.state().shapes().containsKey(table)) {
+    if (edit.ours.state().shapes().containsKey(table)) {
       edit.note("altered_table", id);
     }
     edit.startSchemaVersion(id);
@@ -69,7 +69,7 @@ final class ShapeReplay {
     insert(edit.target, id, differing(now, was), edit.snapshotId(), null);
     // Without a row for a dropped column, the next new one would get its id and show its values.
     List<Shape.Field> dropped =
-        edit.incoming.pastColumns().getOrDefault(table, Map.of()).values().stream()
+        edit.theirs.pastColumns().getOrDefault(table, Map.of()).values().stream()
             .map(past -> past.get(0))
             .filter(field -> field.id() > was.highestColumnId() && now.field(field.id()).isEmpty())
             .toList();
