@@ -2,7 +2,6 @@ package dev.fdl;
 
 import dev.fdl.common.errors.Errors;
 import dev.fdl.internal.engine.AttachSql;
-import dev.fdl.internal.engine.SharedDuckDb;
 import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.format.VersionRecord;
@@ -49,6 +48,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 
 /**
@@ -60,19 +60,12 @@ import java.util.stream.Stream;
 public final class Repo implements AutoCloseable {
   private final Storage repo;
 
-  private final boolean ownsStore;
+  /** Shared with the views of this repository. */
+  private final AtomicBoolean isClosed;
 
-  /** Keeps that DuckDB running from one version's catalog to the next. */
-  private final SharedDuckDb duckDb;
-
-  private Repo(Storage repo, boolean ownsStore) {
-    this(repo, ownsStore, SharedDuckDb.use());
-  }
-
-  private Repo(Storage repo, boolean ownsStore, SharedDuckDb duckDb) {
-    this.duckDb = duckDb;
+  private Repo(Storage repo, AtomicBoolean isClosed) {
     this.repo = repo;
-    this.ownsStore = ownsStore;
+    this.isClosed = isClosed;
   }
 
   /** Starts a repository in an empty store, or opens the one that is there. */
@@ -105,7 +98,9 @@ public final class Repo implements AutoCloseable {
 
   private static Repo own(Store store, RepoOptions options, Errors.Call<Storage> opening) {
     try {
-      return new Repo(Errors.call(opening), !options.keepStoreOpen());
+      Storage repo = Errors.call(opening);
+      repo.engines().retain();
+      return new Repo(repo, new AtomicBoolean());
     } catch (RuntimeException e) {
       try {
         if (!options.keepStoreOpen()) {
@@ -199,7 +194,7 @@ public final class Repo implements AutoCloseable {
    * records. Closing it closes this one too.
    */
   public Repo withoutChecks() {
-    return new Repo(repo.withoutChecks(), ownsStore, duckDb);
+    return new Repo(repo.withoutChecks(), isClosed);
   }
 
   /** Commits and pushes. */
@@ -554,9 +549,11 @@ public final class Repo implements AutoCloseable {
 
   @Override
   public void close() {
-    Errors.run(duckDb::close);
-    if (ownsStore) {
-      Errors.run(repo.store()::close);
+    if (!isClosed.getAndSet(true)) {
+      Errors.run(repo.engines()::release);
+      if (!repo.options().keepStoreOpen()) {
+        Errors.run(repo.store()::close);
+      }
     }
   }
 }

@@ -18,6 +18,7 @@ import dev.fdl.internal.storage.Storage;
 import dev.fdl.store.Key;
 import dev.fdl.stores.Stores;
 import dev.fdl.testing.Cli;
+import dev.fdl.testing.TestEngines;
 import dev.fdl.testing.TestLake;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -81,7 +82,7 @@ class PruneAtScaleTest {
     Path version = Files.createDirectory(root.resolve(Layout.VERSIONS + id));
     Map<Key, String> hashes = new HashMap<>();
     String empty = Digest.of(new byte[0]).sha256();
-    try (Catalogs catalogs = Catalogs.open()) {
+    try (Catalogs catalogs = TestEngines.catalogs()) {
       Catalog catalog = catalogs.copy(model, version.resolve(Layout.CATALOG));
       catalog.execute(
           """

@@ -18,6 +18,7 @@ import dev.fdl.internal.ducklake.freeze.IncrementalFreeze;
 import dev.fdl.internal.engine.Databases;
 import dev.fdl.testing.ManyFiles;
 import dev.fdl.testing.Migration;
+import dev.fdl.testing.TestEngines;
 import dev.fdl.testing.TestLake;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -52,7 +53,7 @@ class IncrementalFreezeTest {
   void anyWritesGiveTheSameRowsAsAFullFreeze(int seed) throws Exception {
     Random random = new Random(seed);
     try (TestLake lake = TestLake.in(folder);
-        Catalogs catalogs = Catalogs.open()) {
+        Catalogs catalogs = TestEngines.catalogs()) {
       ManyFiles.create(lake, "t", 12);
       lake.sql("INSERT INTO t (c0) FROM range(5)", "DELETE FROM t WHERE c0 = 3");
       lake.sql("COMMENT ON TABLE t IS 'x'");
@@ -77,7 +78,7 @@ class IncrementalFreezeTest {
   @Test
   void aMigratedCatalogGivesTheSameRowsToo() throws Exception {
     try (TestLake lake = TestLake.in(folder);
-        Catalogs catalogs = Catalogs.open()) {
+        Catalogs catalogs = TestEngines.catalogs()) {
       lake.sql("CREATE TABLE t AS FROM range(5)").detach();
       lake.sqlite(Migration.up(List.of()));
       Step first = next(lake, catalogs, null);

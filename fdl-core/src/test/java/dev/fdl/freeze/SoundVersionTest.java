@@ -25,6 +25,7 @@ import dev.fdl.internal.storage.Staged;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.storage.Versions;
 import dev.fdl.testing.Duck;
+import dev.fdl.testing.TestEngines;
 import dev.fdl.testing.TestLake;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -134,7 +135,7 @@ class SoundVersionTest extends LakeCase {
     Versions versions = Storage.open(TestLake.store(lake.root()), TestLake.options()).versions();
     VersionRecord record = versions.get(parent.id());
     Path file = Files.createDirectory(folder.resolve("broken")).resolve(Layout.CATALOG);
-    try (Catalogs catalogs = Catalogs.open()) {
+    try (Catalogs catalogs = TestEngines.catalogs()) {
       Catalog copy = catalogs.copy(lake.root().resolve(record.catalog().key().path()), file);
       copy.execute(damage);
       copy.finish();
@@ -274,7 +275,7 @@ class SoundVersionTest extends LakeCase {
         "ATTACH " + literal(file.toString()) + " AS odd",
         "CREATE TABLE odd.t (a INT)",
         "DETACH odd");
-    try (Catalogs catalogs = Catalogs.open()) {
+    try (Catalogs catalogs = TestEngines.catalogs()) {
       assertThatThrownBy(() -> catalogs.read(file)).hasMessageContaining("lacks DuckLake's table");
       assertThatThrownBy(() -> catalogs.read(file)).hasMessageContaining("lacks DuckLake's table");
     }

@@ -113,7 +113,7 @@ final class QueryChecks {
 
   private static OpenLake open(RowEngine engine, Catalog catalog, Optional<Catalog> parent)
       throws IOException, SQLException {
-    OpenLake lake = new OpenLake(engine.repo(), false);
+    OpenLake lake = OpenLake.forUser(engine.repo(), false);
     try {
       attach(engine, lake, "lake", catalog);
       if (parent.isPresent()) {

@@ -19,7 +19,7 @@ import org.duckdb.DuckDBConnection;
 import org.jspecify.annotations.Nullable;
 
 /** A DuckDB with the {@code ducklake} extension. Only what touches rows needs one. */
-public final class DuckSession extends Db {
+final class DuckSession extends Db {
   private final Optional<Path> extensionDir;
   private @Nullable KeyRenewal renewal;
 
@@ -40,7 +40,7 @@ public final class DuckSession extends Db {
    *
    * @param forWriter whether it will attach a SQLite catalog, and run a user's SQL
    */
-  public static DuckSession start(Store store, RepoOptions options, boolean forWriter)
+  static DuckSession start(Store store, RepoOptions options, boolean forWriter)
       throws IOException, SQLException {
     DuckSession duck = new DuckSession(options.extensionDir(), store.duckDbSettings());
     try {
@@ -56,7 +56,7 @@ public final class DuckSession extends Db {
   /**
    * Starts one that reaches no store, if the extension is on this machine. It downloads nothing.
    */
-  public static Optional<DuckSession> offline(RepoOptions options) throws SQLException {
+  static Optional<DuckSession> offline(RepoOptions options) throws SQLException {
     DuckSession duck = new DuckSession(options.extensionDir(), Map.of());
     try {
       duck.execute(

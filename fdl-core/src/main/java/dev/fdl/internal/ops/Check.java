@@ -28,7 +28,7 @@ public final class Check {
   /** The parent is the last commit or, if nothing has changed since, the one before that. */
   public static List<CheckResult> ofWork(Storage repo, Path path) throws IOException, SQLException {
     try (WorkingCatalog work = WorkingCatalog.open(repo, path);
-        Catalogs catalogs = Catalogs.open()) {
+        Catalogs catalogs = repo.catalogs()) {
       Versions versions = work.versions();
       WorkContents frozen = work.freeze(catalogs);
       if (!frozen.changed()) {

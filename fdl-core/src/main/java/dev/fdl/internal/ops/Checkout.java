@@ -10,6 +10,7 @@ import dev.fdl.Version;
 import dev.fdl.VersionId;
 import dev.fdl.common.sql.Db;
 import dev.fdl.common.text.Text;
+import dev.fdl.common.threads.Background;
 import dev.fdl.internal.ducklake.catalog.Catalogs;
 import dev.fdl.internal.ducklake.catalog.NewerFormat;
 import dev.fdl.internal.ducklake.freeze.Thaw;
@@ -58,8 +59,9 @@ public final class Checkout {
       throws IOException, SQLException {
     Versions versions = repo.versions();
     Resolver.Target target = new Resolver(versions).resolveLive(options.revision());
-    try (WorkingCatalog work = WorkingCatalog.openForCheckout(repo, path, options.force());
-        Catalogs catalogs = Catalogs.openAhead()) {
+    try (Background<?, ?> unused = repo.engines().warmUp();
+        WorkingCatalog work = WorkingCatalog.openForCheckout(repo, path, options.force());
+        Catalogs catalogs = repo.catalogs()) {
       boolean rewritten = new Checkout(versions, target, work, catalogs, options.force()).run();
       return new CheckoutResult(
           work.attachSql(target.version()),

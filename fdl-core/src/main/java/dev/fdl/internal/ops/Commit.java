@@ -80,7 +80,8 @@ public final class Commit {
       throws IOException, SQLException {
     options.requireValid();
     options.push().flatMap(PushOptions::newBranch).ifPresent(RefName::branch);
-    try (Catalogs catalogs = Catalogs.openAhead();
+    try (Background<?, ?> unused = repo.engines().warmUp();
+        Catalogs catalogs = repo.catalogs();
         WorkingCatalog work = WorkingCatalog.open(repo, path)) {
       if (options.push().isPresent()) {
         Pull.beforeRebase(work, options.push().get());

@@ -159,7 +159,7 @@ public final class Compact {
   private void rewrite(Path path, Scope scope, FileChoice choice) throws IOException, SQLException {
     List<String> updates = new ArrayList<>();
     try (WorkingCatalog work = WorkingCatalog.open(repo, path);
-        Catalogs catalogs = Catalogs.open();
+        Catalogs catalogs = repo.catalogs();
         RowEngine engine = new RowEngine(repo, catalogs)) {
       CatalogState state = current(work, catalogs);
       LakeState lake = state.state();
@@ -261,7 +261,7 @@ public final class Compact {
     }
     String typed = options.table().get();
     try (WorkingCatalog work = WorkingCatalog.open(repo, path);
-        Catalogs catalogs = Catalogs.open()) {
+        Catalogs catalogs = repo.catalogs()) {
       LakeState lake = current(work, catalogs).state();
       String uuid =
           TableNames.find(lake, typed)
@@ -280,7 +280,7 @@ public final class Compact {
   /** A prune will delete the old files, so DuckLake's work is not taken on trust. */
   private void requireWorthwhileAndRight(Path path, Scope scope) throws IOException, SQLException {
     try (WorkingCatalog work = WorkingCatalog.open(repo, path);
-        Catalogs catalogs = Catalogs.open();
+        Catalogs catalogs = repo.catalogs();
         RowEngine engine = new RowEngine(repo, catalogs)) {
       Catalog head = LocalCopies.head(work, work.versions(), catalogs).orElseThrow(NotWorthIt::new);
       WorkContents frozen = work.freeze(catalogs);

@@ -22,7 +22,7 @@ public final class Connect {
   private Connect() {}
 
   public static Lake version(Storage repo, Version version) throws IOException, SQLException {
-    return use(new OpenLake(repo, false), lake -> lake.attach(version, "lake"));
+    return use(OpenLake.forUser(repo, false), lake -> lake.attach(version, "lake"));
   }
 
   public static Lake working(Storage repo, Path path) throws IOException, SQLException {
@@ -33,7 +33,7 @@ public final class Connect {
       attach = work.attachSql(copy.map(Staged::record));
     }
     try {
-      return use(new OpenLake(repo, true), lake -> lake.db().execute(attach));
+      return use(OpenLake.forUser(repo, true), lake -> lake.db().execute(attach));
     } catch (SQLException e) {
       try (Db sqlite = Databases.sqlite(path, false)) {
         if (NewerFormat.isFormatOf(sqlite)) {

@@ -25,7 +25,7 @@ public final class Declare {
 
   public static Declarations read(Storage repo, Path path) throws IOException, SQLException {
     try (WorkingCatalog work = WorkingCatalog.open(repo, path);
-        Catalogs catalogs = Catalogs.open()) {
+        Catalogs catalogs = repo.catalogs()) {
       return Declared.read(work.current(catalogs));
     }
   }
@@ -33,7 +33,7 @@ public final class Declare {
   public static Declarations set(Storage repo, Path path, String toml)
       throws IOException, SQLException {
     try (WorkingCatalog work = WorkingCatalog.open(repo, path);
-        Catalogs catalogs = Catalogs.open()) {
+        Catalogs catalogs = repo.catalogs()) {
       String dataDir = repo.config().dataDir();
       Catalog now = work.current(catalogs);
       LakeState lake = Comparison.of(dataDir, Optional.empty(), now).after().state();

@@ -47,7 +47,7 @@ public record Host(Storage repo) implements Hosting {
 
   @Override
   public Lake connect() {
-    return Errors.call(() -> new OpenLake(repo, false));
+    return Errors.call(() -> OpenLake.forUser(repo, false));
   }
 
   @Override

@@ -192,7 +192,7 @@ public final class OpenTransaction implements Transaction {
 
   private TableLoad load(Db db, String table) throws IOException, SQLException {
     try (WorkingCatalog work = WorkingCatalog.open(repo, change.path());
-        Catalogs catalogs = Catalogs.open()) {
+        Catalogs catalogs = repo.catalogs()) {
       Catalog now = work.current(catalogs);
       LakeState state = CatalogState.read(repo.config().dataDir(), now).get(0).state();
       return new TableLoad(db, state, now.isEncrypted(), table);

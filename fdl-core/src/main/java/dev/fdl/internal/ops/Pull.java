@@ -49,7 +49,7 @@ public final class Pull {
     boolean behind = tip.isPresent() && !tip.equals(work.state().base());
     if (behind) {
       VersionRecord version = versions.get(tip.get());
-      try (Catalogs catalogs = Catalogs.open();
+      try (Catalogs catalogs = versions.repo().catalogs();
           WorkReplay replay = new WorkReplay(work, versions, catalogs, resolution)) {
         replay.moveTo(version);
       } catch (CatalogMerge.Conflicts e) {

@@ -57,7 +57,7 @@ final class Rebase {
       // A new reader each time, since the copies that the last one knew are gone.
       Versions versions = work.versions();
       VersionRecord tip = versions.get(new Upstream(work, versions).tip().orElseThrow());
-      try (Catalogs catalogs = Catalogs.open();
+      try (Catalogs catalogs = versions.repo().catalogs();
           WorkReplay replay = new WorkReplay(work, versions, catalogs, resolution)) {
         return attempt(versions, catalogs, replay, tip);
       } catch (StaleBaseException lost) {

@@ -31,7 +31,7 @@ public final class WorkStatus {
 
   public static Status run(Storage repo, Path path) throws IOException, SQLException {
     try (WorkingCatalog work = WorkingCatalog.open(repo, path);
-        Catalogs catalogs = Catalogs.open()) {
+        Catalogs catalogs = repo.catalogs()) {
       Optional<RefName> branch = work.state().branch();
       Versions versions = work.versions();
       Optional<VersionId> tip = Optional.empty();

@@ -179,7 +179,7 @@ public final class NewVersion {
       throws IOException, SQLException {
     try (Background<Digest, IOException> digest =
         Background.start(() -> Digest.of(catalog.file()))) {
-      boolean opens = !needsTrial || Soundness.requireOpens(catalog, repo.options());
+      boolean opens = !needsTrial || Soundness.requireOpens(catalog, repo);
       Manifest manifest = manifest(catalog);
       Comparison compared = Comparison.of(repo.config().dataDir(), parentCatalog, catalog);
       JsonObject details =

@@ -1,12 +1,12 @@
 package dev.fdl.internal.publish;
 
 import dev.fdl.FdlException;
-import dev.fdl.RepoOptions;
 import dev.fdl.common.text.Text;
 import dev.fdl.internal.ducklake.catalog.Catalog;
 import dev.fdl.internal.ducklake.soundness.Invariants;
 import dev.fdl.internal.ducklake.soundness.Invariants.Violation;
 import dev.fdl.internal.ducklake.soundness.TrialAttach;
+import dev.fdl.internal.storage.Storage;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,14 +38,13 @@ final class Soundness {
   }
 
   /** Has DuckLake attach a sealed catalog. Returns false, and says so, if it is not installed. */
-  static boolean requireOpens(Catalog catalog, RepoOptions options) throws SQLException {
-    TrialAttach.Result trial = TrialAttach.of(catalog.file(), options);
+  static boolean requireOpens(Catalog catalog, Storage repo) throws SQLException {
+    TrialAttach.Result trial = TrialAttach.of(catalog.file(), repo.engines());
     if (trial instanceof TrialAttach.Failed failed) {
-      throw unopenable(catalog, failed.reason(), options);
+      throw unopenable(catalog, failed.reason(), repo);
     }
     if (trial instanceof TrialAttach.NotTried) {
-      options
-          .progress()
+      repo.progress()
           .note(
               "Skipped one check, the trial ATTACH: the ducklake extension for fdl's own DuckDB is not installed."
                   + " Any fdl sql command installs it, and the next commit then makes up for the check.");
@@ -67,9 +66,9 @@ final class Soundness {
             + repairs);
   }
 
-  private static FdlException unopenable(Catalog catalog, String reason, RepoOptions options)
+  private static FdlException unopenable(Catalog catalog, String reason, Storage repo)
       throws SQLException {
-    OptionalLong sound = TrialAttach.lastThatOpens(catalog, options);
+    OptionalLong sound = TrialAttach.lastThatOpens(catalog, repo.engines());
     String problem = "DuckDB could not open this version: " + reason;
     if (sound.isEmpty()) {
       return new FdlException(

@@ -32,7 +32,7 @@ public final class StatisticsAudit implements Closeable {
   /** The columns in which a version misleads its readers, each with its table's name. */
   public SortedSet<String> falseColumns(VersionRecord version) throws IOException, SQLException {
     try (Scratch scratch = Scratch.create();
-        Catalogs catalogs = Catalogs.open()) {
+        Catalogs catalogs = versions.repo().catalogs()) {
       Path stored = versions.download(version, version.catalog(), scratch.resolve("stored"));
       return Statistics.audit(
           catalogs.read(stored),

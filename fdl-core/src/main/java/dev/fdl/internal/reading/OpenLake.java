@@ -12,7 +12,7 @@ import dev.fdl.common.text.WebAddress;
 import dev.fdl.internal.ducklake.catalog.TiedSql;
 import dev.fdl.internal.ducklake.freeze.WebPaths;
 import dev.fdl.internal.engine.AttachSql;
-import dev.fdl.internal.engine.DuckSession;
+import dev.fdl.internal.engine.Engines;
 import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.storage.Storage;
@@ -28,7 +28,7 @@ import java.util.stream.Stream;
 /** A DuckDB that reads a repository's rows, and the catalog copies that it has attached. */
 public final class OpenLake implements Lake {
   private final Storage repo;
-  private final DuckSession db;
+  private final Db db;
   private final List<Scratch> undeleted = new ArrayList<>();
 
   /** Writes a private copy of a catalog. */
@@ -37,9 +37,15 @@ public final class OpenLake implements Lake {
     void copyTo(Path file) throws IOException, SQLException;
   }
 
-  public OpenLake(Storage repo, boolean forWriter) throws IOException, SQLException {
+  /** It takes over the DuckDB, which is one of the repository's {@link Engines}. */
+  public OpenLake(Storage repo, Db db) {
     this.repo = repo;
-    this.db = DuckSession.start(repo.store(), repo.options(), forWriter);
+    this.db = db;
+  }
+
+  /** Opens one for a user's SQL. */
+  public static OpenLake forUser(Storage repo, boolean writes) throws IOException, SQLException {
+    return new OpenLake(repo, repo.engines().forUser(writes));
   }
 
   public Db db() {

@@ -26,17 +26,8 @@ public final class OpenVersions implements AutoCloseable {
     this.catalogs = catalogs;
   }
 
-  public static OpenVersions start(Versions versions) throws IOException, SQLException {
-    return start(versions, Catalogs.open());
-  }
-
-  static OpenVersions start(Versions versions, Catalogs catalogs) throws IOException, SQLException {
-    try {
-      return new OpenVersions(versions, Scratch.create(), catalogs);
-    } catch (IOException e) {
-      catalogs.close();
-      throw e;
-    }
+  public static OpenVersions start(Versions versions) throws IOException {
+    return new OpenVersions(versions, Scratch.create(), versions.repo().catalogs());
   }
 
   public Catalogs catalogs() {

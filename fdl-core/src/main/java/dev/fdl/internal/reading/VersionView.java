@@ -4,7 +4,6 @@ import dev.fdl.FdlException;
 import dev.fdl.Version;
 import dev.fdl.common.errors.Errors;
 import dev.fdl.common.text.Text;
-import dev.fdl.internal.ducklake.catalog.Catalogs;
 import dev.fdl.internal.ducklake.catalog.Snapshot;
 import dev.fdl.internal.ducklake.state.CatalogState;
 import dev.fdl.internal.ducklake.state.Declared;
@@ -45,7 +44,7 @@ public final class VersionView implements LakeView {
   }
 
   public static LakeView open(Versions versions, Version version) throws IOException, SQLException {
-    OpenVersions open = OpenVersions.start(versions, Catalogs.shared());
+    OpenVersions open = OpenVersions.start(versions);
     try {
       return new VersionView(versions, versions.recordOf(version), open);
     } catch (IOException | SQLException | RuntimeException e) {

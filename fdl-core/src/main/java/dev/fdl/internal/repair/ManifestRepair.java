@@ -113,7 +113,7 @@ final class ManifestRepair {
   private Optional<Set<Key>> filesOf(Key key) throws IOException {
     try (Scratch scratch = Scratch.create();
         InputStream in = repo.store().open(key).orElseGet(InputStream::nullInputStream);
-        Catalogs catalogs = Catalogs.open()) {
+        Catalogs catalogs = repo.catalogs()) {
       Files.copy(in, scratch.resolve(Layout.CATALOG));
       Catalog catalog = catalogs.read(scratch.resolve(Layout.CATALOG));
       for (CatalogTable table : CatalogTable.values()) {

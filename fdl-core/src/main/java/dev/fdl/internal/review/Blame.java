@@ -69,6 +69,7 @@ public final class Blame {
     return Workbench.open(
         versions,
         bench -> {
+          bench.engine().spoil();
           CatalogState state = bench.open().states(version).get(0);
           String uuid =
               TableNames.find(state.state(), options.table())

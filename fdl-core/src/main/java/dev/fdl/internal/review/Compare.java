@@ -93,7 +93,7 @@ public final class Compare {
         repo.versions(),
         (open, engine) -> {
           try (WorkingCatalog work = WorkingCatalog.open(repo, path);
-              Catalogs catalogs = Catalogs.open()) {
+              Catalogs catalogs = repo.catalogs()) {
             Catalog current = work.current(catalogs);
             current.seal();
             Catalog after = copy(current, open, "work.duckdb");

@@ -153,6 +153,7 @@ class OpenDiff implements LakeDiff {
 
   @Override
   public Connection connection() {
+    bench.engine().spoil();
     return Errors.onRows(() -> bench.engine().db().connection());
   }
 

@@ -8,6 +8,7 @@ import dev.fdl.common.sql.Db;
 import dev.fdl.common.text.Text;
 import dev.fdl.internal.ducklake.catalog.Catalogs;
 import dev.fdl.internal.ducklake.replay.ScratchLake;
+import dev.fdl.internal.engine.Engines;
 import dev.fdl.internal.reading.DraftFiles;
 import dev.fdl.internal.reading.OpenLake;
 import dev.fdl.internal.storage.Storage;
@@ -29,6 +30,7 @@ public final class RowEngine implements Closeable {
   private final Catalogs catalogs;
   private DraftFiles drafts;
   private @Nullable OpenLake lake;
+  private boolean isSpoiled;
   private int names;
 
   /** Adds tables to a lake before it is attached. */
@@ -62,7 +64,8 @@ public final class RowEngine implements Closeable {
 
   private OpenLake lake() throws IOException, SQLException {
     if (lake == null) {
-      lake = new OpenLake(repo, false);
+      lake = new OpenLake(repo, repo.engines().forRows());
+      lake.db().execute("RESET memory_limit");
       String limit = repo.options().memoryLimit().orElse(defaultLimit(lake.db()));
       try {
         lake.db().execute("SET memory_limit = " + literal(limit));
@@ -93,9 +96,15 @@ public final class RowEngine implements Closeable {
 
   /** Drops its DuckDB, which a failure may have left unusable, and all drafts. */
   public void startAgain() throws IOException {
+    spoil();
     close();
     lake = null;
     drafts = new DraftFiles(repo);
+  }
+
+  /** Keeps its DuckDB from later operations, since a user's SQL may change anything in it. */
+  public void spoil() {
+    isSpoiled = true;
   }
 
   /** A name that nothing in this DuckDB has. */
@@ -153,6 +162,9 @@ public final class RowEngine implements Closeable {
   public void close() throws IOException {
     try (DraftFiles unused = drafts) {
       if (lake != null) {
+        if (isSpoiled) {
+          ((Engines.Lease) lake.db()).spoil();
+        }
         lake.close();
       }
     }

@@ -7,6 +7,8 @@ import dev.fdl.RepoOptions;
 import dev.fdl.common.files.Clutter;
 import dev.fdl.common.json.Json;
 import dev.fdl.common.threads.Parallel;
+import dev.fdl.internal.ducklake.catalog.Catalogs;
+import dev.fdl.internal.engine.Engines;
 import dev.fdl.internal.format.Config;
 import dev.fdl.internal.format.Digest;
 import dev.fdl.internal.format.Layout;
@@ -32,6 +34,7 @@ public final class Storage {
   private final byte[] configBytes;
   private final Config config;
   private final RepoOptions options;
+  private final Engines engines;
   private final Ids ids;
   private final boolean isMirrorTarget;
   private final boolean runsChecks;
@@ -45,15 +48,17 @@ public final class Storage {
   }
 
   public Storage(Store store, byte[] configBytes, RepoOptions options) {
-    this(store, configBytes, options, false, true);
+    this(store, configBytes, options, new Engines(store, options), false, true);
   }
 
   private Storage(
       Store store,
       byte[] configBytes,
       RepoOptions options,
+      Engines engines,
       boolean isMirrorTarget,
       boolean runsChecks) {
+    this.engines = engines;
     this.runsChecks = runsChecks;
     this.isMirrorTarget = isMirrorTarget;
     this.store = store;
@@ -109,6 +114,15 @@ public final class Storage {
 
   public Progress progress() {
     return options.progress();
+  }
+
+  public Engines engines() {
+    return engines;
+  }
+
+  /** For the catalogs of one operation, which closes it. */
+  public Catalogs catalogs() {
+    return new Catalogs(engines);
   }
 
   public Ids ids() {
@@ -202,12 +216,12 @@ public final class Storage {
    * break that layout.
    */
   public Storage asMirrorTarget() {
-    return new Storage(store, configBytes, options, true, runsChecks);
+    return new Storage(store, configBytes, options, engines, true, runsChecks);
   }
 
   /** The same repository, whose new versions skip their declared checks. */
   public Storage withoutChecks() {
-    return new Storage(store, configBytes, options, isMirrorTarget, false);
+    return new Storage(store, configBytes, options, engines, isMirrorTarget, false);
   }
 
   public boolean runsChecks() {

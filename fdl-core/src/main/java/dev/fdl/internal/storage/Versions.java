@@ -294,7 +294,7 @@ public final class Versions {
   public <T> T fromCatalog(VersionRecord record, Query<T> query) throws IOException {
     try (Scratch scratch = Scratch.create()) {
       Path file = download(record, record.catalog(), scratch.resolve(Layout.CATALOG));
-      try (Catalogs catalogs = Catalogs.shared()) {
+      try (Catalogs catalogs = repo.catalogs()) {
         return query.ask(catalogs.read(file));
       }
     } catch (SQLException e) {

@@ -89,7 +89,7 @@ public final class Adopt {
     if (!options.commit().allowEncrypted() && copy.isEncrypted()) {
       throw new EncryptedLakeException();
     }
-    copy.migrate(intended.store(), intended.options());
+    copy.migrate(intended.engines());
     Declared declared = declarations();
     List<Relocation.Move> moves =
         copy.edit(catalog -> Relocation.apply(catalog, source.dataPath()));
@@ -97,7 +97,7 @@ public final class Adopt {
     Map<Key, Original> files = find(intended, source, moves);
     Storage repo = Init.run(intended.store(), intended.options());
     Map<Key, String> hashes = copyFiles(repo, files);
-    InlinedFlush.flush(copy, repo.store(), repo.options(), repo.dataPath());
+    InlinedFlush.flush(copy, repo.engines(), repo.dataPath());
     publish(repo, hashes, declared);
     return repo;
   }
@@ -188,7 +188,7 @@ public final class Adopt {
     Versions versions = (options.runsChecks() ? repo : repo.withoutChecks()).versions();
     CommitOptions commit = options.commit();
     Staged staged;
-    try (Catalogs catalogs = Catalogs.open()) {
+    try (Catalogs catalogs = repo.catalogs()) {
       Catalog frozen =
           copy.freeze(catalogs, scratch.resolve(Layout.CATALOG), repo.dataPath(), repo.progress());
       declared.writeTo(frozen);

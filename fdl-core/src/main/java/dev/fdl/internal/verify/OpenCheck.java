@@ -1,12 +1,12 @@
 package dev.fdl.internal.verify;
 
 import dev.fdl.FdlException;
-import dev.fdl.RepoOptions;
 import dev.fdl.VerifyResult;
 import dev.fdl.VersionId;
 import dev.fdl.internal.ducklake.catalog.Catalog;
 import dev.fdl.internal.ducklake.soundness.Invariants;
 import dev.fdl.internal.ducklake.soundness.TrialAttach;
+import dev.fdl.internal.engine.Engines;
 import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.storage.Versions;
@@ -35,7 +35,7 @@ final class OpenCheck {
                 catalog ->
                     check(
                         catalog,
-                        versions.repo().options(),
+                        versions.repo().engines(),
                         problem -> findings.addContent(record.catalog().key(), problem, id)));
       } catch (FdlException unreadable) {
         // The checks of records and catalogs report that.
@@ -51,7 +51,7 @@ final class OpenCheck {
   }
 
   /** Returns false if the extension was needed and is absent. */
-  private static boolean check(Catalog catalog, RepoOptions options, Consumer<String> report)
+  private static boolean check(Catalog catalog, Engines engines, Consumer<String> report)
       throws SQLException {
     List<Invariants.Violation> violations = new ArrayList<>(Invariants.ofDefinitions(catalog));
     violations.addAll(Invariants.ofFiles(catalog));
@@ -60,7 +60,7 @@ final class OpenCheck {
     if (!violations.isEmpty()) {
       return true;
     }
-    TrialAttach.Result trial = TrialAttach.of(catalog.file(), options);
+    TrialAttach.Result trial = TrialAttach.of(catalog.file(), engines);
     if (trial instanceof TrialAttach.Failed failed) {
       report.accept("does not open in DuckDB: " + failed.reason() + WAY_OUT);
     }

@@ -11,6 +11,7 @@ import dev.fdl.internal.ducklake.state.CatalogState;
 import dev.fdl.internal.ducklake.state.LakeState;
 import dev.fdl.internal.ducklake.state.TablePair;
 import dev.fdl.internal.storage.Storage;
+import dev.fdl.testing.TestEngines;
 import dev.fdl.testing.TestLake;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -121,7 +122,7 @@ class ProofTest {
 
   /** Returns how many rows the patched table has. */
   private static long patch(UnaryOperator<List<String>> sabotage) throws IOException, SQLException {
-    try (Catalogs catalogs = Catalogs.open();
+    try (Catalogs catalogs = repo.catalogs();
         RowEngine engine = new RowEngine(repo, catalogs)) {
       List<CatalogState> states = states(catalogs);
       TablePair pair =
@@ -143,7 +144,7 @@ class ProofTest {
   }
 
   private static void replay(Consumer<LakeState> sabotage) throws IOException, SQLException {
-    try (Catalogs catalogs = Catalogs.open()) {
+    try (Catalogs catalogs = TestEngines.catalogs()) {
       List<CatalogState> states = states(catalogs);
       LakeState merged = states.get(1).state().renamed(Map.of());
       sabotage.accept(merged);

@@ -5,7 +5,6 @@ import static dev.fdl.common.sql.Sql.literal;
 
 import dev.fdl.FdlException;
 import dev.fdl.Progress;
-import dev.fdl.RepoOptions;
 import dev.fdl.common.files.Scratch;
 import dev.fdl.common.sql.Db;
 import dev.fdl.common.sql.Sql;
@@ -16,8 +15,7 @@ import dev.fdl.internal.ducklake.catalog.NewerFormat;
 import dev.fdl.internal.ducklake.freeze.Freeze;
 import dev.fdl.internal.ducklake.freeze.Thaw;
 import dev.fdl.internal.engine.Databases;
-import dev.fdl.internal.engine.DuckSession;
-import dev.fdl.store.Store;
+import dev.fdl.internal.engine.Engines;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -189,13 +187,13 @@ public final class CatalogCopy {
   }
 
   /** Brings the copy to format 1.0, from an older one or from 1.1. */
-  public void migrate(Store store, RepoOptions options) throws IOException, SQLException {
+  public void migrate(Engines engines) throws IOException, SQLException {
     String format = setting("version").orElse("unknown");
     if (format.equals(CatalogTable.FORMAT)) {
       return;
     }
     if (format.startsWith("0.")) {
-      raise(store, options, format);
+      raise(engines, format);
     } else if (!format.equals(NewerFormat.FORMAT)) {
       throw new FdlException(
           "%s has DuckLake format %s, and fdl knows only %s and older"
@@ -210,15 +208,13 @@ public final class CatalogCopy {
     }
   }
 
-  private void raise(Store store, RepoOptions options, String format)
-      throws IOException, SQLException {
+  private void raise(Engines engines, String format) throws IOException, SQLException {
     edit(
         catalog -> {
           OldCompactions.refuseIfHistoryWouldChange(catalog);
           return true;
         });
-    try (Db lake =
-        attach(store, options, scratch.resolve("unused") + "/", ", AUTOMATIC_MIGRATION true")) {
+    try (Db lake = attach(engines, scratch.resolve("unused") + "/", ", AUTOMATIC_MIGRATION true")) {
       lake.execute("DETACH lake");
     } catch (SQLException e) {
       throw new FdlException(
@@ -230,10 +226,9 @@ public final class CatalogCopy {
   }
 
   /** A DuckDB that has the copy attached through the extension, as {@code lake}. */
-  Db attach(Store store, RepoOptions options, String dataPath, String moreOptions)
-      throws IOException, SQLException {
+  Db attach(Engines engines, String dataPath, String moreOptions) throws IOException, SQLException {
     // Encrypting a file needs httpfs, which a writer's DuckDB has.
-    Db lake = DuckSession.start(store, options, isSqlite || isEncrypted());
+    Db lake = engines.forUser(isSqlite || isEncrypted());
     try {
       lake.execute(
           "ATTACH %s AS lake (DATA_PATH %s, OVERRIDE_DATA_PATH true%s)"

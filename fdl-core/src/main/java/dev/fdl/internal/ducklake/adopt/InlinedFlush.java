@@ -1,12 +1,11 @@
 package dev.fdl.internal.ducklake.adopt;
 
 import dev.fdl.FdlException;
-import dev.fdl.RepoOptions;
 import dev.fdl.common.sql.Db;
 import dev.fdl.common.sql.Sql;
 import dev.fdl.internal.ducklake.catalog.InlinedData;
 import dev.fdl.internal.ducklake.catalog.PlainNames;
-import dev.fdl.store.Store;
+import dev.fdl.internal.engine.Engines;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -40,7 +39,7 @@ public final class InlinedFlush {
 
   private InlinedFlush() {}
 
-  public static void flush(CatalogCopy copy, Store store, RepoOptions options, String dataPath)
+  public static void flush(CatalogCopy copy, Engines engines, String dataPath)
       throws IOException, SQLException {
     Set<Long> tables = copy.edit(catalog -> owners(catalog, copy.tables(catalog)));
     if (tables.isEmpty()) {
@@ -53,7 +52,7 @@ public final class InlinedFlush {
               reviveDeleteFiles(catalog, copy.tables(catalog));
               return prepare(catalog, tables);
             });
-    try (Db lake = copy.attach(store, options, dataPath, "")) {
+    try (Db lake = copy.attach(engines, dataPath, "")) {
       // A lake may require a message.
       lake.execute("BEGIN; CALL ducklake_set_commit_message('lake', 'fdl', 'Flush inlined rows')");
       lake.execute("CALL ducklake_flush_inlined_data('lake')");

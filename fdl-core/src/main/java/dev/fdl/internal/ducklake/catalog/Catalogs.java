@@ -3,10 +3,7 @@ package dev.fdl.internal.ducklake.catalog;
 import static dev.fdl.common.sql.Sql.literal;
 import static java.util.stream.Collectors.joining;
 
-import dev.fdl.common.sql.Db;
-import dev.fdl.common.threads.Background;
-import dev.fdl.internal.engine.Databases;
-import dev.fdl.internal.engine.SharedDuckDb;
+import dev.fdl.internal.engine.Engines;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,13 +11,12 @@ import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.StringJoiner;
 import java.util.concurrent.atomic.AtomicLong;
 import org.duckdb.DuckDBConnection;
 import org.jspecify.annotations.Nullable;
 
-/** A DuckDB that opens frozen catalogs as the plain databases they are. It needs no extension. */
+/** The frozen catalogs that one operation has open, as the plain DuckDB databases they are. */
 public final class Catalogs implements AutoCloseable {
   /** A draft is of no use until it is finished, so it needs no log. */
   private static final String NO_LOG = "RECOVERY_MODE no_wal_writes";
@@ -33,51 +29,24 @@ public final class Catalogs implements AutoCloseable {
 
   private static final AtomicLong ALIASES = new AtomicLong();
 
-  private @Nullable Background<DuckDBConnection, SQLException> root;
+  private final Engines engines;
   private final List<Catalog> attached = new ArrayList<>();
-
-  private @Nullable SharedDuckDb shared;
-
-  private Catalogs() {}
-
-  /** For catalogs that are only read. They open in a DuckDB that may be running already. */
-  public static Catalogs shared() {
-    Catalogs catalogs = new Catalogs();
-    catalogs.shared = SharedDuckDb.use();
-    return catalogs;
-  }
+  private Engines.@Nullable Lease root;
 
   /** DuckDB starts with the first catalog, as a command may turn out to need none. */
-  public static Catalogs open() {
-    return new Catalogs();
+  public Catalogs(Engines engines) {
+    this.engines = engines;
   }
 
-  /** Starts DuckDB on another thread, for a caller that has other things to load meanwhile. */
-  public static Catalogs openAhead() {
-    Catalogs catalogs = new Catalogs();
-    catalogs.start();
-    return catalogs;
-  }
-
-  private Background<DuckDBConnection, SQLException> start() {
+  private Engines.Lease root() throws SQLException {
     if (root == null) {
-      SharedDuckDb running = shared;
-      root =
-          Background.start(
-              () ->
-                  running == null
-                      ? Databases.duckDb(Map.of("autoload_known_extensions", "false"))
-                      : running.connect());
+      try {
+        root = engines.forCatalogs();
+      } catch (SQLException | RuntimeException | Error e) {
+        throw new SQLException("DuckDB cannot start: " + e, e);
+      }
     }
     return root;
-  }
-
-  private DuckDBConnection root() throws SQLException {
-    try {
-      return start().get();
-    } catch (SQLException | RuntimeException | Error e) {
-      throw new SQLException("DuckDB cannot start: " + e, e);
-    }
   }
 
   /** Opens a catalog, or gives the open one. Refuses a format, table or column that is unknown. */
@@ -151,7 +120,12 @@ public final class Catalogs implements AutoCloseable {
   }
 
   private Catalog attach(Path file, String options) throws SQLException {
-    Catalog catalog = new Catalog(this, root().duplicate(), "c" + ALIASES.getAndIncrement(), file);
+    Catalog catalog =
+        new Catalog(
+            this,
+            ((DuckDBConnection) root().connection()).duplicate(),
+            "c" + ALIASES.getAndIncrement(),
+            file);
     try {
       catalog.attach(options);
     } catch (SQLException e) {
@@ -167,33 +141,23 @@ public final class Catalogs implements AutoCloseable {
    */
   @Override
   public void close() throws SQLException {
-    // Closing the first connection closes none of the others.
-    try (SharedDuckDb used = shared) {
-      try {
-        for (Catalog catalog : attached) {
-          catalog.close();
-        }
-      } finally {
-        if (root != null) {
-          try (Db db = new Db(root())) {
-            if (used != null) {
-              detachAll(db);
-            }
-          }
-        }
-      }
+    if (root == null) {
+      return;
     }
-  }
-
-  private void detachAll(Db db) throws SQLException {
-    try {
-      db.execute(
-          "SELECT 1"
-              + attached.stream()
-                  .map(catalog -> "; DETACH DATABASE IF EXISTS " + catalog.alias())
-                  .collect(joining()));
-    } catch (SQLException unusable) {
-      SharedDuckDb.retire();
+    try (Engines.Lease duckDb = root()) {
+      root = null;
+      for (Catalog catalog : attached) {
+        catalog.close();
+      }
+      try {
+        duckDb.execute(
+            "SELECT 1"
+                + attached.stream()
+                    .map(catalog -> "; DETACH DATABASE IF EXISTS " + catalog.alias())
+                    .collect(joining()));
+      } catch (SQLException damagedFile) {
+        duckDb.spoil();
+      }
     }
   }
 }

@@ -2,12 +2,11 @@ package dev.fdl.internal.ducklake.soundness;
 
 import static dev.fdl.common.sql.Sql.literal;
 
-import dev.fdl.RepoOptions;
 import dev.fdl.common.files.LocalFiles;
 import dev.fdl.common.sql.Sql;
 import dev.fdl.common.text.Text;
 import dev.fdl.internal.ducklake.catalog.Catalog;
-import dev.fdl.internal.engine.DuckSession;
+import dev.fdl.internal.engine.Engines;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.Optional;
@@ -32,18 +31,17 @@ public final class TrialAttach {
   /** DuckLake failed, for this reason. */
   public record Failed(String reason) implements Result {}
 
-  public static Result of(Path catalog, RepoOptions options) throws SQLException {
-    return at(catalog, options, "");
+  public static Result of(Path catalog, Engines engines) throws SQLException {
+    return at(catalog, engines, "");
   }
 
   /** The newest snapshot before the last that opens, if there is one. */
-  public static OptionalLong lastThatOpens(Catalog catalog, RepoOptions options)
-      throws SQLException {
+  public static OptionalLong lastThatOpens(Catalog catalog, Engines engines) throws SQLException {
     for (long snapshot :
         catalog.list(
             "SELECT max(snapshot_id) FROM ducklake_snapshot GROUP BY schema_version ORDER BY 1 DESC LIMIT 50 OFFSET 1",
             row -> row.getLong(1))) {
-      if (at(catalog.file(), options, ", SNAPSHOT_VERSION " + snapshot) instanceof Opened) {
+      if (at(catalog.file(), engines, ", SNAPSHOT_VERSION " + snapshot) instanceof Opened) {
         return OptionalLong.of(snapshot);
       }
     }
@@ -59,14 +57,14 @@ public final class TrialAttach {
         .orElse("");
   }
 
-  /** Each trial has a DuckDB of its own, since a bad catalog can leave one unusable. */
-  private static Result at(Path catalog, RepoOptions options, String snapshot) throws SQLException {
-    Optional<DuckSession> session = DuckSession.offline(options);
+  private static Result at(Path catalog, Engines engines, String snapshot) throws SQLException {
+    Optional<Engines.Lease> session = engines.forTrials();
     if (session.isEmpty()) {
       return new NotTried();
     }
     Path file = catalog.toAbsolutePath();
-    try (DuckSession duck = session.get()) {
+    Engines.Lease duck = session.get();
+    try {
       // A local data path, since a remote one would need another extension.
       duck.execute(
           "ATTACH %s AS lake (READ_ONLY, DATA_PATH %s, OVERRIDE_DATA_PATH true%s)"
@@ -75,7 +73,11 @@ public final class TrialAttach {
       duck.number("SELECT count(*) FROM duckdb_tables() WHERE database_name = 'lake'");
       return new Opened();
     } catch (SQLException e) {
+      // A bad catalog can leave a DuckDB unusable.
+      duck.spoil();
       return new Failed(Text.oneLine(Sql.reason(e).lines().findFirst().orElse("")));
+    } finally {
+      duck.close();
     }
   }
 }
