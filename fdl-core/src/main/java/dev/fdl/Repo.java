@@ -479,7 +479,7 @@ public final class Repo implements AutoCloseable {
 
   /** SQL that a user's own DuckDB needs before an {@code ATTACH}, if any. It holds no secret. */
   public Optional<String> accessNote() {
-    return repo.store().duckDbNote();
+    return repo.store().access().duckDbNote();
   }
 
   /** Opens a version for reading. This needs DuckDB's {@code ducklake} extension. */

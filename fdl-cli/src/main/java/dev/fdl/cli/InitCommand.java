@@ -87,7 +87,8 @@ final class InitCommand extends Subcommand {
       }
     }
     Store store = fdl.store(location);
-    boolean existed = !store.isReadOnly() && isRepository(store);
+    Errors.run(store::requireWritable);
+    boolean existed = isRepository(store);
     try (Repo repo = Repo.init(store, repoOptions())) {
       print(
           new Started(repo.location(), !existed),

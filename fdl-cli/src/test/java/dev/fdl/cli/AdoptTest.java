@@ -372,7 +372,7 @@ class AdoptTest {
     MinioBucket from = MinioBucket.create();
     fdl.environment.putAll(from.environment());
     try (Store store = from.open()) {
-      duck.run(store.duckDbSetup().toArray(String[]::new));
+      duck.run(store.access().duckDbSetup().toArray(String[]::new));
     }
     attach("duckdb", "DATA_PATH '" + from.url() + "', METADATA_SCHEMA 'public'");
     duck.run("CREATE TABLE t AS FROM range(100) r(i)", "INSERT INTO t VALUES (100)");

@@ -6,7 +6,6 @@ import java.io.InputStream;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Collection;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -27,12 +26,9 @@ public interface Store extends Closeable {
     return location().contains("://") ? Optional.empty() : Optional.of(Path.of(location()));
   }
 
-  /**
-   * The settings with which {@code Stores.open} reopens {@link #location} in another process, such
-   * as an engine's worker. They may hold credentials: never show them.
-   */
-  default Map<String, String> settings() {
-    return Map.of();
+  /** How other programs, such as DuckDB, reach {@link #location}. It contacts nothing. */
+  default Access access() {
+    return Access.NONE;
   }
 
   /**
@@ -84,55 +80,12 @@ public interface Store extends Closeable {
   /** Makes objects that another program wrote survive a power cut. Needs no write access. */
   default void sync(Collection<Key> keys) throws IOException {}
 
-  /** Whether every write would fail, so that a command can say so before it does any work. */
-  default boolean isReadOnly() {
-    return false;
-  }
-
   /** Throws if every write would fail, and says why. Writers call it before they do any work. */
-  default void requireWritable() throws StoreException {
-    if (isReadOnly()) {
-      throw StoreException.readOnly(location());
-    }
-  }
+  default void requireWritable() throws StoreException {}
 
   /** How many calls are worth making at once. */
   default int concurrency() {
     return 1;
-  }
-
-  /**
-   * Settings to start a DuckDB with, before it installs any extension: its proxy, say. They may
-   * hold a password: never show them.
-   */
-  default Map<String, String> duckDbSettings() {
-    return Map.of();
-  }
-
-  /** The extensions that a DuckDB must load to reach {@link #location}. */
-  default List<String> duckDbExtensions() {
-    return folder().isPresent() ? List.of() : List.of("httpfs");
-  }
-
-  /**
-   * Statements that let a DuckDB read and write {@link #location}. They may hold credentials: run
-   * them, and never show them or their errors.
-   */
-  default List<String> duckDbSetup() throws IOException {
-    return List.of();
-  }
-
-  /**
-   * Whether {@link #duckDbSetup} changes as credentials are renewed. An open DuckDB then asks for
-   * it every few seconds, from another thread, and runs the statements that are new.
-   */
-  default boolean duckDbSetupExpires() {
-    return false;
-  }
-
-  /** SQL that a user's own DuckDB needs before it can reach this store. Holds no secret. */
-  default Optional<String> duckDbNote() {
-    return Optional.empty();
   }
 
   /** An object's content, and the ETag of that content exactly as the store gave it. */

@@ -14,14 +14,6 @@ public class StoreException extends IOException {
     this.hint = hint;
   }
 
-  /** What a write to a read-only store throws. */
-  public static StoreException readOnly(String location) {
-    return new StoreException(
-        location + " is a read-only store",
-        "Use the folder or bucket behind it, or mirror it and work on the copy.",
-        null);
-  }
-
   public String hint() {
     return hint;
   }

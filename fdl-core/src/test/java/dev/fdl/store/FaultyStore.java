@@ -245,13 +245,8 @@ public final class FaultyStore implements Store {
   }
 
   @Override
-  public List<String> duckDbSetup() throws IOException {
-    return store.duckDbSetup();
-  }
-
-  @Override
-  public Optional<String> duckDbNote() {
-    return store.duckDbNote();
+  public Access access() {
+    return store.access();
   }
 
   @Override

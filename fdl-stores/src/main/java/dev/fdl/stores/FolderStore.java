@@ -3,6 +3,7 @@ package dev.fdl.stores;
 import dev.fdl.common.errors.Failures;
 import dev.fdl.common.files.LocalFiles;
 import dev.fdl.common.threads.Parallel;
+import dev.fdl.store.Access;
 import dev.fdl.store.Body;
 import dev.fdl.store.ByteRange;
 import dev.fdl.store.Key;
@@ -169,8 +170,8 @@ final class FolderStore implements Store {
   }
 
   @Override
-  public Map<String, String> duckDbSettings() {
-    return new Proxies(variables).duckDbSettings();
+  public Access access() {
+    return new NetworkAccess(variables);
   }
 
   @Override

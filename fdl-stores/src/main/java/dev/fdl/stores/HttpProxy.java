@@ -14,7 +14,6 @@ import java.net.URLDecoder;
 import java.util.Base64;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -82,18 +81,6 @@ record HttpProxy(String host, int port, String user, String password) {
             : null;
       }
     };
-  }
-
-  /** By DuckDB's names, which are the same in its settings and its secrets. */
-  Map<String, String> forDuckDb() {
-    return new TreeMap<>(
-        Map.of(
-            "http_proxy",
-            toString(),
-            "http_proxy_username",
-            user,
-            "http_proxy_password",
-            password));
   }
 
   /** Leaves out the password. */

@@ -1,9 +1,9 @@
 package dev.fdl.stores;
 
-import static dev.fdl.common.sql.Sql.literal;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.fdl.common.text.WebAddress;
+import dev.fdl.store.Access;
 import dev.fdl.store.Body;
 import dev.fdl.store.ByteRange;
 import dev.fdl.store.Key;
@@ -13,16 +13,12 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.HttpURLConnection;
-import java.net.URL;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
-import org.apache.commons.codec.digest.DigestUtils;
 
 /**
  * Reads a repository from any static web host. It cannot list or write.
@@ -34,16 +30,16 @@ final class HttpStore implements Store {
   private static final int CONCURRENCY = 16;
 
   private final String root;
-  private final Variables variables;
-  private final Network network;
+  private final Access access;
   private final BearerToken token;
   private final HttpRequests requests;
 
   HttpStore(String url, Map<String, String> environment, HttpLimits limits) {
     this.root = WebAddress.root(url);
-    this.variables = new Variables(environment);
-    this.network = new Network(variables, Optional.empty());
+    Variables variables = new Variables(environment);
+    Network network = new Network(variables, Optional.empty());
     this.token = BearerToken.of(root, variables);
+    this.access = new HttpAccess(root, variables, network, token);
     this.requests = new HttpRequests(root, token, network, limits);
   }
 
@@ -53,8 +49,8 @@ final class HttpStore implements Store {
   }
 
   @Override
-  public Map<String, String> settings() {
-    return token.settings();
+  public Access access() {
+    return access;
   }
 
   @Override
@@ -212,18 +208,25 @@ final class HttpStore implements Store {
   }
 
   @Override
-  public boolean isReadOnly() {
-    return true;
+  public void requireWritable() throws StoreException {
+    throw readOnly();
+  }
+
+  private StoreException readOnly() {
+    return new StoreException(
+        root + " is a read-only store",
+        "Use the folder or bucket behind it, or mirror it and work on the copy.",
+        null);
   }
 
   @Override
   public Outcome write(Key key, Body body, Expect expect) throws IOException {
-    throw StoreException.readOnly(root);
+    throw readOnly();
   }
 
   @Override
   public Map<Key, String> delete(Collection<Key> keys) throws IOException {
-    throw StoreException.readOnly(root);
+    throw readOnly();
   }
 
   /** Only sweeps compare this with a file's age, and they cannot run here. */
@@ -235,41 +238,6 @@ final class HttpStore implements Store {
   @Override
   public int concurrency() {
     return CONCURRENCY;
-  }
-
-  @Override
-  public Map<String, String> duckDbSettings() {
-    return new Proxies(variables).duckDbSettings();
-  }
-
-  @Override
-  public List<String> duckDbSetup() throws IOException {
-    URL url = new URL(root);
-    List<String> options = new ArrayList<>(network.secretOptions(url));
-    if (token.value().isPresent()) {
-      if (url.getProtocol().equals("http") && Proxies.isForcedOnDuckDb(url.getHost())) {
-        throw new StoreException(
-            "DuckDB would send FDL_TOKEN through the proxy in http_proxy or ALL_PROXY, which could read it",
-            "Add " + url.getHost() + " to no_proxy.",
-            null);
-      }
-      options.add("BEARER_TOKEN " + literal(token.value().get()));
-    }
-    List<String> statements = new ArrayList<>(network.duckDbSetup(url));
-    if (!options.isEmpty()) {
-      statements.add(secret(String.join(", ", options)));
-    }
-    return statements;
-  }
-
-  @Override
-  public Optional<String> duckDbNote() {
-    return token.value().map(unused -> secret("BEARER_TOKEN '<token>'") + ";");
-  }
-
-  private String secret(String options) {
-    return "CREATE OR REPLACE SECRET fdl_%s (TYPE http, %s, SCOPE %s)"
-        .formatted(DigestUtils.sha256Hex(root).substring(0, 12), options, literal(root));
   }
 
   @Override

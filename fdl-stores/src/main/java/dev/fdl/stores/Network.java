@@ -1,7 +1,5 @@
 package dev.fdl.stores;
 
-import static dev.fdl.common.sql.Sql.literal;
-
 import dev.fdl.store.StoreException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -15,9 +13,6 @@ import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateFactory;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import javax.net.ssl.HttpsURLConnection;
 import javax.net.ssl.SSLContext;
@@ -103,25 +98,8 @@ final class Network {
     return sockets;
   }
 
-  /** The options that send a secret's requests to this address through its proxy. */
-  List<String> secretOptions(URL url) throws StoreException {
-    return proxies.of(url).stream()
-        .flatMap(proxy -> proxy.forDuckDb().entrySet().stream())
-        .map(option -> option.getKey().toUpperCase(Locale.ROOT) + " " + literal(option.getValue()))
-        .toList();
-  }
-
-  /** What a secret cannot say: whom to trust, and that this address takes no proxy. */
-  List<String> duckDbSetup(URL url) throws StoreException {
-    List<String> statements = new ArrayList<>();
-    if (url.getProtocol().equals("https")) {
-      authorities.ifPresent(file -> statements.add("SET GLOBAL ca_cert_file = " + literal(file)));
-    }
-    boolean hasProxy =
-        !proxies.duckDbSettings().isEmpty() || proxies.variables().first("HTTP_PROXY").isPresent();
-    if (hasProxy && proxies.of(url).isEmpty() && !Proxies.OF_PROCESS.exempts(url.getHost())) {
-      statements.add("SET GLOBAL http_proxy = ''");
-    }
-    return statements;
+  /** The PEM file of the authorities to trust in place of the usual ones. */
+  Optional<String> authorities() {
+    return authorities;
   }
 }

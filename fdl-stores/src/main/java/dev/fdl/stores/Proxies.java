@@ -22,22 +22,15 @@ record Proxies(Variables variables) {
   static final Pattern IPV4 = Pattern.compile("\\d{1,3}(\\.\\d{1,3}){3}");
 
   private static final Pattern NETWORK = Pattern.compile("(" + IPV4 + ")/(\\d|[12]\\d|3[0-2])");
-  private static final String EXTENSION_HOST = "extensions.duckdb.org";
 
   /** What DuckDB's curl sees: the process's own variables, whatever a caller gave. */
   static final Proxies OF_PROCESS = new Proxies(new Variables(Map.of()));
-
-  /** Whether DuckDB takes a proxy for plain http to this host, whatever it is told. */
-  static boolean isForcedOnDuckDb(String host) {
-    return OF_PROCESS.variables.first("http_proxy", "all_proxy", "ALL_PROXY").isPresent()
-        && !OF_PROCESS.exempts(host);
-  }
 
   Optional<HttpProxy> of(URL url) throws StoreException {
     return of(url.getProtocol(), url.getHost().toLowerCase(Locale.ROOT));
   }
 
-  private Optional<HttpProxy> of(String scheme, String host) throws StoreException {
+  Optional<HttpProxy> of(String scheme, String host) throws StoreException {
     if (exempts(host)) {
       return Optional.empty();
     }
@@ -101,18 +94,5 @@ record Proxies(Variables variables) {
     return Stream.of(address.split("\\."))
         .mapToLong(Long::parseLong)
         .reduce(0, (high, low) -> high << 8 | low);
-  }
-
-  /** DuckDB's one proxy for all that no secret covers: its extensions, and URLs in users' SQL. */
-  Map<String, String> duckDbSettings() {
-    try {
-      Optional<HttpProxy> plain = of("http", EXTENSION_HOST);
-      return (plain.isPresent() ? plain : of("https", EXTENSION_HOST))
-          .map(HttpProxy::forDuckDb)
-          .orElse(Map.of());
-    } catch (StoreException unusable) {
-      // Work that needs no network must not fail over it.
-      return Map.of();
-    }
   }
 }

@@ -11,8 +11,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -22,7 +20,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AnonymousCredentialsProvider;
-import software.amazon.awssdk.auth.credentials.AwsCredentials;
 import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
 import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
 import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
@@ -158,24 +155,16 @@ final class S3Connection implements Closeable {
     return settings.credentials();
   }
 
-  List<String> duckDbSetup() throws IOException {
-    AwsCredentials keys = credentials().forReading().orElse(null);
-    List<String> statements = new ArrayList<>(settings.network().duckDbSetup(server()));
-    statements.add(secret(keys, settings.network().secretOptions(server())));
-    return statements;
+  S3Settings settings() {
+    return settings;
   }
 
-  /** Present where DuckDB would not find the store by itself. */
-  Optional<String> duckDbNote() {
-    return settings.endpoint().map(unused -> secret(null, List.of()));
+  /** The bucket's region, as far as replies have shown it. */
+  String region() {
+    return region;
   }
 
-  private String secret(@Nullable AwsCredentials keys, List<String> proxy) {
-    return DuckDbSecret.create(
-        location, settings.endpoint(), settings.pathStyle(), region, keys, proxy);
-  }
-
-  private URL server() throws StoreException {
+  URL server() throws StoreException {
     return settings.server(location.bucket(), region);
   }
 

@@ -1,5 +1,6 @@
 package dev.fdl.stores;
 
+import dev.fdl.store.Access;
 import dev.fdl.store.Body;
 import dev.fdl.store.ByteRange;
 import dev.fdl.store.Key;
@@ -9,7 +10,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.time.Instant;
 import java.util.Collection;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -36,8 +36,8 @@ final class S3Store implements Store {
   }
 
   @Override
-  public Map<String, String> settings() {
-    return S3Settings.forAnotherProcess(environment, System.getenv());
+  public Access access() {
+    return new S3Access(this, environment);
   }
 
   @Override
@@ -80,13 +80,13 @@ final class S3Store implements Store {
   @Override
   public Map<Key, String> delete(Collection<Key> keys) throws IOException {
     requireWritable();
-    return new S3Deleter(location, session().connection()).delete(keys);
+    return new S3Deleter(location, connection()).delete(keys);
   }
 
   /** From here on every request is signed, and so are DuckDB's. */
   @Override
   public void requireWritable() throws StoreException {
-    session().connection().credentials().require();
+    connection().credentials().require();
   }
 
   @Override
@@ -101,31 +101,6 @@ final class S3Store implements Store {
   }
 
   @Override
-  public List<String> duckDbSetup() throws IOException {
-    return contacted().duckDbSetup();
-  }
-
-  @Override
-  public synchronized boolean duckDbSetupExpires() {
-    return session == null || session.connection().credentials().mayChange();
-  }
-
-  @Override
-  public Map<String, String> duckDbSettings() {
-    return new Proxies(new Variables(environment)).duckDbSettings();
-  }
-
-  @Override
-  public Optional<String> duckDbNote() {
-    try {
-      return session().connection().duckDbNote();
-    } catch (StoreException unusableSettings) {
-      // Every call that reaches the store reports this.
-      return Optional.empty();
-    }
-  }
-
-  @Override
   public synchronized void close() {
     if (session != null) {
       session.connection().close();
@@ -134,8 +109,8 @@ final class S3Store implements Store {
   }
 
   /** Any reply gives the time and the region, so this asks only if nothing has been asked yet. */
-  private S3Connection contacted() throws IOException {
-    S3Connection connection = session().connection();
+  S3Connection contacted() throws IOException {
+    S3Connection connection = connection();
     if (!connection.bucketSeen()) {
       try {
         read(Stores.CONFIG, 0);
@@ -144,6 +119,10 @@ final class S3Store implements Store {
       }
     }
     return connection;
+  }
+
+  S3Connection connection() throws StoreException {
+    return session().connection();
   }
 
   private synchronized Session session() throws StoreException {

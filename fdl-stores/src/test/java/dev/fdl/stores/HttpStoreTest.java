@@ -217,8 +217,8 @@ class HttpStoreTest {
     assertThat(text(store, REF)).isEqualTo(ID);
     assertThat(seen)
         .containsExactly("/refs/heads/main Bearer hunter2", "/near Bearer hunter2", "/far null");
-    assertThat(store.duckDbSetup()).singleElement().asString().contains("'hunter2'");
-    assertThat(store.duckDbNote().orElseThrow()).doesNotContain("hunter2");
+    assertThat(store.access().duckDbSetup()).singleElement().asString().contains("'hunter2'");
+    assertThat(store.access().duckDbNote().orElseThrow()).doesNotContain("hunter2");
   }
 
   /** Opening a store contacts nothing. */
@@ -249,11 +249,11 @@ class HttpStoreTest {
   void theTokenIsOnlyForItsAddressAndNeverTravelsInTheClear(String url, String tied, boolean sent)
       throws IOException {
     Store store = store(url, tied);
-    assertThat(store.duckDbSetup().toString().contains("hunter2")).isEqualTo(sent);
-    assertThat(store.duckDbNote().isPresent()).isEqualTo(sent);
-    assertThat(store.settings().containsValue("hunter2")).isEqualTo(sent);
-    assertThat(Stores.open(store.location(), store.settings()).duckDbNote())
-        .isEqualTo(store.duckDbNote());
+    assertThat(store.access().duckDbSetup().toString().contains("hunter2")).isEqualTo(sent);
+    assertThat(store.access().duckDbNote().isPresent()).isEqualTo(sent);
+    assertThat(store.access().settings().containsValue("hunter2")).isEqualTo(sent);
+    assertThat(Stores.open(store.location(), store.access().settings()).access().duckDbNote())
+        .isEqualTo(store.access().duckDbNote());
   }
 
   private static Store store(String url, String tied) {
@@ -292,8 +292,9 @@ class HttpStoreTest {
   void anEnginesTokenIsForTheRepositoryThatItIsConfiguredWith() {
     String url = "https://lake.invalid/towns";
     Map<String, String> settings = Stores.settingsOf(Map.of("repo", url, "http.token", "hunter2"));
-    assertThat(Stores.open(url, settings).duckDbNote()).isPresent();
-    assertThat(Stores.open("https://other.invalid/towns", settings).duckDbNote()).isEmpty();
+    assertThat(Stores.open(url, settings).access().duckDbNote()).isPresent();
+    assertThat(Stores.open("https://other.invalid/towns", settings).access().duckDbNote())
+        .isEmpty();
   }
 
   @ParameterizedTest

@@ -119,10 +119,10 @@ class NetworkTest {
               "CONNECT %s.%s:%d"
                   .formatted(bucket.name(), MinioServer.DOMAIN, deadEnd.getLocalPort()));
       Store store = Stores.open(url, settings);
-      assertThat(store.duckDbNote().orElseThrow())
+      assertThat(store.access().duckDbNote().orElseThrow())
           .contains("URL_STYLE 'vhost'")
           .doesNotContain("hunter2");
-      assertThat(store.settings()).containsEntry("AWS_S3_ADDRESSING_STYLE", "virtual");
+      assertThat(store.access().settings()).containsEntry("AWS_S3_ADDRESSING_STYLE", "virtual");
     }
   }
 
@@ -215,7 +215,7 @@ class NetworkTest {
   /** Has the store and its DuckDB each ask for a file, and returns the store's hint. */
   private static String knock(Store store) throws IOException {
     try (Duck duck = new Duck()) {
-      store.duckDbSetup().forEach(duck::run);
+      store.access().duckDbSetup().forEach(duck::run);
       assertThatThrownBy(() -> duck.rows("FROM read_text('" + store.location() + "HEAD')"))
           .hasMessageContaining("HTTP Error");
     }
@@ -284,7 +284,7 @@ class NetworkTest {
   static final class SignIn {
     public static void main(String[] arguments) throws IOException {
       try {
-        Stores.open(arguments[0]).duckDbSetup();
+        Stores.open(arguments[0]).access().duckDbSetup();
       } catch (StoreException e) {
         System.out.print(e.hint());
       }
@@ -324,7 +324,7 @@ class NetworkTest {
       assertThatThrownBy(() -> Stores.open(url, settings).read(Stores.CONFIG, 1))
           .hasMessage("HTTP_PROXY is not the address of an HTTP proxy");
     }
-    assertThat(Stores.open(temp.toString(), settings).duckDbSettings()).isEmpty();
+    assertThat(Stores.open(temp.toString(), settings).access().duckDbSettings()).isEmpty();
   }
 
   @ParameterizedTest

@@ -171,13 +171,13 @@ class S3AccessTest {
   @Test
   void aSecretForAwsHasNoEndpointAndQuotesItsValues() {
     String secret =
-        DuckDbSecret.create(
-            S3Location.parse("s3://my.bucket/it's"),
-            Optional.empty(),
-            true,
-            "eu-west-1",
-            AwsSessionCredentials.create("id", "se'cret", "token"),
-            List.of());
+        NetworkAccess.secret(
+            S3Location.parse("s3://my.bucket/it's").url(),
+            S3Access.options(
+                Optional.empty(),
+                true,
+                "eu-west-1",
+                AwsSessionCredentials.create("id", "se'cret", "token")));
     assertThat(secret)
         .endsWith(
             " (TYPE s3, KEY_ID 'id', SECRET 'se''cret', SESSION_TOKEN 'token', REGION 'eu-west-1',"
@@ -192,7 +192,7 @@ class S3AccessTest {
             () -> store.read(KEY, 1),
             () -> store.open(KEY),
             store::isEmpty,
-            store::duckDbSetup,
+            store.access()::duckDbSetup,
             () -> store.write(KEY, BODY, new Expect.Absent()),
             () -> store.write(KEY, BODY, new Expect.Unchanged("\"x\"")),
             () -> store.delete(List.of(KEY)));

@@ -271,7 +271,7 @@ class S3CredentialsTest {
     Store store =
         Stores.open(
             "s3://" + name, Map.of("AWS_PROFILE", "lake", "AWS_ENDPOINT_URL", "https://" + host));
-    assertThat(store.duckDbNote().orElseThrow()).contains("URL_STYLE '" + expected + "'");
+    assertThat(store.access().duckDbNote().orElseThrow()).contains("URL_STYLE '" + expected + "'");
   }
 
   private Store withProfile(MinioBucket of, URI endpoint, String lines) throws IOException {

@@ -61,8 +61,8 @@ class S3FaultsTest {
     write("1", ABSENT);
     write("2", current());
     store.now();
-    store.duckDbSetup();
-    store.duckDbNote();
+    store.access().duckDbSetup();
+    store.access().duckDbNote();
     store.sync(List.of(KEY));
     store.list("", entry -> {});
     store.delete(List.of(KEY));
@@ -342,7 +342,7 @@ class S3FaultsTest {
     assertThat(write("1", ABSENT)).isInstanceOf(Outcome.Written.class);
     assertThat(store.stat(KEY)).isPresent();
     assertThat(methods()).isEqualTo("PUT PUT HEAD");
-    assertThat(store.duckDbSetup().get(0)).contains("REGION 'eu-north-1'");
+    assertThat(store.access().duckDbSetup().get(0)).contains("REGION 'eu-north-1'");
   }
 
   @ParameterizedTest

@@ -123,8 +123,8 @@ class S3StoreTest extends StoreContract {
         "REGION 'us-east-1', ENDPOINT '%s', URL_STYLE 'path', USE_SSL false, SCOPE '%s'\\)"
             .formatted(bucket.endpoint().getAuthority(), bucket.url());
     String keys = "KEY_ID '%s', SECRET '%s', ".formatted(MinioServer.USER, MinioServer.PASSWORD);
-    assertThat(store.duckDbSetup()).singleElement().asString().matches(head + keys + tail);
-    assertThat(store.duckDbNote().orElseThrow()).matches(head + tail);
+    assertThat(store.access().duckDbSetup()).singleElement().asString().matches(head + keys + tail);
+    assertThat(store.access().duckDbNote().orElseThrow()).matches(head + tail);
   }
 
   private Store inParts(Map<String, String> environment) {

@@ -59,7 +59,7 @@ class HttpTest {
         Duck publisher = Analyst.attach(worker.location());
         Store store = bucket.open()) {
       publisher.run("COPY (SELECT 42 AS n) TO 'fdl://main/t' (FORMAT 'towns.fdl')", "DETACH towns");
-      publisher.run(store.duckDbSetup().toArray(String[]::new));
+      publisher.run(store.access().duckDbSetup().toArray(String[]::new));
       publisher.run(Analyst.attachment(worker.location()));
       assertThat(publisher.one("FROM towns.t")).isEqualTo("42");
       publisher.run("COPY (FROM range(200000) r(n)) TO 'fdl://main/one_file' (FORMAT 'towns.fdl')");

@@ -42,7 +42,7 @@ final class DuckSession extends Db {
    */
   static DuckSession start(Store store, RepoOptions options, boolean forWriter)
       throws IOException, SQLException {
-    DuckSession duck = new DuckSession(options.extensionDir(), store.duckDbSettings());
+    DuckSession duck = new DuckSession(options.extensionDir(), store.access().duckDbSettings());
     try {
       duck.loadExtensions(store, forWriter);
       duck.signIn(store);
@@ -74,13 +74,9 @@ final class DuckSession extends Db {
     if (forWriter) {
       load("sqlite_scanner");
     }
-    for (String extension : store.duckDbExtensions()) {
-      load(extension);
-    }
     // Where it is at hand, SQL may also read a URL from a lake that is in a folder.
-    if (forWriter
-        && !store.duckDbExtensions().contains("httpfs")
-        && fileOf("httpfs").filter(Files::exists).isPresent()) {
+    if (store.folder().isEmpty()
+        || (forWriter && fileOf("httpfs").filter(Files::exists).isPresent())) {
       load("httpfs");
     }
     execute(
@@ -115,7 +111,7 @@ final class DuckSession extends Db {
   @SuppressWarnings(
       "UnusedException") // DuckDB's message can quote the statement, credentials and all.
   private void signIn(Store store) throws IOException {
-    List<String> setup = store.duckDbSetup();
+    List<String> setup = store.access().duckDbSetup();
     for (String statement : setup) {
       try {
         execute(statement);
@@ -125,7 +121,7 @@ final class DuckSession extends Db {
             "Check the endpoint, the region and the credentials.");
       }
     }
-    if (store.duckDbSetupExpires()) {
+    if (store.access().keysExpire()) {
       renewal = KeyRenewal.start(store, (DuckDBConnection) connection(), setup);
     }
   }

@@ -48,7 +48,7 @@ final class KeyRenewal {
       long pause = SECONDS_BETWEEN_LOOKS;
       while (!stopped.await(pause, TimeUnit.SECONDS) && !duckDb.isClosed()) {
         try {
-          apply(store.duckDbSetup());
+          apply(store.access().duckDbSetup());
           pause = SECONDS_BETWEEN_LOOKS;
         } catch (IOException | SQLException | FdlException notNow) {
           // The old keys may last a while. A statement that they fail says so.

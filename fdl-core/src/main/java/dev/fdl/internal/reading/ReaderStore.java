@@ -6,6 +6,7 @@ import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.history.HistoryReader;
 import dev.fdl.internal.storage.RefIndex;
 import dev.fdl.internal.storage.Storage;
+import dev.fdl.store.Access;
 import dev.fdl.store.Body;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store;
@@ -19,7 +20,6 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Collection;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -116,8 +116,8 @@ public final class ReaderStore implements Store {
   }
 
   @Override
-  public boolean isReadOnly() {
-    return true;
+  public void requireWritable() throws StoreException {
+    throw readOnly();
   }
 
   @Override
@@ -131,23 +131,8 @@ public final class ReaderStore implements Store {
   }
 
   @Override
-  public List<String> duckDbSetup() throws IOException {
-    return store.duckDbSetup();
-  }
-
-  @Override
-  public Map<String, String> duckDbSettings() {
-    return store.duckDbSettings();
-  }
-
-  @Override
-  public boolean duckDbSetupExpires() {
-    return store.duckDbSetupExpires();
-  }
-
-  @Override
-  public Optional<String> duckDbNote() {
-    return store.duckDbNote();
+  public Access access() {
+    return store.access();
   }
 
   @Override

@@ -16,7 +16,7 @@ public record Location(String url, Map<String, String> settings) implements Seri
     return QueryFailure.call(
         () -> {
           try (Store store = Stores.open(url, Stores.settingsOf(options))) {
-            return new Location(store.location(), Map.copyOf(store.settings()));
+            return new Location(store.location(), Map.copyOf(store.access().settings()));
           }
         });
   }

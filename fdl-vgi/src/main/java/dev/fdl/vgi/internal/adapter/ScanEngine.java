@@ -12,6 +12,7 @@ import dev.fdl.lake.LakeView;
 import dev.fdl.lake.Table;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store;
+import dev.fdl.store.StoreException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -55,7 +56,7 @@ final class ScanEngine {
   private ScanEngine(Repo repo, Store store) throws IOException {
     this.repo = repo;
     this.store = store;
-    this.credentials = store.duckDbSetup();
+    this.credentials = store.access().duckDbSetup();
     this.lake = repo.hosting().connect();
   }
 
@@ -75,7 +76,7 @@ final class ScanEngine {
 
   /** Whether it has many versions open, or its credentials have been renewed since it started. */
   boolean needsRestart() throws IOException {
-    return attached.size() > MAX_VERSIONS || !credentials.equals(store.duckDbSetup());
+    return attached.size() > MAX_VERSIONS || !credentials.equals(store.access().duckDbSetup());
   }
 
   /** For one thread at a time. */
@@ -91,7 +92,7 @@ final class ScanEngine {
 
   /** DuckDB reads a folder directly, so it would follow a link that a server's store hides. */
   private void refuseHiddenFiles(Version version) throws IOException {
-    if (!store.isReadOnly() || store.location().contains("://")) {
+    if (!isServedFolder()) {
       return;
     }
     try (LakeView view = repo.read(version)) {
@@ -103,6 +104,18 @@ final class ScanEngine {
           }
         }
       }
+    }
+  }
+
+  /** A folder's store refuses all writes only when a server has wrapped it. */
+  private boolean isServedFolder() {
+    try {
+      if (store.folder().isPresent()) {
+        store.requireWritable();
+      }
+      return false;
+    } catch (StoreException readOnly) {
+      return true;
     }
   }
 

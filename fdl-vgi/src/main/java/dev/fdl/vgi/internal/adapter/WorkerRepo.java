@@ -96,7 +96,8 @@ public final class WorkerRepo implements AutoCloseable {
         Pattern.compile("(?:KEY_ID|SECRET|SESSION_TOKEN|BEARER_TOKEN) '((?:[^']++|'')++)'");
     String safe = message;
     try {
-      for (Matcher found = secret.matcher(String.join(";", store.duckDbSetup())); found.find(); ) {
+      for (Matcher found = secret.matcher(String.join(";", store.access().duckDbSetup()));
+          found.find(); ) {
         safe = safe.replace(found.group(1).replace("''", "'"), "***");
       }
     } catch (IOException | FdlException noCredentials) {
