@@ -44,10 +44,8 @@ public record Config(Optional<String> id, String dataDir, boolean readOnly) {
   }
 
   private static boolean isDataDir(String path) {
-    return path.endsWith("/")
-        && path.length() <= 256
+    return path.matches("[a-z0-9_./-]{1,255}/")
         && Key.isValid(path.substring(0, path.length() - 1))
-        && path.chars().allMatch(c -> (c >= 'a' && c <= 'z') || (c >= '-' && c <= '9') || c == '_')
         && !Layout.isReserved(path.substring(0, path.indexOf('/')));
   }
 

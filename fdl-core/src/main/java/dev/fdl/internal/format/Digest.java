@@ -6,11 +6,14 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.MessageDigest;
+import java.util.regex.Pattern;
 import org.apache.commons.codec.binary.Hex;
 import org.apache.commons.codec.digest.DigestUtils;
 
 /** The size and SHA-256 of some bytes. */
 public record Digest(long bytes, String sha256) {
+  private static final Pattern SHA256 = Pattern.compile("[0-9a-f]{64}");
+
   public static Digest of(byte[] content) {
     return new Digest(content.length, DigestUtils.sha256Hex(content));
   }
@@ -38,15 +41,6 @@ public record Digest(long bytes, String sha256) {
   }
 
   public static boolean isSha256(String text) {
-    if (text.length() != 64) {
-      return false;
-    }
-    for (int i = 0; i < 64; i++) {
-      char c = text.charAt(i);
-      if (!((c >= '0' && c <= '9') || (c >= 'a' && c <= 'f'))) {
-        return false;
-      }
-    }
-    return true;
+    return SHA256.matcher(text).matches();
   }
 }

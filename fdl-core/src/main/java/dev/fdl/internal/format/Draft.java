@@ -10,12 +10,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 
 /**
  * What a new version's record will say, apart from its id and its files.
  *
- * @param details further members, such as {@code ducklake}
+ * @param details further members, such as {@code ducklake}. They cannot replace the standard ones
  */
 public record Draft(
     List<VersionRecord> parents,
@@ -42,27 +41,7 @@ public record Draft(
 
   /** A draft that says what a record does, on other parents. */
   public static Draft copyOf(VersionRecord record, List<VersionRecord> parents) {
-    Map<String, Object> details = new LinkedHashMap<>(record.json().members());
-    details
-        .keySet()
-        .removeAll(
-            Set.of(
-                "fdl",
-                "written_by",
-                "id",
-                "seq",
-                "parents",
-                "created_at",
-                "author",
-                "message",
-                "catalog",
-                "manifest"));
-    return new Draft(
-        parents,
-        record.createdAt(),
-        record.author(),
-        record.message(),
-        new JsonObject(details, ""));
+    return new Draft(parents, record.createdAt(), record.author(), record.message(), record.json());
   }
 
   public VersionRecord toRecord(VersionId id, Digest catalog, Digest manifest) {
@@ -79,7 +58,8 @@ public record Draft(
             new Part(
                 Layout.CATALOG, Optional.of("duckdb-v1.5.0"), catalog.bytes(), catalog.sha256()),
             new Part(Layout.MANIFEST, Optional.empty(), manifest.bytes(), manifest.sha256()));
-    JsonObject json = JsonObject.of(header).with(details);
+    Map<String, Object> json = new LinkedHashMap<>(JsonObject.of(header).members());
+    details.members().forEach(json::putIfAbsent);
     // Reading it back proves that nothing is published which a reader would refuse.
     return VersionRecord.parse(Json.bytes(json), id, "The new version's record");
   }

@@ -80,13 +80,8 @@ public record HistoryFile(
       out.write((sweep.isEmpty() ? "" : "sweep " + sweep + "\n").getBytes(UTF_8));
       long size = 0;
       for (Map.Entry<VersionId, String> record : records.descendingMap().entrySet()) {
-        byte[] line =
-            ((expired.contains(record.getKey()) ? "expired " : "live ")
-                    + record.getKey()
-                    + " "
-                    + record.getValue()
-                    + "\n")
-                .getBytes(UTF_8);
+        String state = expired.contains(record.getKey()) ? "expired " : "live ";
+        byte[] line = (state + record.getKey() + " " + record.getValue() + "\n").getBytes(UTF_8);
         size += line.length;
         if (size > MAX_TEXT - 1024 || bytes.size() > MAX_BYTES - (1 << 20)) {
           break;

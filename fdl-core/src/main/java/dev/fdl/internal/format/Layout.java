@@ -38,7 +38,7 @@ public final class Layout {
   public static final String EXPIRED = "expired.json";
 
   /** In a version of the Python tool: its catalog, and its tables with their keys. */
-  public static final String PYTHON_CATALOG = "metadata.db";
+  static final String PYTHON_CATALOG = "metadata.db";
 
   public static final String PYTHON_TABLES = "tables.json";
 

@@ -7,11 +7,14 @@ import dev.fdl.common.files.Clutter;
 import dev.fdl.common.text.Text;
 import dev.fdl.store.Key;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /** The name of a branch or a tag. */
 public record RefName(Ref.Kind kind, String name) {
   private static final String BRANCHES = "refs/heads/";
   private static final String TAGS = "refs/tags/";
+  private static final Pattern VALID =
+      Pattern.compile("[a-z0-9][a-z0-9._-]*(/[a-z0-9][a-z0-9._-]*)*");
 
   public static final RefName MAIN = branch("main");
 
@@ -26,6 +29,10 @@ public record RefName(Ref.Kind kind, String name) {
           "Use up to 128 lower-case letters, digits, \".\", \"_\" and \"-\", with \"/\" between"
               + " parts. Start each part with a letter or digit.");
     }
+  }
+
+  public static RefName of(Ref ref) {
+    return new RefName(ref.kind(), ref.name());
   }
 
   public static RefName branch(String name) {
@@ -47,19 +54,7 @@ public record RefName(Ref.Kind kind, String name) {
   }
 
   public static boolean isValid(String name) {
-    if (name.length() > 128 || Clutter.is(name)) {
-      return false;
-    }
-    boolean startOfPart = true;
-    for (int i = 0; i < name.length(); i++) {
-      char c = name.charAt(i);
-      boolean alphanumeric = (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9');
-      if (!alphanumeric && (startOfPart || "._-/".indexOf(c) < 0)) {
-        return false;
-      }
-      startOfPart = c == '/';
-    }
-    return !startOfPart;
+    return name.length() <= 128 && !Clutter.is(name) && VALID.matcher(name).matches();
   }
 
   public boolean isBranch() {

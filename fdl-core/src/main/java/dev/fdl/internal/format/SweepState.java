@@ -4,7 +4,6 @@ import dev.fdl.VersionId;
 import dev.fdl.common.json.Json;
 import dev.fdl.common.json.JsonObject;
 import dev.fdl.store.Key;
-import java.util.Locale;
 import java.util.Optional;
 
 /**
@@ -29,16 +28,14 @@ public record SweepState(Phase phase, String id) {
 
   public static SweepState parse(byte[] bytes, String source) {
     JsonObject json = Json.parse(bytes, source);
-    for (Phase phase : Phase.values()) {
-      if (phase.name().toLowerCase(Locale.ROOT).equals(json.get("state", String.class))) {
-        return new SweepState(
-            phase,
-            phase == Phase.IDLE
-                ? json.asLenient(Idle.class).id().map(VersionId::text).orElse(UNNAMED)
-                : json.get("id", VersionId.class).text());
-      }
-    }
-    throw json.malformed("state", "is not idle, proposed or sealed");
+    return switch (json.get("state", String.class)) {
+      case "idle" ->
+          new SweepState(
+              Phase.IDLE, json.asLenient(Idle.class).id().map(VersionId::text).orElse(UNNAMED));
+      case "proposed" -> new SweepState(Phase.PROPOSED, json.get("id", VersionId.class).text());
+      case "sealed" -> new SweepState(Phase.SEALED, json.get("id", VersionId.class).text());
+      default -> throw json.malformed("state", "is not idle, proposed or sealed");
+    };
   }
 
   public Key listKey() {

@@ -19,10 +19,21 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The content of {@code version.json}. It keeps the members that it does not know. */
-public final class VersionRecord implements Version, Json.Backed {
+public record VersionRecord(
+    JsonObject json,
+    VersionId id,
+    long seq,
+    List<VersionId> parents,
+    Instant createdAt,
+    Author author,
+    String message,
+    VersionRecord.Part catalog,
+    Optional<VersionRecord.Part> manifest)
+    implements Version, Json.Backed {
   public static final int MAX_MESSAGE_BYTES = 64 << 10;
 
   /** A file in the version's folder. */
@@ -44,17 +55,10 @@ public final class VersionRecord implements Version, Json.Backed {
 
   private record DuckLake(Optional<Long> snapshotId, Optional<Boolean> portableSql) {}
 
-  private final JsonObject json;
-  private final Header header;
-  private final VersionId id;
-  private final Instant createdAt;
-  private final Part catalog;
-  private final Optional<Part> manifest;
-
-  private VersionRecord(JsonObject json, VersionId folder) {
-    this.json = json;
-    header = json.as(Header.class);
-    id = header.id();
+  public static VersionRecord parse(byte[] bytes, VersionId folder, String source) {
+    JsonObject json = Layout.parseVersioned(bytes, source);
+    Header header = json.as(Header.class);
+    VersionId id = header.id();
     if (!id.equals(folder)) {
       throw json.malformed("id", "is " + id + ", which is not its folder's name");
     }
@@ -64,23 +68,29 @@ public final class VersionRecord implements Version, Json.Backed {
     if (header.parents().contains(id)) {
       throw json.malformed("parents", "names the version itself, which is a cycle");
     }
-    createdAt = time(header.createdAt());
+    Instant createdAt = time(json, header.createdAt());
     if (header.message().getBytes(UTF_8).length > MAX_MESSAGE_BYTES) {
       throw json.malformed("message", "is longer than the limit of 64 KB");
     }
-    catalog =
-        isPythonLayout()
-            ? part("metadata", Optional.of(Layout.PYTHON_CATALOG))
-            : part("catalog", Optional.empty());
-    manifest =
-        json.has("manifest") ? Optional.of(part("manifest", Optional.empty())) : Optional.empty();
+    Part catalog =
+        hasPythonLayout(json)
+            ? part(json, id, "metadata", Layout.PYTHON_CATALOG)
+            : part(json, id, "catalog", null);
+    Optional<Part> manifest =
+        json.has("manifest") ? Optional.of(part(json, id, "manifest", null)) : Optional.empty();
+    return new VersionRecord(
+        json,
+        id,
+        header.seq(),
+        header.parents(),
+        createdAt,
+        header.author(),
+        header.message(),
+        catalog,
+        manifest);
   }
 
-  public static VersionRecord parse(byte[] bytes, VersionId folder, String source) {
-    return new VersionRecord(Layout.parseVersioned(bytes, source), folder);
-  }
-
-  private Instant time(String text) {
+  private static Instant time(JsonObject json, String text) {
     try {
       return OffsetDateTime.parse(text).toInstant();
     } catch (DateTimeException e) {
@@ -88,10 +98,13 @@ public final class VersionRecord implements Version, Json.Backed {
     }
   }
 
-  private Part part(String member, Optional<String> defaultPath) {
+  private static Part part(
+      JsonObject json, VersionId id, String member, @Nullable String defaultPath) {
     StoredPart stored = json.get(member, StoredPart.class);
-    String path =
-        stored.path().or(() -> defaultPath).orElseThrow(() -> json.malformed("path", "is missing"));
+    String path = stored.path().orElse(defaultPath);
+    if (path == null) {
+      throw json.malformed("path", "is missing");
+    }
     if (!Key.isValid(path) || path.contains(":")) {
       throw json.malformed("path", "leaves the version's folder");
     }
@@ -117,37 +130,11 @@ public final class VersionRecord implements Version, Json.Backed {
 
   /** Whether a later release of the Python tool wrote it. */
   public boolean isPythonLayout() {
+    return hasPythonLayout(json);
+  }
+
+  private static boolean hasPythonLayout(JsonObject json) {
     return !json.has("catalog") && json.has("metadata");
-  }
-
-  @Override
-  public VersionId id() {
-    return id;
-  }
-
-  @Override
-  public long seq() {
-    return header.seq();
-  }
-
-  @Override
-  public List<VersionId> parents() {
-    return header.parents();
-  }
-
-  @Override
-  public Instant createdAt() {
-    return createdAt;
-  }
-
-  @Override
-  public Author author() {
-    return header.author();
-  }
-
-  @Override
-  public String message() {
-    return header.message();
   }
 
   @Override
@@ -163,18 +150,12 @@ public final class VersionRecord implements Version, Json.Backed {
   @Override
   public Map<String, String> meta() {
     Map<String, String> meta = new LinkedHashMap<>();
-    note()
-        .meta()
-        .ifPresent(
-            facts ->
-                facts
-                    .members()
-                    .forEach(
-                        (key, value) -> {
-                          if (value instanceof String text) {
-                            meta.put(key, text);
-                          }
-                        }));
+    for (Map.Entry<String, Object> fact :
+        note().meta().map(JsonObject::members).orElse(Map.of()).entrySet()) {
+      if (fact.getValue() instanceof String text) {
+        meta.put(fact.getKey(), text);
+      }
+    }
     return meta;
   }
 
@@ -196,18 +177,15 @@ public final class VersionRecord implements Version, Json.Backed {
     return Provenance.of(json);
   }
 
-  public Part catalog() {
-    return catalog;
-  }
-
-  public Optional<Part> manifest() {
-    return manifest;
+  /** The catalog, then the manifest if there is one. */
+  public List<Part> parts() {
+    return Stream.concat(Stream.of(catalog), manifest.stream()).toList();
   }
 
   /** The Python tool's list of tables, if the record gives its hash. */
   public Optional<Part> pythonTables() {
     return isPythonLayout() && json.has("tables")
-        ? Optional.of(part("tables", Optional.of(Layout.PYTHON_TABLES)))
+        ? Optional.of(part(json, id, "tables", Layout.PYTHON_TABLES))
         : Optional.empty();
   }
 
@@ -224,11 +202,6 @@ public final class VersionRecord implements Version, Json.Backed {
     Optional<Long> snapshot =
         json.asLenient(Summary.class).ducklake().flatMap(DuckLake::snapshotId);
     return snapshot.isPresent() ? OptionalLong.of(snapshot.get()) : OptionalLong.empty();
-  }
-
-  @Override
-  public JsonObject json() {
-    return json;
   }
 
   @Override

@@ -11,25 +11,23 @@ import dev.fdl.VersionId;
 import dev.fdl.VersionNames;
 import dev.fdl.common.errors.Errors;
 import dev.fdl.common.text.Malformed;
-import dev.fdl.common.threads.Parallel;
 import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.storage.Ancestry;
 import dev.fdl.internal.storage.Names;
 import dev.fdl.internal.storage.Refs;
+import dev.fdl.internal.storage.Requests;
 import dev.fdl.internal.storage.Versions;
 import dev.fdl.store.Key;
-import dev.fdl.store.Store;
-import dev.fdl.store.StoreException;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 
 /** The {@link History} of a repository. */
@@ -96,41 +94,26 @@ public final class HistoryReader implements History {
   public List<LogEntry> entries(List<Version> listed) {
     Set<VersionId> expired = Errors.call(() -> expired(listed));
     Map<VersionId, List<Ref>> named = refs.stream().collect(groupingBy(Ref::version));
-    return listed.stream()
-        .map(
-            version ->
-                new LogEntry(
-                    version,
-                    List.copyOf(named.getOrDefault(version.id(), List.of())),
-                    expired.contains(version.id())))
-        .toList();
+    List<LogEntry> entries = new ArrayList<>();
+    for (Version version : listed) {
+      List<Ref> itsRefs = List.copyOf(named.getOrDefault(version.id(), List.of()));
+      entries.add(new LogEntry(version, itsRefs, expired.contains(version.id())));
+    }
+    return List.copyOf(entries);
   }
 
   @Override
   public List<Version> attachable(List<Version> listed) {
-    return Errors.call(
-        () -> {
-          Set<VersionId> expired = expired(listed);
-          Set<Version> whole = ConcurrentHashMap.newKeySet();
-          Parallel.forEach(
-              listed,
-              versions.repo().store().concurrency(),
-              version -> {
-                if (!expired.contains(version.id()) && hasCatalog(versions.recordOf(version))) {
-                  whole.add(version);
-                }
-              });
-          return listed.stream().filter(whole::contains).toList();
-        });
+    Set<VersionId> expired = Errors.call(() -> expired(listed));
+    List<Version> live = listed.stream().filter(one -> !expired.contains(one.id())).toList();
+    return Errors.call(() -> Requests.filter(versions.repo(), live, this::hasCatalog));
   }
 
-  private boolean hasCatalog(VersionRecord version) throws IOException {
-    try {
-      Optional<Store.Entry> file = versions.repo().store().stat(version.catalog().key());
-      return file.isPresent() && file.get().size() == version.catalog().digest().bytes();
-    } catch (StoreException.Denied absentOrHidden) {
-      return false;
-    }
+  private boolean hasCatalog(Version version) throws IOException {
+    VersionRecord.Part catalog = versions.recordOf(version).catalog();
+    return Requests.ifVisible(() -> versions.repo().store().stat(catalog.key()))
+        .filter(file -> file.size() == catalog.digest().bytes())
+        .isPresent();
   }
 
   private synchronized Set<VersionId> expired(List<Version> listed) throws IOException {

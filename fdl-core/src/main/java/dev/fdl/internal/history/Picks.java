@@ -6,6 +6,7 @@ import dev.fdl.Version;
 import dev.fdl.VersionId;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.storage.Ancestry;
+import dev.fdl.internal.storage.OnDamage;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -241,6 +242,6 @@ public final class Picks {
 
   /** A prune removes the records of a deleted branch, though a pick may still name one. */
   private Optional<VersionRecord> find(VersionId id) throws IOException {
-    return history.find(id, (file, absent) -> {});
+    return history.find(id, OnDamage.SKIP);
   }
 }

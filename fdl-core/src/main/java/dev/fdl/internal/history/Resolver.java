@@ -5,12 +5,12 @@ import dev.fdl.Revision;
 import dev.fdl.VersionId;
 import dev.fdl.common.text.NearMatches;
 import dev.fdl.common.text.Text;
-import dev.fdl.common.threads.Parallel;
 import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.storage.Ancestry;
 import dev.fdl.internal.storage.Names;
 import dev.fdl.internal.storage.Refs;
+import dev.fdl.internal.storage.Requests;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.storage.Versions;
 import dev.fdl.store.StoreException;
@@ -97,15 +97,13 @@ public final class Resolver {
 
   /** The version of a target, which a branch that is yet to be made lacks. */
   public VersionRecord require(Target target) {
-    return target
-        .version()
-        .orElseThrow(
-            () ->
-                new FdlException(
-                    repo.store().location()
-                        + " has no version yet on "
-                        + target.branch().orElse(RefName.MAIN),
-                    "Check out a working catalog, write to it and commit."));
+    if (target.version().isEmpty()) {
+      RefName branch = target.branch().orElse(RefName.MAIN);
+      throw new FdlException(
+          repo.store().location() + " has no version yet on " + branch,
+          "Check out a working catalog, write to it and commit.");
+    }
+    return target.version().get();
   }
 
   private static Target detached(VersionRecord version) {
@@ -121,11 +119,7 @@ public final class Resolver {
     if (VersionId.isValid(text) && versions.find(new VersionId(text)).isPresent()) {
       return detached(versions.get(new VersionId(text)));
     }
-    Map<RefName, Refs.Tip> found = new ConcurrentHashMap<>();
-    Parallel.forEach(
-        refsCalled(text),
-        repo.store().concurrency(),
-        ref -> readIfVisible(ref).ifPresent(tip -> found.put(ref, tip)));
+    Map<RefName, Refs.Tip> found = Requests.findEach(repo, refsCalled(text), this::readIfVisible);
     if (found.size() > 1) {
       throw new FdlException(
           Text.quote(text) + " is ambiguous: it is both a branch and a tag",

@@ -25,7 +25,6 @@ import dev.fdl.internal.format.Provenance;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.rows.RowEngine;
 import dev.fdl.internal.storage.Staged;
-import dev.fdl.internal.storage.StagedFolder;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.storage.Versions;
 import dev.fdl.lake.Macro;
@@ -242,7 +241,7 @@ public final class NewVersion {
     VersionRecord record = draft.toRecord(id, digest, Digest.of(text));
     Files.write(folder.resolve(Layout.RECORD), record.toBytes());
     versions.remember(id, manifest);
-    return StagedFolder.read(folder, id);
+    return Staged.read(folder, id);
   }
 
   private DuckLake describe(CatalogState state) throws SQLException {

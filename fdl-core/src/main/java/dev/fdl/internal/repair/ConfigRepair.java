@@ -1,5 +1,7 @@
 package dev.fdl.internal.repair;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.fdl.DamageException;
 import dev.fdl.RepoOptions;
 import dev.fdl.VersionId;
@@ -7,6 +9,7 @@ import dev.fdl.internal.ducklake.catalog.LakeFiles;
 import dev.fdl.internal.format.Config;
 import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.VersionRecord;
+import dev.fdl.internal.storage.SeenFile;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.storage.Versions;
 import dev.fdl.store.Body;
@@ -26,7 +29,7 @@ final class ConfigRepair {
   private ConfigRepair() {}
 
   static Storage run(Store store, RepoOptions options, Edits edits) throws IOException {
-    Edits.Seen seen = edits.look(Layout.CONFIG);
+    SeenFile seen = edits.look(Layout.CONFIG);
     Optional<Storage> found;
     try {
       found = Optional.of(Storage.open(store, options));
@@ -42,7 +45,7 @@ final class ConfigRepair {
     }
     Config config =
         new Config(
-            ID.matcher(seen.text()).results().map(id -> id.group()).findFirst(),
+            ID.matcher(new String(seen.bytes(), UTF_8)).results().map(id -> id.group()).findFirst(),
             dataDir.orElse(Config.DEFAULT_DATA_DIR),
             false);
     edits.replace(

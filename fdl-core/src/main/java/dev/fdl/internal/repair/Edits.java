@@ -1,13 +1,12 @@
 package dev.fdl.internal.repair;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.fdl.FdlException;
 import dev.fdl.OutcomeUnknownException;
 import dev.fdl.RepairResult;
 import dev.fdl.common.errors.Failures;
 import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.Manifest;
+import dev.fdl.internal.storage.SeenFile;
 import dev.fdl.store.Body;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store;
@@ -24,18 +23,6 @@ import java.util.Set;
  * of each.
  */
 final class Edits {
-  /** A file as it was when it was judged. */
-  record Seen(Key key, Optional<Store.Tagged> file) {
-    byte[] bytes() {
-      return file.map(Store.Tagged::bytes).orElse(new byte[0]);
-    }
-
-    /** As much of it as can still be read. */
-    String text() {
-      return new String(bytes(), UTF_8);
-    }
-  }
-
   private final Store store;
   private final String copies;
   private final List<RepairResult.Step> steps = new ArrayList<>();
@@ -46,22 +33,17 @@ final class Edits {
     this.copies = Layout.REPAIRS + id + "/";
   }
 
-  Seen look(Key key) throws IOException {
-    return new Seen(key, store.read(key, Manifest.MAX_BYTES));
+  SeenFile look(Key key) throws IOException {
+    return SeenFile.read(store, key, Manifest.MAX_BYTES);
   }
 
-  void replace(Seen seen, Body body, String action) throws IOException {
+  void replace(SeenFile seen, Body body, String action) throws IOException {
     keepCopy(seen);
-    write(
-        seen.key(),
-        body,
-        seen.file()
-            .<Store.Expect>map(file -> new Store.Expect.Unchanged(file.etag()))
-            .orElse(new Store.Expect.Absent()));
+    write(seen.key(), body, seen.unchanged());
     note(seen.key().path(), action);
   }
 
-  void remove(Seen seen, String action) throws IOException {
+  void remove(SeenFile seen, String action) throws IOException {
     keepCopy(seen);
     String failure = store.delete(List.of(seen.key())).get(seen.key());
     if (failure != null) {
@@ -75,8 +57,8 @@ final class Edits {
     steps.add(new RepairResult.Step(path, action));
   }
 
-  void keepCopy(Seen seen) throws IOException {
-    if (seen.file().isPresent() && copied.add(seen.key())) {
+  void keepCopy(SeenFile seen) throws IOException {
+    if (seen.content().isPresent() && copied.add(seen.key())) {
       write(new Key(copies + seen.key()), Body.of(seen.bytes()), new Store.Expect.Absent());
     }
   }

@@ -1,5 +1,7 @@
 package dev.fdl.internal.repair;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.fdl.DamageException;
 import dev.fdl.ExpiredException;
 import dev.fdl.VersionId;
@@ -13,6 +15,7 @@ import dev.fdl.internal.format.Digest;
 import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.Manifest;
 import dev.fdl.internal.format.VersionRecord;
+import dev.fdl.internal.storage.SeenFile;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.store.Body;
 import dev.fdl.store.Key;
@@ -52,9 +55,9 @@ final class ManifestRepair {
   /** Empty if the catalog is damaged, which nothing can mend. */
   Optional<Parts> mend(VersionId id, Optional<VersionRecord> record) throws IOException {
     Key catalogKey = Layout.inVersion(id, Layout.CATALOG);
-    Edits.Seen seen = edits.look(Layout.inVersion(id, Layout.MANIFEST));
+    SeenFile seen = edits.look(Layout.inVersion(id, Layout.MANIFEST));
     Map<String, String> remains = new HashMap<>();
-    seen.text()
+    new String(seen.bytes(), UTF_8)
         .lines()
         .filter(line -> line.length() > 66 && Digest.isSha256(line.substring(0, 64)))
         .forEach(line -> remains.put(line.substring(66), line.substring(0, 64)));
@@ -106,7 +109,12 @@ final class ManifestRepair {
 
   /** Whether a hash is this one, but for damage to its text. Other contents change most digits. */
   private static boolean resembles(String written, String hash) {
-    return IntStream.range(0, 64).filter(i -> written.charAt(i) == hash.charAt(i)).count() > 32;
+    return differences(written, hash) < 32;
+  }
+
+  /** The number of places in which two texts of one length differ. */
+  static long differences(String one, String other) {
+    return IntStream.range(0, one.length()).filter(i -> one.charAt(i) != other.charAt(i)).count();
   }
 
   /** It reads every value, so that DuckDB checks its own checksum of each block. */
@@ -131,16 +139,10 @@ final class ManifestRepair {
       Map<String, String> hashes = new HashMap<>();
       for (VersionRecord record : records) {
         try {
-          repo.versions()
-              .manifest(record)
-              .ifPresent(
-                  manifest ->
-                      manifest
-                          .keys()
-                          .forEach(
-                              key ->
-                                  hashes.computeIfAbsent(
-                                      key.path(), path -> manifest.hashOf(key))));
+          Manifest manifest = repo.versions().manifest(record).orElse(new Manifest(Map.of()));
+          manifest
+              .keys()
+              .forEach(key -> hashes.computeIfAbsent(key.path(), path -> manifest.hashOf(key)));
         } catch (DamageException | ExpiredException tellsNothing) {
           // Another manifest may have its files.
         }

@@ -19,7 +19,9 @@ import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.repair.ManifestRepair.Parts;
 import dev.fdl.internal.storage.Ancestry;
 import dev.fdl.internal.storage.Ids;
+import dev.fdl.internal.storage.OnDamage;
 import dev.fdl.internal.storage.RefIndex;
+import dev.fdl.internal.storage.SeenFile;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.storage.Versions;
 import dev.fdl.store.Body;
@@ -34,10 +36,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -46,6 +47,16 @@ import java.util.stream.Stream;
  */
 final class RecordRepair {
   private static final Pattern PARENTS = Pattern.compile("\"parents\"\\s*:\\s*\\[([^\\]]*)\\]");
+
+  /**
+   * A record that is unreadable because its format is newer is not damaged, and stops the repair.
+   */
+  private static final OnDamage SKIP_DAMAGED =
+      (file, problem) -> {
+        if (!(problem instanceof DamageException)) {
+          throw problem;
+        }
+      };
 
   /** What a record that was written again says of itself. */
   private record Note(boolean repaired) {}
@@ -69,21 +80,11 @@ final class RecordRepair {
   void run() throws IOException {
     Ancestry ancestry = new Ancestry(repo.versions());
     for (VersionId id : new TreeSet<>(listing.recorded()).descendingSet()) {
-      // A record of a newer format is no damage, and stops the repair.
-      ancestry
-          .find(
-              id,
-              (file, problem) -> {
-                if (!(problem instanceof DamageException)) {
-                  throw problem;
-                }
-              })
-          .ifPresent(record -> records.put(id, record));
+      ancestry.find(id, SKIP_DAMAGED).ifPresent(record -> records.put(id, record));
     }
     records.values().forEach(record -> named.addAll(record.parents()));
     Stream.concat(
-            repo.refs().read(repo.refs().names(), (file, leftToRefRepair) -> {}).stream()
-                .map(Ref::version),
+            repo.refs().listSound().stream().map(Ref::version),
             new RefIndex(repo).versions().stream())
         .filter(listing.folders()::containsKey)
         .forEach(named::add);
@@ -100,12 +101,7 @@ final class RecordRepair {
     return listing.folders().containsKey(id)
         ? Optional.of(id)
         : listing.folders().keySet().stream()
-            .filter(
-                other ->
-                    IntStream.range(0, id.text().length())
-                            .filter(i -> id.text().charAt(i) != other.text().charAt(i))
-                            .count()
-                        == 1)
+            .filter(other -> ManifestRepair.differences(id.text(), other.text()) == 1)
             .findFirst();
   }
 
@@ -153,8 +149,7 @@ final class RecordRepair {
   }
 
   private boolean matches(VersionRecord record) throws IOException {
-    for (VersionRecord.Part part :
-        Stream.concat(Stream.of(record.catalog()), record.manifest().stream()).toList()) {
+    for (VersionRecord.Part part : record.parts()) {
       if (!repo.digest(part.key()).equals(Optional.of(part.digest()))) {
         return false;
       }
@@ -163,25 +158,23 @@ final class RecordRepair {
   }
 
   private void rewrite(VersionId id, Optional<VersionRecord> old, Parts parts) throws IOException {
-    Edits.Seen seen = edits.look(Layout.inVersion(id, Layout.RECORD));
+    SeenFile seen = edits.look(Layout.inVersion(id, Layout.RECORD));
     Words words = wordsOf(seen);
     Instant made = old.map(Version::createdAt).orElse(Ids.timeOf(id));
-    BiFunction<List<VersionRecord>, JsonObject, VersionRecord> build =
-        (parents, details) ->
-            new Draft(
-                    parents,
-                    made,
-                    words.author().orElse(new Author("unknown", Optional.empty())),
-                    words.message().orElse("(The record of this version was lost)"),
-                    details)
+    Author author = words.author().orElse(new Author("unknown", Optional.empty()));
+    String message =
+        words
+            .message()
+            .filter(text -> text.getBytes(UTF_8).length <= VersionRecord.MAX_MESSAGE_BYTES)
+            .orElse("(The record of this version was lost)");
+    Function<List<VersionRecord>, VersionRecord> build =
+        parents ->
+            new Draft(parents, made, author, message, JsonObject.of(new Note(true)))
                 .toRecord(id, parts.catalog(), parts.manifest());
-    JsonObject details = JsonObject.of(new Note(true));
     Optional<List<VersionRecord>> stated = statedParents(id, seen);
     List<VersionRecord> parents =
-        stated.isPresent()
-            ? stated.get()
-            : likelyParent(build.apply(List.of(), details)).stream().toList();
-    VersionRecord record = build.apply(parents, details);
+        stated.isPresent() ? stated.get() : likelyParent(build.apply(List.of())).stream().toList();
+    VersionRecord record = build.apply(parents);
     String line =
         stated.isPresent()
             ? ""
@@ -192,22 +185,17 @@ final class RecordRepair {
     records.put(id, record);
   }
 
-  private static Words wordsOf(Edits.Seen seen) {
+  private static Words wordsOf(SeenFile seen) {
     try {
-      Words words = Json.parse(seen.bytes(), "").asLenient(Words.class);
-      return new Words(
-          words
-              .message()
-              .filter(text -> text.getBytes(UTF_8).length <= VersionRecord.MAX_MESSAGE_BYTES),
-          words.author());
+      return Json.parse(seen.bytes(), "").asLenient(Words.class);
     } catch (Malformed e) {
       return new Words(Optional.empty(), Optional.empty());
     }
   }
 
   /** The parents that the damaged text still names, if all are older versions. */
-  private Optional<List<VersionRecord>> statedParents(VersionId id, Edits.Seen seen) {
-    Matcher list = PARENTS.matcher(seen.text());
+  private Optional<List<VersionRecord>> statedParents(VersionId id, SeenFile seen) {
+    Matcher list = PARENTS.matcher(new String(seen.bytes(), UTF_8));
     if (!list.find()) {
       return Optional.empty();
     }

@@ -3,7 +3,6 @@ package dev.fdl.internal.repair;
 import static java.util.stream.Collectors.toMap;
 
 import dev.fdl.FdlException;
-import dev.fdl.Ref;
 import dev.fdl.RepairResult;
 import dev.fdl.Revision;
 import dev.fdl.Version;
@@ -19,6 +18,7 @@ import dev.fdl.internal.history.LostRef;
 import dev.fdl.internal.history.Resolver;
 import dev.fdl.internal.storage.Ancestry;
 import dev.fdl.internal.storage.RefIndex;
+import dev.fdl.internal.storage.SeenFile;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.storage.Versions;
 import dev.fdl.store.Body;
@@ -51,16 +51,13 @@ final class RefRepair {
         new Ancestry(versions)
             .walk(recorded, Integer.MAX_VALUE).stream()
                 .collect(toMap(Version::id, record -> record));
-    Map<RefName, Edits.Seen> lost = new LinkedHashMap<>();
+    Map<RefName, SeenFile> lost = new LinkedHashMap<>();
     List<VersionId> tips = new ArrayList<>();
     List<RefName> refs = new ArrayList<>(repo.refs().names());
     refs.addAll(index.lost(refs.stream().map(RefName::key).toList()));
     for (RefName ref : refs) {
-      Edits.Seen seen = edits.look(ref.key());
-      Optional<VersionId> tip =
-          repo.refs().read(List.of(ref), (file, garbled) -> {}).stream()
-              .map(Ref::version)
-              .findFirst();
+      SeenFile seen = edits.look(ref.key());
+      Optional<VersionId> tip = repo.refs().readIfSound(ref);
       // A version that was published since the listing is sound too.
       if (tip.isPresent() && versions.find(tip.get()).isPresent()) {
         tips.add(tip.get());
@@ -76,7 +73,7 @@ final class RefRepair {
       }
     }
     List<RepairResult.Choice> undecided = new ArrayList<>();
-    for (Map.Entry<RefName, Edits.Seen> ref : lost.entrySet()) {
+    for (Map.Entry<RefName, SeenFile> ref : lost.entrySet()) {
       LostRef guess = LostRef.of(repo, ref.getKey(), records, tips);
       Optional<Revision> chosen =
           choices.entrySet().stream()
@@ -109,21 +106,14 @@ final class RefRepair {
   }
 
   private void mendHead() throws IOException {
-    Edits.Seen seen = edits.look(Layout.HEAD);
+    SeenFile seen = edits.look(Layout.HEAD);
     Optional<RefName> right;
     try {
       right = index.otherHead();
     } catch (Malformed e) {
       List<RefName> branches = repo.refs().names().stream().filter(RefName::isBranch).toList();
-      right =
-          index
-              .head()
-              .or(
-                  () ->
-                      Optional.of(
-                          branches.isEmpty() || branches.contains(RefName.MAIN)
-                              ? RefName.MAIN
-                              : branches.get(0)));
+      boolean main = branches.isEmpty() || branches.contains(RefName.MAIN);
+      right = Optional.of(index.head().orElse(main ? RefName.MAIN : branches.get(0)));
     }
     if (right.isPresent()) {
       edits.replace(
@@ -132,7 +122,7 @@ final class RefRepair {
   }
 
   void mendIndex() throws IOException {
-    Edits.Seen seen = edits.look(Layout.REF_INDEX);
+    SeenFile seen = edits.look(Layout.REF_INDEX);
     if (!index.behind().isEmpty() || !index.head().equals(Optional.of(repo.refs().head()))) {
       edits.replace(
           seen,

@@ -10,6 +10,7 @@ import dev.fdl.internal.format.SweepState;
 import dev.fdl.internal.storage.HistoryIndex;
 import dev.fdl.internal.storage.Ids;
 import dev.fdl.internal.storage.Probe;
+import dev.fdl.internal.storage.SeenFile;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.storage.Sweeps;
 import dev.fdl.store.Body;
@@ -37,8 +38,8 @@ public final class Repair {
       Probe.run(repo);
     }
     // Seen now, since publishing a salvaged version adds to the index.
-    Edits.Seen index = edits.look(Layout.HISTORY);
-    Edits.Seen recentIndex = edits.look(Layout.RECENT_HISTORY);
+    SeenFile index = edits.look(Layout.HISTORY);
+    SeenFile recentIndex = edits.look(Layout.RECENT_HISTORY);
     mendSweep(repo, edits);
     if (options.work().isPresent()) {
       WorkRepair.run(repo, options.work().get(), edits, options.dryRun());
@@ -64,7 +65,7 @@ public final class Repair {
    * finds.
    */
   private static void mendSweep(Storage repo, Edits edits) throws IOException {
-    Edits.Seen sweep = edits.look(Layout.SWEEP);
+    SeenFile sweep = edits.look(Layout.SWEEP);
     try {
       new Sweeps(repo).requireReadable();
     } catch (DamageException e) {

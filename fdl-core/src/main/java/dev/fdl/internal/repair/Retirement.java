@@ -20,6 +20,7 @@ import dev.fdl.internal.publish.Publish;
 import dev.fdl.internal.reading.OpenVersions;
 import dev.fdl.internal.storage.Ancestry;
 import dev.fdl.internal.storage.Names;
+import dev.fdl.internal.storage.SeenFile;
 import dev.fdl.internal.storage.Staged;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.storage.Versions;
@@ -68,12 +69,12 @@ final class Retirement {
                     id -> damaged.computeIfAbsent(id, unused -> new TreeSet<>()).add(file)));
     for (Ref ref : repo.refs().list()) {
       if (damaged.containsKey(ref.version()) || versions.isExpired(ref.version())) {
-        move(new RefName(ref.kind(), ref.name()), versions.get(ref.version()));
+        move(RefName.of(ref), versions.get(ref.version()));
       }
     }
     for (Map.Entry<VersionId, Set<Key>> version : damaged.entrySet()) {
       leaveManifest(version.getKey());
-      Edits.Seen mark = edits.look(Layout.inVersion(version.getKey(), Layout.EXPIRED));
+      SeenFile mark = edits.look(Layout.inVersion(version.getKey(), Layout.EXPIRED));
       edits.replace(
           mark,
           ExpiryMark.of(repo.options().clock().instant(), ExpiryMark.DAMAGE),
@@ -108,7 +109,7 @@ final class Retirement {
    * so it goes.
    */
   private void move(RefName ref, VersionRecord tip) throws IOException, SQLException {
-    Edits.Seen seen = edits.look(ref.key());
+    SeenFile seen = edits.look(ref.key());
     if (!repo.refs().stillNames(ref.key(), tip.id())) {
       throw new FdlException("The " + ref + " moved while it was being repaired", "Run it again.");
     }

@@ -14,7 +14,6 @@ import dev.fdl.internal.storage.Versions;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashSet;
@@ -93,13 +92,8 @@ final class KeptFiles {
   private static void forEach(
       Versions versions, Collection<VersionId> ids, Parallel.Task<VersionRecord> task)
       throws IOException {
-    Parallel.forEach(ids, versions.repo().store().concurrency(), versions::get);
-    List<VersionRecord> records = new ArrayList<>();
-    for (VersionId id : ids) {
-      records.add(versions.get(id));
-    }
     versions.forEach(
-        records,
+        versions.getAll(ids),
         "Reading kept versions",
         record -> {
           try {

@@ -6,7 +6,10 @@ import dev.fdl.common.files.LocalFiles;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store;
 import java.io.IOException;
+import java.net.URI;
+import java.net.URLEncoder;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -50,14 +53,10 @@ final class Links {
   private static Path resolve(Path root, Key key) {
     try {
       return root.resolve(key.path());
-    } catch (java.nio.file.InvalidPathException outsideTheLocale) {
+    } catch (InvalidPathException outsideTheLocale) {
       // A URI carries a name's bytes even where the locale is ASCII, as under cron.
-      return Path.of(
-          java.net.URI.create(
-              root.toUri()
-                  + java.net.URLEncoder.encode(key.path(), UTF_8)
-                      .replace("+", "%20")
-                      .replace("%2F", "/")));
+      String escaped = URLEncoder.encode(key.path(), UTF_8).replace("+", "%20").replace("%2F", "/");
+      return Path.of(URI.create(root.toUri() + escaped));
     }
   }
 }

@@ -1,12 +1,9 @@
 package dev.fdl.internal.retention;
 
-import static java.util.stream.Collectors.toMap;
-
 import dev.fdl.FdlException;
 import dev.fdl.RetentionOptions;
 import dev.fdl.Revision;
 import dev.fdl.SweepPlan;
-import dev.fdl.Version;
 import dev.fdl.VersionId;
 import dev.fdl.common.threads.Parallel;
 import dev.fdl.internal.format.Layout;
@@ -22,11 +19,9 @@ import dev.fdl.store.Key;
 import dev.fdl.store.Store;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -81,11 +76,11 @@ public final class Planner {
     Sweeps sweeps = new Sweeps(repo);
     Sweeps.Seen seen = sweeps.read();
     sealed = seen.is(SweepState.Phase.SEALED) ? sweeps.list(seen) : Optional.empty();
-    roots = Roots.take(versions, options.minimumAge());
+    roots = Roots.take(versions, options);
     picked = selection.pick(versions, roots);
     leaving = picked.all();
     sealed.ifPresent(list -> leaving.addAll(list.versions()));
-    leaving.removeAll(new HashSet<>(roots.refs().values()));
+    leaving.removeAll(roots.tips());
     retired = Retired.among(repo, roots.listing(), roots.listing().expired());
     retired.removeAll(leaving);
     gone = new TreeSet<>(leaving);
@@ -112,19 +107,19 @@ public final class Planner {
   }
 
   private Plan withoutFiles() throws IOException {
-    KeptFiles.requireReadable(versions, new TreeSet<>(roots.refs().values()));
+    KeptFiles.requireReadable(versions, roots.tips());
     return plan();
   }
 
   private Plan withFiles() throws IOException {
     requireNoLostRecord();
     kept = roots.keptWithout(leaving);
-    Set<VersionId> tips = new TreeSet<>(roots.refs().values());
+    Set<VersionId> tips = roots.tips();
     // If the refs' own versions name every file, no other version can change the plan.
     if (!leaving.isEmpty() || tips.containsAll(kept) || !survey(KeptFiles.read(versions, tips))) {
       survey(KeptFiles.read(versions, kept));
     }
-    manifests(roots.listing(), gone)
+    Removal.manifests(roots.listing(), gone)
         .keySet()
         .forEach(key -> spentManifests.add(Layout.versionOf(key).orElseThrow()));
     if (!unused.isEmpty()) {
@@ -144,7 +139,7 @@ public final class Planner {
     Stream.of(roots.listing().recorded(), roots.listing().expired(), leaving)
         .forEach(unrecorded::removeAll);
     // The walk fails on one that a ref reaches.
-    new Ancestry(versions).reached(roots.refs().values(), unrecorded);
+    new Ancestry(versions).reached(roots.tips(), unrecorded);
   }
 
   /** Finds the data files that these versions do not name, and tells whether there are none. */
@@ -178,7 +173,7 @@ public final class Planner {
 
   private void spareWhatOthersMayNeed() throws IOException {
     KeptFiles ofRetired = KeptFiles.ofRetired(versions, retired);
-    KeptFiles unpushed = KeptFiles.ofUnpushed(versions, roots.unpushedLists(repo, options, false));
+    KeptFiles unpushed = KeptFiles.ofUnpushed(versions, roots.unpushedLists(false));
     for (Store.Entry file : candidates()) {
       if (ofRetired.spares(file.key())) {
         retiredBytes += file.size();
@@ -193,7 +188,7 @@ public final class Planner {
   /** With an explicit grace period, a name that DuckLake or a transaction gave is proof enough. */
   private void takeStrays() {
     for (Store.Entry file : candidates()) {
-      if (isWrittenForALake(file) && roots.isGivenUp(file, options)) {
+      if (isWrittenForALake(file) && roots.isGivenUp(file)) {
         files.put(file.key().path(), file.size());
         unused.remove(file.key());
       }
@@ -207,9 +202,7 @@ public final class Planner {
   private void takeThoseOfExpiredVersions() throws IOException {
     Set<Key> proven = ConcurrentHashMap.newKeySet();
     Parallel.forEach(
-        gone.stream()
-            .filter(id -> !unused.isEmpty() && Retired.hasContents(roots.listing(), id))
-            .toList(),
+        gone.stream().filter(id -> !unused.isEmpty() && roots.listing().hasContents(id)).toList(),
         Math.min(4, repo.store().concurrency()),
         id -> {
           List<Key> named = unusedIn(id);
@@ -232,10 +225,7 @@ public final class Planner {
   }
 
   private boolean isOldCandidate(Key key) {
-    return unused
-        .getOrDefault(key, Optional.empty())
-        .filter(file -> roots.isOlder(file, options.minimumAge()))
-        .isPresent();
+    return unused.getOrDefault(key, Optional.empty()).filter(roots::isPastGrace).isPresent();
   }
 
   private void spareStray(Store.Entry file) {
@@ -256,34 +246,20 @@ public final class Planner {
     }
   }
 
-  /** The size of each manifest that these versions still have. */
-  static Map<Key, Long> manifests(Versions.Listing listing, Set<VersionId> ids) {
-    return ids.stream()
-        .flatMap(
-            id ->
-                listing.folder(id).stream()
-                    .filter(file -> file.key().equals(Layout.inVersion(id, Layout.MANIFEST))))
-        .collect(toMap(Store.Entry::key, Store.Entry::size));
-  }
-
   private Plan plan() throws IOException {
-    List<Version> expiring = new ArrayList<>();
-    for (VersionId id : picked.reached()) {
-      expiring.add(versions.get(id));
-    }
     long bytes =
         Stream.of(
-                files.values(),
-                catalogs(versions, roots.listing(), gone).values(),
-                manifests(roots.listing(), spentManifests).values())
-            .flatMap(Collection::stream)
+                files,
+                Removal.catalogs(versions, roots.listing(), gone),
+                Removal.manifests(roots.listing(), spentManifests))
+            .flatMap(sizes -> sizes.values().stream())
             .mapToLong(Long::longValue)
             .sum();
     return new Plan(
         repo.store().location(),
         selection,
         options,
-        List.copyOf(expiring),
+        List.copyOf(versions.getAll(picked.reached())),
         List.copyOf(picked.unreached()),
         Set.copyOf(kept),
         Set.copyOf(spentManifests),
@@ -297,38 +273,5 @@ public final class Planner {
             List.copyOf(picked.spared()),
             List.copyOf(retired),
             retiredBytes));
-  }
-
-  /**
-   * The size of each catalog that these versions still have, and of each page that shows their
-   * values.
-   */
-  static Map<Key, Long> catalogs(Versions versions, Versions.Listing listing, Set<VersionId> ids)
-      throws IOException {
-    Map<Key, Long> catalogs = new LinkedHashMap<>();
-    for (VersionId id : ids) {
-      for (Store.Entry entry : listing.folder(id)) {
-        if (isCatalog(versions, id, entry.key())) {
-          catalogs.put(entry.key(), entry.size());
-        }
-      }
-    }
-    listing.folders().values().stream()
-        .flatMap(List::stream)
-        .filter(page -> Layout.shownBy(page.key()).stream().anyMatch(ids::contains))
-        .forEach(page -> catalogs.put(page.key(), page.size()));
-    return catalogs;
-  }
-
-  private static boolean isCatalog(Versions versions, VersionId id, Key key) throws IOException {
-    if (Set.of(Layout.RECORD, Layout.MANIFEST, Layout.EXPIRED).contains(key.name())) {
-      return false;
-    }
-    try {
-      return key.equals(Layout.inVersion(id, Layout.CATALOG))
-          || versions.find(id).filter(record -> record.catalog().key().equals(key)).isPresent();
-    } catch (FdlException unreadableRecord) {
-      return false;
-    }
   }
 }

@@ -1,10 +1,13 @@
 package dev.fdl.internal.retention;
 
+import static java.util.stream.Collectors.toMap;
+
 import dev.fdl.SweepResult;
 import dev.fdl.VersionId;
 import dev.fdl.common.threads.Parallel;
 import dev.fdl.internal.format.ExpiryMark;
 import dev.fdl.internal.format.Layout;
+import dev.fdl.internal.storage.Requests;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.storage.Versions;
 import dev.fdl.store.Body;
@@ -15,25 +18,19 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import org.jspecify.annotations.Nullable;
 
 /** Expires and deletes, and keeps count. Each step is safe to repeat. */
 final class Removal {
   /** One request on S3, and one step of progress. */
   private static final int BATCH = 1000;
 
-  /** Gives a file's size, or null if it was already gone. */
-  interface Sizes {
-    @Nullable Long of(Key key);
-  }
-
   private final Versions versions;
-
   private final Storage repo;
   private final Set<VersionId> expired = new TreeSet<>(Comparator.reverseOrder());
   private final Map<String, String> failures = new TreeMap<>();
@@ -43,6 +40,45 @@ final class Removal {
   Removal(Versions versions) {
     this.versions = versions;
     this.repo = versions.repo();
+  }
+
+  /**
+   * The size of each catalog that these versions still have, and of each page that shows their
+   * values.
+   */
+  static Map<Key, Long> catalogs(Versions versions, Versions.Listing listing, Set<VersionId> ids)
+      throws IOException {
+    Map<Key, Long> catalogs = new LinkedHashMap<>();
+    for (VersionId id : ids) {
+      for (Store.Entry entry : listing.folder(id)) {
+        if (isCatalog(versions, id, entry.key())) {
+          catalogs.put(entry.key(), entry.size());
+        }
+      }
+    }
+    listing.folders().values().stream()
+        .flatMap(List::stream)
+        .filter(page -> Layout.shownBy(page.key()).stream().anyMatch(ids::contains))
+        .forEach(page -> catalogs.put(page.key(), page.size()));
+    return catalogs;
+  }
+
+  private static boolean isCatalog(Versions versions, VersionId id, Key key) throws IOException {
+    if (Set.of(Layout.RECORD, Layout.MANIFEST, Layout.EXPIRED).contains(key.name())) {
+      return false;
+    }
+    return key.equals(Layout.inVersion(id, Layout.CATALOG))
+        || versions
+            .findIfSound(id)
+            .filter(record -> record.catalog().key().equals(key))
+            .isPresent();
+  }
+
+  /** The size of each manifest that these versions still have. */
+  static Map<Key, Long> manifests(Versions.Listing listing, Set<VersionId> ids) {
+    return ids.stream()
+        .flatMap(id -> listing.file(Layout.inVersion(id, Layout.MANIFEST)).stream())
+        .collect(toMap(Store.Entry::key, Store.Entry::size));
   }
 
   void markExpired(Set<VersionId> ids) throws IOException {
@@ -55,11 +91,8 @@ final class Removal {
         id -> {
           Key key = Layout.inVersion(id, Layout.EXPIRED);
           // This discards a retired version, which is on a list only if it was named.
-          if (!repo.put(key, mark)
-              && Retired.isMarked(repo, id)
-              && repo.store().write(key, mark, new Store.Expect.Any())
-                  instanceof Store.Outcome.Unknown unknown) {
-            throw unknown.cause();
+          if (!repo.put(key, mark) && Retired.isMarked(repo, id)) {
+            Requests.write(repo, key, mark, new Store.Expect.Any());
           }
         });
     expired.addAll(ids);
@@ -67,12 +100,12 @@ final class Removal {
 
   /** These versions must be marked as expired. */
   void deleteCatalogs(Versions.Listing listing, Set<VersionId> ids) throws IOException {
-    deleteCounting(Planner.catalogs(versions, listing, ids), "Deleting catalogs");
+    deleteCounting(catalogs(versions, listing, ids), "Deleting catalogs");
   }
 
   /** These versions must be marked as expired. */
   void deleteManifests(Versions.Listing listing, Set<VersionId> ids) throws IOException {
-    deleteCounting(Planner.manifests(listing, ids), "Deleting manifests");
+    deleteCounting(manifests(listing, ids), "Deleting manifests");
   }
 
   private void deleteCounting(Map<Key, Long> sizes, String task) throws IOException {
@@ -82,10 +115,10 @@ final class Removal {
   }
 
   /** False if any is left. */
-  boolean deleteFiles(Set<Key> keys, Sizes sizes) throws IOException {
+  boolean deleteFiles(Set<Key> keys, Map<String, Long> sizes) throws IOException {
     List<Key> deleted = delete(keys, "Deleting files");
     for (Key key : deleted) {
-      Long size = sizes.of(key);
+      Long size = sizes.get(key.path());
       if (size != null) {
         files++;
         bytes += size;

@@ -2,16 +2,17 @@ package dev.fdl.internal.retention;
 
 import dev.fdl.VersionId;
 import dev.fdl.common.json.Json;
-import dev.fdl.common.threads.Parallel;
 import dev.fdl.internal.format.ExpiryMark;
 import dev.fdl.internal.format.Layout;
+import dev.fdl.internal.storage.Requests;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.storage.Versions;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.List;
 import java.util.SortedSet;
-import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.TreeSet;
 
 /**
  * Finds the versions that a repair has retired. They count as expired, but all that they hold stays
@@ -23,27 +24,15 @@ final class Retired {
   /** Newest first. It reads only the marks of versions that still hold something. */
   static SortedSet<VersionId> among(
       Storage repo, Versions.Listing listing, Collection<VersionId> ids) throws IOException {
-    SortedSet<VersionId> retired = new ConcurrentSkipListSet<>(Comparator.reverseOrder());
-    Parallel.forEach(
+    List<VersionId> possible =
         ids.stream()
             .filter(listing.expired()::contains)
             .filter(listing.recorded()::contains)
-            .filter(id -> hasContents(listing, id))
-            .toList(),
-        repo.store().concurrency(),
-        id -> {
-          if (isMarked(repo, id)) {
-            retired.add(id);
-          }
-        });
+            .filter(listing::hasContents)
+            .toList();
+    SortedSet<VersionId> retired = new TreeSet<>(Comparator.reverseOrder());
+    retired.addAll(Requests.filter(repo, possible, id -> isMarked(repo, id)));
     return retired;
-  }
-
-  /** Whether a version's folder has more than its record and its mark. */
-  static boolean hasContents(Versions.Listing listing, VersionId id) {
-    return listing.folder(id).stream()
-        .map(file -> file.key().name())
-        .anyMatch(name -> !name.equals(Layout.RECORD) && !name.equals(Layout.EXPIRED));
   }
 
   /** A mark that cannot be read may have been a repair's. */

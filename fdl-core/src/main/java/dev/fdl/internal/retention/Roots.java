@@ -3,10 +3,11 @@ package dev.fdl.internal.retention;
 import dev.fdl.DamageException;
 import dev.fdl.RetentionOptions;
 import dev.fdl.VersionId;
-import dev.fdl.common.threads.Parallel;
 import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.storage.RefIndex;
+import dev.fdl.internal.storage.Refs;
+import dev.fdl.internal.storage.Requests;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.storage.Versions;
 import dev.fdl.store.Key;
@@ -21,7 +22,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
-import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.TreeMap;
+import java.util.TreeSet;
 
 /**
  * What holds versions in place, and which versions there are.
@@ -31,6 +33,8 @@ import java.util.concurrent.ConcurrentSkipListMap;
  * @param refs everything under {@code refs/}, whatever its name
  */
 record Roots(
+    Storage repo,
+    RetentionOptions options,
     Instant now,
     Set<VersionId> held,
     List<Key> staleHolds,
@@ -43,8 +47,9 @@ record Roots(
    * Reads holds, then refs, then versions. A publisher drops its hold only after its swap, so in
    * this order it is seen in one or the other.
    */
-  static Roots take(Versions versions, Duration grace) throws IOException {
+  static Roots take(Versions versions, RetentionOptions options) throws IOException {
     Storage repo = versions.repo();
+    Duration grace = options.minimumAge();
     Instant now = repo.store().now();
     Duration holdLife = grace.compareTo(SHORTEST_HOLD) > 0 ? grace : SHORTEST_HOLD;
     List<Key> holds = new ArrayList<>();
@@ -52,8 +57,8 @@ record Roots(
     repo.list(Layout.HOLDS, hold -> (isOlder(hold, holdLife, now) ? stale : holds).add(hold.key()));
     Set<VersionId> held = new HashSet<>(read(repo, holds).values());
     SortedMap<Key, VersionId> refs = readRefs(repo);
-    Roots roots = new Roots(now, held, stale, refs, versions.list());
-    roots.requireLiveRefs(versions);
+    Roots roots = new Roots(repo, options, now, held, stale, refs, versions.list());
+    roots.requireLiveRefs();
     List<RefName> lost = new RefIndex(repo).lost(refs.keySet());
     if (!lost.isEmpty()) {
       // Its versions would look unused.
@@ -68,16 +73,11 @@ record Roots(
   }
 
   private static SortedMap<Key, VersionId> read(Storage repo, List<Key> keys) throws IOException {
-    SortedMap<Key, VersionId> named = new ConcurrentSkipListMap<>();
-    Parallel.forEach(
-        keys,
-        repo.store().concurrency(),
-        key -> repo.refs().read(key).ifPresent(tip -> named.put(key, tip.id())));
-    return named;
+    return new TreeMap<>(
+        Requests.findEach(repo, keys, key -> repo.refs().read(key).map(Refs.Tip::id)));
   }
 
-  private void requireLiveRefs(Versions versions) throws IOException {
-    Storage repo = versions.repo();
+  private void requireLiveRefs() throws IOException {
     for (Map.Entry<Key, VersionId> ref : refs.entrySet()) {
       VersionId id = ref.getValue();
       if (!listing.recorded().contains(id)) {
@@ -97,23 +97,22 @@ record Roots(
     return period.isZero() || Duration.between(entry.modified(), now).compareTo(period) > 0;
   }
 
-  boolean isOlder(Store.Entry entry, Duration period) {
-    return isOlder(entry, period, now);
+  boolean isPastGrace(Store.Entry entry) {
+    return isOlder(entry, options.minimumAge(), now);
   }
 
   /** Whether something that no version accounts for is old enough to go. */
-  boolean isGivenUp(Store.Entry stray, RetentionOptions options) {
-    return options.grace().isPresent() && isOlder(stray, options.minimumAge());
+  boolean isGivenUp(Store.Entry stray) {
+    return options.grace().isPresent() && isPastGrace(stray);
   }
 
   /** The lists of the files that unpushed commits need: those that are given up, or the others. */
-  List<Key> unpushedLists(Storage repo, RetentionOptions options, boolean givenUp)
-      throws IOException {
+  List<Key> unpushedLists(boolean givenUp) throws IOException {
     List<Key> lists = new ArrayList<>();
     repo.list(
         Layout.UNPUSHED,
         list -> {
-          if (isGivenUp(list, options) == givenUp && VersionId.isValid(list.key().name())) {
+          if (isGivenUp(list) == givenUp && VersionId.isValid(list.key().name())) {
             lists.add(list.key());
           }
         });
@@ -126,6 +125,11 @@ record Roots(
         .filter(id -> !listing.expired().contains(id) && !leaving.contains(id))
         .sorted(Comparator.reverseOrder())
         .toList();
+  }
+
+  /** The distinct versions that refs name. */
+  Set<VersionId> tips() {
+    return new TreeSet<>(refs.values());
   }
 
   /** The distinct versions that branches name. */

@@ -104,7 +104,7 @@ interface Selection {
     Ancestry history = new Ancestry(versions);
 
     Set<VersionId> kept = mergeBases(history, roots);
-    kept.addAll(roots.refs().values());
+    kept.addAll(roots.tips());
     kept.addAll(roots.held());
     for (VersionId tip : roots.branchTips()) {
       Optional<VersionRecord> version = Optional.of(history.get(tip));
@@ -123,12 +123,12 @@ interface Selection {
         outside.add(id);
       }
     }
-    Set<VersionId> reached = history.reached(roots.refs().values(), outside);
+    Set<VersionId> reached = history.reached(roots.tips(), outside);
     Picked picked = new Picked();
     for (VersionId id : outside) {
       if (reached.contains(id)) {
         picked.reached().add(id);
-      } else if (roots.listing().folder(id).stream().allMatch(f -> roots.isGivenUp(f, options))) {
+      } else if (roots.listing().folder(id).stream().allMatch(roots::isGivenUp)) {
         picked.unreached().add(id);
       } else if (options.grace().isEmpty()) {
         picked.spared().add(id);

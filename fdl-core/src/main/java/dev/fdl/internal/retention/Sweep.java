@@ -91,10 +91,7 @@ public final class Sweep {
         plan.expiring().stream()
             .map(version -> Layout.inVersion(version.id(), Layout.CATALOG).path());
     List<String> safe =
-        Stream.concat(catalogs, files)
-            .limit(3)
-            .map(path -> repo.store().location() + path)
-            .toList();
+        Stream.concat(catalogs, files).limit(3).map(repo.store().location()::concat).toList();
     return new StoreException(
         "The disk of "
             + repo.store().location()
@@ -125,7 +122,7 @@ public final class Sweep {
       }
     }
     if (!removal.hasFailed()) {
-      Roots roots = Roots.take(versions, plan.options().minimumAge());
+      Roots roots = Roots.take(versions, plan.options());
       Set<VersionId> gone = new TreeSet<>(roots.listing().expired());
       gone.removeAll(retired(roots.listing()));
       removal.deleteCatalogs(roots.listing(), gone);
@@ -135,7 +132,7 @@ public final class Sweep {
         removal.deleteManifests(roots.listing(), gone);
       }
       if (withFiles && plan.options().grace().isPresent()) {
-        removal.deleteLeftovers(roots.unpushedLists(repo, plan.options(), true));
+        removal.deleteLeftovers(roots.unpushedLists(true));
       }
       removal.deleteLeftovers(roots.staleHolds());
       removal.deleteLeftovers(sweeps.abandonLists());
@@ -176,7 +173,7 @@ public final class Sweep {
     }
     Optional<Sweeps.Seen> sealed = sweeps.advance(proposed.get(), SweepState.Phase.SEALED, list);
     if (sealed.isPresent()) {
-      finish(sealed.get(), list, key -> plan.files().get(key.path()));
+      finish(sealed.get(), list, plan.files());
     }
     return sealed.isPresent();
   }
@@ -190,7 +187,7 @@ public final class Sweep {
   }
 
   private void spareWhatIsInUse() throws IOException {
-    Roots roots = Roots.take(versions, plan.options().minimumAge());
+    Roots roots = Roots.take(versions, plan.options());
     list.versions().retainAll(plan.selection().pick(versions, roots).all());
     if (!list.files().isEmpty()) {
       List<VersionId> unexamined =
@@ -201,7 +198,7 @@ public final class Sweep {
       Set<VersionId> retired = retired(roots.listing());
       retired.removeAll(list.versions());
       sparedLate |= list.files().removeIf(KeptFiles.ofRetired(versions, retired)::spares);
-      List<Key> unpushed = roots.unpushedLists(repo, plan.options(), false);
+      List<Key> unpushed = roots.unpushedLists(false);
       sparedLate |= list.files().removeIf(KeptFiles.ofUnpushed(versions, unpushed)::spares);
     }
   }
@@ -222,27 +219,27 @@ public final class Sweep {
       }
       earlier.versions().remove(named);
     }
-    Map<Key, Long> sizes = new HashMap<>();
+    Map<String, Long> sizes = new HashMap<>();
     if (!earlier.files().isEmpty()) {
       repo.store()
           .list(
               dataDir,
               file -> {
                 if (earlier.files().contains(file.key())) {
-                  sizes.put(file.key(), file.size());
+                  sizes.put(file.key().path(), file.size());
                 }
               });
     }
     list.versions().removeAll(earlier.versions());
     list.files().removeAll(earlier.files());
-    return finish(sealed, earlier, sizes::get);
+    return finish(sealed, earlier, sizes);
   }
 
   /**
    * Stays sealed while a file is left. Otherwise a publisher could find that file and name it, and
    * a stalled process that works on the same list delete it afterwards.
    */
-  private boolean finish(Sweeps.Seen sealed, SweepList doomed, Removal.Sizes sizes)
+  private boolean finish(Sweeps.Seen sealed, SweepList doomed, Map<String, Long> sizes)
       throws IOException {
     removal.markExpired(doomed.versions());
     if (!doomed.versions().isEmpty()) {

@@ -12,7 +12,6 @@ import dev.fdl.common.threads.Parallel;
 import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.store.Key;
-import dev.fdl.store.Store;
 import dev.fdl.store.StoreException;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -27,7 +26,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,12 +43,14 @@ public final class Ancestry {
   private static final int FIRST_BATCH = 64;
 
   private final Versions versions;
+  private final Storage repo;
   private Versions.@Nullable Listing listing;
   private int reads;
   private int batch = FIRST_BATCH;
 
   public Ancestry(Versions versions) {
     this.versions = versions;
+    this.repo = versions.repo();
   }
 
   /** These versions and their ancestors, as far as the given records tell. It reads nothing. */
@@ -69,7 +69,7 @@ public final class Ancestry {
 
   /** Reads a record, and during a long walk the ones that are likely to come next. */
   public VersionRecord get(VersionId id) throws IOException {
-    Store store = versions.repo().store();
+
     if (versions.isCached(id)) {
       return versions.get(id);
     }
@@ -80,7 +80,7 @@ public final class Ancestry {
         reads = 0;
         return versions.get(id);
       }
-      if (store.concurrency() > 1) {
+      if (repo.store().concurrency() > 1) {
         tryListing();
       }
     }
@@ -91,7 +91,8 @@ public final class Ancestry {
               .limit(batch)
               .toList();
       batch = Math.min(batch * 4, 4096);
-      Parallel.forEach(older, store.concurrency(), this::prefetch);
+      // A damaged record matters only if the walk reaches it, and is then read again.
+      Parallel.forEach(older, repo.store().concurrency(), versions::findIfSound);
     }
     return versions.get(id);
   }
@@ -127,16 +128,7 @@ public final class Ancestry {
     if (listing != null) {
       return listing.recorded();
     }
-    List<VersionId> tips = versions.repo().refs().list().stream().map(Ref::version).toList();
-    return walk(tips, Integer.MAX_VALUE).stream().map(VersionRecord::id).toList();
-  }
-
-  private void prefetch(VersionId id) throws IOException {
-    try {
-      versions.find(id);
-    } catch (FdlException onlyMattersIfReached) {
-      // The walk reads it again, and fails then.
-    }
+    return reachedBy(repo.refs().list(), OnDamage.FAIL).stream().map(Version::id).toList();
   }
 
   /** Which of these versions have expired. */
@@ -145,27 +137,16 @@ public final class Ancestry {
       return listing.expired();
     }
     Map<VersionId, Boolean> indexed = versions.indexedExpiry();
-    List<VersionId> unknown =
-        records.stream().map(Version::id).filter(id -> !indexed.containsKey(id)).toList();
+    List<VersionId> ids = records.stream().map(Version::id).toList();
+    List<VersionId> unknown = ids.stream().filter(id -> !indexed.containsKey(id)).toList();
     if (unknown.size() > FIRST_BATCH) {
       tryListing();
       if (listing != null) {
         return listing.expired();
       }
     }
-    Set<VersionId> expired = ConcurrentHashMap.newKeySet();
-    records.stream()
-        .map(Version::id)
-        .filter(id -> indexed.getOrDefault(id, false))
-        .forEach(expired::add);
-    Parallel.forEach(
-        unknown,
-        versions.repo().store().concurrency(),
-        id -> {
-          if (versions.seemsExpired(id)) {
-            expired.add(id);
-          }
-        });
+    Set<VersionId> expired = new HashSet<>(Requests.filter(repo, unknown, versions::seemsExpired));
+    ids.stream().filter(id -> indexed.getOrDefault(id, false)).forEach(expired::add);
     return expired;
   }
 
@@ -179,7 +160,7 @@ public final class Ancestry {
       VersionId id = requireNonNull(next.pollLast());
       sought.remove(id);
       get(id).parents().stream().filter(seen::add).forEach(next::add);
-      versions.repo().progress().update("Reading history", seen.size(), 0);
+      repo.progress().update("Reading history", seen.size(), 0);
     }
     seen.retainAll(among);
     return seen;
@@ -211,10 +192,15 @@ public final class Ancestry {
       if (record.isPresent()) {
         found.put(record.get().id(), record.get());
         record.get().parents().stream().filter(seen::add).forEach(next::add);
-        versions.repo().progress().update("Reading history", found.size(), 0);
+        repo.progress().update("Reading history", found.size(), 0);
       }
     }
     return childrenFirst(found, onDamage);
+  }
+
+  /** Every version that these refs reach, each before its parents. */
+  public List<VersionRecord> reachedBy(List<Ref> refs, OnDamage onDamage) throws IOException {
+    return walk(refs.stream().map(Ref::version).toList(), Integer.MAX_VALUE, onDamage);
   }
 
   private List<VersionRecord> childrenFirst(
@@ -246,17 +232,17 @@ public final class Ancestry {
 
   private Malformed cycle(Key record) {
     return Malformed.file(
-        versions.repo().locate(record), "its parents form a cycle, or their numbers do not fall");
+        repo.locate(record), "its parents form a cycle, or their numbers do not fall");
   }
 
   /** Whether {@code older} is {@code newer} or an ancestor of it. */
   public boolean reaches(VersionId newer, VersionId older) throws IOException {
-    return newer.equals(older) || commonAncestors(older, newer).contains(older);
+    return newer.equals(older) || commonAncestors(older, newer, new HashMap<>()).contains(older);
   }
 
   /** The common ancestors that are not ancestors of another, newest first. */
   public List<VersionId> mergeBases(VersionId one, VersionId other) throws IOException {
-    return independent(commonAncestors(one, other));
+    return independent(commonAncestors(one, other, new HashMap<>()));
   }
 
   /** Those of these versions that are not ancestors of another. */
@@ -280,10 +266,6 @@ public final class Ancestry {
     commonAncestors(one, other, marks);
     marks.values().removeIf(mark -> mark != FROM_ONE);
     return List.copyOf(marks.keySet());
-  }
-
-  private List<VersionId> commonAncestors(VersionId one, VersionId other) throws IOException {
-    return commonAncestors(one, other, new HashMap<>());
   }
 
   /** Holds every best common ancestor, and reads little of the history below them. */

@@ -1,9 +1,9 @@
 package dev.fdl.internal.storage;
 
+import static dev.fdl.internal.storage.Requests.unlessDenied;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
-import dev.fdl.FdlException;
 import dev.fdl.VersionId;
 import dev.fdl.common.text.Malformed;
 import dev.fdl.common.threads.Parallel;
@@ -14,7 +14,6 @@ import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.store.Body;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store;
-import dev.fdl.store.StoreException;
 import java.io.IOException;
 import java.util.List;
 import java.util.NavigableMap;
@@ -32,7 +31,11 @@ public final class HistoryIndex {
   private static final int ATTEMPTS = 3;
 
   /** A file as it was read, and what a swap from it must expect. */
-  private record Part(HistoryFile file, Store.Expect expect) {}
+  private record Part(HistoryFile file, Store.Expect expect) {
+    static Part absent() {
+      return new Part(HistoryFile.empty(), new Store.Expect.Absent());
+    }
+  }
 
   private final Storage repo;
   private @Nullable Part recent;
@@ -43,24 +46,19 @@ public final class HistoryIndex {
   }
 
   private Part read(Key key) throws IOException {
-    return repo.store()
-        .read(key, HistoryFile.MAX_BYTES)
-        .map(
-            file ->
-                new Part(
-                    HistoryFile.parse(file.bytes()),
-                    file.bytes().length > HistoryFile.MAX_BYTES
-                        ? new Store.Expect.Any()
-                        : new Store.Expect.Unchanged(file.etag())))
-        .orElse(new Part(HistoryFile.empty(), new Store.Expect.Absent()));
+    SeenFile seen = SeenFile.read(repo.store(), key, HistoryFile.MAX_BYTES);
+    // An oversized file is read only in part, so its ETag is of no use.
+    boolean oversized = seen.bytes().length > HistoryFile.MAX_BYTES;
+    return new Part(
+        HistoryFile.parse(seen.bytes()), oversized ? new Store.Expect.Any() : seen.unchanged());
   }
 
   /** Both files as one; empty if they cannot be read. */
   HistoryFile load() {
     try {
       repo.together(
-          () -> recent = readIfVisible(Layout.RECENT_HISTORY),
-          () -> older = readIfVisible(Layout.HISTORY));
+          () -> recent = unlessDenied(() -> read(Layout.RECENT_HISTORY), Part.absent()),
+          () -> older = unlessDenied(() -> read(Layout.HISTORY), Part.absent()));
       HistoryFile all = requireNonNull(older).file();
       all.records().putAll(requireNonNull(recent).file().records());
       return all;
@@ -69,25 +67,13 @@ public final class HistoryIndex {
     }
   }
 
-  private Part readIfVisible(Key key) throws IOException {
-    try {
-      return read(key);
-    } catch (StoreException.Denied absentOrHidden) {
-      return new Part(HistoryFile.empty(), new Store.Expect.Absent());
-    }
-  }
-
   /**
    * Whether a file's list of expired versions is still complete. Each sweep changes {@code
    * sweep.json} before it expires any.
    */
   boolean isCurrent(HistoryFile file) throws IOException {
-    try {
-      return !file.sweep().equals(SweepState.UNNAMED)
-          && idleSweep().equals(Optional.of(file.sweep()));
-    } catch (StoreException.Denied absentOrHidden) {
-      return file.sweep().isEmpty();
-    }
+    return !file.sweep().equals(SweepState.UNNAMED)
+        && unlessDenied(this::idleSweep, Optional.of("")).equals(Optional.of(file.sweep()));
   }
 
   private Optional<String> idleSweep() throws IOException {
@@ -150,16 +136,11 @@ public final class HistoryIndex {
           repo.store().concurrency(),
           repo.progress(),
           "Indexing history",
-          id -> {
-            try {
+          id ->
               versions
-                  .find(id)
+                  .findIfSound(id)
                   .flatMap(HistoryFile::lineOf)
-                  .ifPresent(line -> records.put(id, line));
-            } catch (FdlException damaged) {
-              // Whoever needs the record reports that.
-            }
-          });
+                  .ifPresent(line -> records.put(id, line)));
       HistoryFile next =
           new HistoryFile(
               records,

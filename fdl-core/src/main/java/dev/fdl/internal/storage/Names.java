@@ -1,7 +1,6 @@
 package dev.fdl.internal.storage;
 
 import dev.fdl.FdlException;
-import dev.fdl.Ref;
 import dev.fdl.Version;
 import dev.fdl.VersionId;
 import dev.fdl.VersionNames;
@@ -22,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives the names that {@link Resolver} turns back into versions. */
 public final class Names implements VersionNames {
-  private final Versions versions;
+  private final Storage repo;
   private final Ancestry history;
   private final Optional<RefName> preferred;
   private final Map<RefName, Line> lines = new HashMap<>();
@@ -46,18 +45,13 @@ public final class Names implements VersionNames {
         if (child.seq() == seq) {
           break;
         }
-        next = parentOf(child);
+        next = find(child.parents().stream().findFirst()).filter(one -> one.seq() < child.seq());
       }
       return Optional.ofNullable(numbered.get(seq));
     }
 
-    private Optional<VersionRecord> parentOf(VersionRecord child) throws IOException {
-      return find(child.parents().stream().findFirst())
-          .filter(parent -> parent.seq() < child.seq());
-    }
-
     private Optional<VersionRecord> find(Optional<VersionId> id) throws IOException {
-      return id.isEmpty() ? Optional.empty() : history.find(id.get(), (file, damage) -> {});
+      return id.isEmpty() ? Optional.empty() : history.find(id.get(), OnDamage.SKIP);
     }
   }
 
@@ -67,7 +61,7 @@ public final class Names implements VersionNames {
    * @param preferred the branch to use where several would do, and that unpushed versions wait for
    */
   public Names(Versions versions, Optional<RefName> preferred) {
-    this.versions = versions;
+    this.repo = versions.repo();
     this.history = new Ancestry(versions);
     this.preferred = preferred;
   }
@@ -96,9 +90,7 @@ public final class Names implements VersionNames {
     known.put(version.id(), RefName.branch(branch));
     if (refs == null) {
       // The push has just read refs.json, which saves two requests.
-      versions
-          .repo()
-          .lastIndexed()
+      repo.lastIndexed()
           .ifPresent(
               listed -> {
                 head = listed.head();
@@ -113,9 +105,9 @@ public final class Names implements VersionNames {
     Background.start(
         () -> {
           // Only writers read ahead, and one that is about to be refused should make no request.
-          versions.repo().store().requireWritable();
+          repo.store().requireWritable();
           synchronized (this) {
-            versions.repo().together(this::head, this::refs);
+            repo.together(this::head, this::refs);
           }
           return true;
         });
@@ -139,22 +131,14 @@ public final class Names implements VersionNames {
     boolean waits =
         preferred.isPresent()
             && line(preferred.get()).at(version.seq()).isEmpty()
-            && versions
-                .repo()
-                .store()
-                .stat(Layout.inVersion(version.id(), Layout.RECORD))
-                .isEmpty();
+            && repo.store().stat(Layout.inVersion(version.id(), Layout.RECORD)).isEmpty();
     return waits ? preferred : Optional.empty();
   }
 
   private Line line(RefName branch) throws IOException {
     Line line = lines.get(branch);
     if (line == null) {
-      line =
-          new Line(
-              versions.repo().refs().read(List.of(branch), (file, damage) -> {}).stream()
-                  .map(Ref::version)
-                  .findFirst());
+      line = new Line(repo.refs().readIfSound(branch));
       lines.put(branch, line);
     }
     return line;
@@ -164,7 +148,7 @@ public final class Names implements VersionNames {
   private List<RefName> head() throws IOException {
     if (head == null) {
       try {
-        head = List.of(versions.repo().refs().head());
+        head = List.of(repo.refs().head());
       } catch (Malformed damaged) {
         head = List.of();
       }
@@ -174,7 +158,7 @@ public final class Names implements VersionNames {
 
   private List<RefName> refs() throws IOException {
     if (refs == null) {
-      refs = versions.repo().refs().visibleNames();
+      refs = repo.refs().visibleNames();
     }
     return refs;
   }

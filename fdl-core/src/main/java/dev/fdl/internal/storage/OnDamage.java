@@ -11,5 +11,7 @@ public interface OnDamage {
         throw problem;
       };
 
+  OnDamage SKIP = (file, problem) -> {};
+
   void found(Key file, FdlException problem);
 }

@@ -69,9 +69,7 @@ public final class RefIndex {
   record Listed(List<RefName> head, List<RefName> refs) {}
 
   private final Storage repo;
-  private @Nullable Seen early;
-
-  private record Seen(Optional<Store.Tagged> file) {}
+  private @Nullable SeenFile early;
 
   public RefIndex(Storage repo) {
     this.repo = repo;
@@ -83,7 +81,7 @@ public final class RefIndex {
    */
   public void readAhead() {
     try {
-      early = new Seen(repo.store().read(Layout.REF_INDEX, Json.MAX_BYTES));
+      early = look();
     } catch (IOException triedAgainLater) {
       early = null;
     }
@@ -91,7 +89,7 @@ public final class RefIndex {
 
   /** Whether {@link #readAhead} found this to be the default branch. */
   public boolean sawAsDefault(RefName ref) {
-    return early != null && headIn(early.file()).equals(Optional.of(ref));
+    return early != null && headIn(early).equals(Optional.of(ref));
   }
 
   /**
@@ -156,9 +154,9 @@ public final class RefIndex {
   }
 
   private static byte[] toBytes(String head, Map<String, Object> refs, List<Deletion> deletions) {
-    return Json.bytes(
-        new Index(
-            head, new JsonObject(refs, ""), Optional.of(deletions).filter(all -> !all.isEmpty())));
+    Optional<List<Deletion>> notes =
+        deletions.isEmpty() ? Optional.empty() : Optional.of(deletions);
+    return Json.bytes(new Index(head, new JsonObject(refs, ""), notes));
   }
 
   private interface Edit {
@@ -167,9 +165,9 @@ public final class RefIndex {
 
   private void fill(Map<String, Object> refs) throws IOException {
     refs.clear();
-    repo.refs()
-        .read(repo.refs().names())
-        .forEach(ref -> refs.put(ref.path(), ref.version().text()));
+    for (Ref ref : repo.refs().read(repo.refs().names())) {
+      refs.put(ref.path(), ref.version().text());
+    }
   }
 
   /** The paths of the refs on which the index is wrong. None if the store cannot list them. */
@@ -179,14 +177,13 @@ public final class RefIndex {
     }
     Map<String, Object> indexed = read().map(index -> index.refs().members()).orElse(Map.of());
     Set<String> paths = new TreeSet<>(indexed.keySet());
-    Set<String> fine = new HashSet<>();
-    for (Ref ref : repo.refs().read(repo.refs().names(), (key, damage) -> {})) {
-      paths.add(ref.path());
+    for (Ref ref : repo.refs().listSound()) {
       if (ref.version().text().equals(indexed.get(ref.path()))) {
-        fine.add(ref.path());
+        paths.remove(ref.path());
+      } else {
+        paths.add(ref.path());
       }
     }
-    paths.removeAll(fine);
     return List.copyOf(paths);
   }
 
@@ -210,10 +207,9 @@ public final class RefIndex {
   }
 
   private void swap(Edit edit) throws IOException {
-    Optional<String> failedAt = Optional.empty();
+    Store.Expect failedAt = null;
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-      Optional<Store.Tagged> stored =
-          early == null ? repo.store().read(Layout.REF_INDEX, Json.MAX_BYTES) : early.file();
+      SeenFile stored = early == null ? look() : early;
       early = null;
       try {
         if (tryRefresh(stored, edit)) {
@@ -221,19 +217,18 @@ public final class RefIndex {
         }
       } catch (IOException e) {
         // A store that limits its rate fails some writers. Go on while others get through.
-        Optional<String> etag = Optional.of(stored.map(Store.Tagged::etag).orElse(""));
-        if (etag.equals(failedAt)) {
+        if (stored.unchanged().equals(failedAt)) {
           throw e;
         }
-        failedAt = etag;
+        failedAt = stored.unchanged();
       }
     }
     throw new StoreException(
         "Other writers kept getting to refs.json first", "Run it again.", null);
   }
 
-  private boolean tryRefresh(Optional<Store.Tagged> stored, Edit edit) throws IOException {
-    Optional<Index> index = stored.flatMap(file -> parse(file.bytes()));
+  private boolean tryRefresh(SeenFile stored, Edit edit) throws IOException {
+    Optional<Index> index = parse(stored);
     Map<String, Object> refs = new TreeMap<>();
     Set<Deletion> deletions = new LinkedHashSet<>(index.map(Index::notes).orElse(List.of()));
     String head;
@@ -251,24 +246,16 @@ public final class RefIndex {
       edit.apply(refs, deletions);
       fill(refs);
     }
-    Store.Expect expect =
-        stored.isEmpty()
-            ? new Store.Expect.Absent()
-            : new Store.Expect.Unchanged(stored.get().etag());
     Body body = Body.of(toBytes(head, refs, List.copyOf(deletions)));
-    Store.Outcome outcome = repo.store().write(Layout.REF_INDEX, body, expect);
-    if (outcome instanceof Store.Outcome.Unknown unknown) {
-      throw unknown.cause();
-    }
-    return outcome instanceof Store.Outcome.Written;
+    return Requests.write(repo, Layout.REF_INDEX, body, stored.unchanged());
   }
 
   /** The refs that the index knows of. Their versions must be read from the refs themselves. */
   List<RefName> names() throws IOException {
-    Optional<Store.Tagged> stored = repo.store().read(Layout.REF_INDEX, Json.MAX_BYTES);
+    SeenFile stored = look();
     Set<String> paths = new TreeSet<>(Set.of(repo.refs().head().key().path()));
-    if (stored.isPresent()) {
-      JsonObject index = Json.parse(stored.get().bytes(), repo.locate(Layout.REF_INDEX));
+    if (stored.content().isPresent()) {
+      JsonObject index = Json.parse(stored.bytes(), repo.locate(Layout.REF_INDEX));
       paths.addAll(index.get("refs", JsonObject.class).members().keySet());
     }
     return namesOf(paths);
@@ -280,14 +267,11 @@ public final class RefIndex {
 
   /** The default branch that the index has. */
   public Optional<RefName> head() throws IOException {
-    return headIn(repo.store().read(Layout.REF_INDEX, Json.MAX_BYTES));
+    return headIn(look());
   }
 
-  private static Optional<RefName> headIn(Optional<Store.Tagged> stored) {
-    return stored
-        .flatMap(file -> parse(file.bytes()))
-        .flatMap(index -> RefName.fromPath(index.head()))
-        .filter(RefName::isBranch);
+  private static Optional<RefName> headIn(SeenFile stored) {
+    return parse(stored).flatMap(index -> RefName.fromPath(index.head())).filter(RefName::isBranch);
   }
 
   /** The index's default branch, if that exists and the one that {@code HEAD} names does not. */
@@ -344,13 +328,11 @@ public final class RefIndex {
     if (repo.store().stat(head.key()).isPresent()) {
       return Optional.empty();
     }
-    OnDamage skip = (file, damageOfItsOwn) -> {};
+
     Versions versions = repo.versions();
     Set<VersionId> unreached = new HashSet<>(versions.list().recorded());
-    List<VersionId> tips =
-        repo.refs().read(repo.refs().names(), skip).stream().map(Ref::version).toList();
     new Ancestry(versions)
-        .walk(tips, Integer.MAX_VALUE, skip)
+        .reachedBy(repo.refs().listSound(), OnDamage.SKIP)
         .forEach(version -> unreached.remove(version.id()));
     return Optional.of(head).filter(unused -> !unreached.isEmpty());
   }
@@ -375,20 +357,21 @@ public final class RefIndex {
 
   /** The default branch if it is lost, for a reader who may be refused any file that is absent. */
   public Optional<RefName> lostHeadIfVisible() throws IOException {
-    try {
-      return lostHead();
-    } catch (StoreException.Denied absentOrHidden) {
-      return Optional.empty();
-    }
+    return Requests.ifVisible(this::lostHead);
+  }
+
+  private SeenFile look() throws IOException {
+    return SeenFile.read(repo.store(), Layout.REF_INDEX, Json.MAX_BYTES);
   }
 
   private Optional<Index> read() throws IOException {
-    return repo.store().read(Layout.REF_INDEX, Json.MAX_BYTES).flatMap(file -> parse(file.bytes()));
+    return parse(look());
   }
 
-  private static Optional<Index> parse(byte[] bytes) {
+  /** Empty if the file is absent or damaged. */
+  private static Optional<Index> parse(SeenFile file) {
     try {
-      return Optional.of(Json.parse(bytes, Layout.REF_INDEX.path()).as(Index.class));
+      return Optional.of(Json.parse(file.bytes(), Layout.REF_INDEX.path()).as(Index.class));
     } catch (Malformed rebuiltInstead) {
       return Optional.empty();
     }

@@ -3,18 +3,15 @@ package dev.fdl.internal.storage;
 import dev.fdl.Ref;
 import dev.fdl.VersionId;
 import dev.fdl.common.text.Malformed;
-import dev.fdl.common.threads.Parallel;
 import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.RefFile;
 import dev.fdl.internal.format.RefName;
 import dev.fdl.store.Key;
 import dev.fdl.store.StoreException;
 import java.io.IOException;
+import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
-import java.util.concurrent.ConcurrentHashMap;
 
 /** Reads branches, tags and {@code HEAD}, always from the store. */
 public final class Refs {
@@ -69,12 +66,7 @@ public final class Refs {
   }
 
   public boolean canList() throws IOException {
-    try {
-      names();
-      return true;
-    } catch (StoreException.Denied mayNotList) {
-      return false;
-    }
+    return Requests.ifVisible(() -> Optional.of(names())).isPresent();
   }
 
   /** Like {@link #names}, but from the index if the store will not list. Not for writers. */
@@ -97,17 +89,29 @@ public final class Refs {
   }
 
   public List<Ref> read(List<RefName> names, OnDamage onDamage) throws IOException {
-    Map<Key, Ref> refs = new ConcurrentHashMap<>();
-    Parallel.forEach(
-        names,
-        repo.store().concurrency(),
-        name -> {
-          try {
-            read(name).ifPresent(tip -> refs.put(name.key(), name.at(tip.id())));
-          } catch (Malformed e) {
-            onDamage.found(name.key(), e);
-          }
-        });
-    return List.copyOf(new TreeMap<>(refs).values());
+    return Requests.findEach(repo, names, name -> read(name, onDamage).map(name::at))
+        .values()
+        .stream()
+        .sorted(Comparator.comparing(Ref::path))
+        .toList();
+  }
+
+  private Optional<VersionId> read(RefName ref, OnDamage onDamage) throws IOException {
+    try {
+      return read(ref).map(Tip::id);
+    } catch (Malformed e) {
+      onDamage.found(ref.key(), e);
+      return Optional.empty();
+    }
+  }
+
+  /** All the branches and tags that are not damaged. The store must allow listing. */
+  public List<Ref> listSound() throws IOException {
+    return read(names(), OnDamage.SKIP);
+  }
+
+  /** Empty if the ref is absent or damaged. */
+  public Optional<VersionId> readIfSound(RefName ref) throws IOException {
+    return read(ref, OnDamage.SKIP);
   }
 }

@@ -28,23 +28,23 @@ public final class Sweeps {
   }
 
   public Seen read() throws IOException {
-    Optional<Store.Tagged> file = repo.store().read(Layout.SWEEP, Json.MAX_BYTES);
-    if (file.isEmpty()) {
-      return new Seen(new SweepState(SweepState.Phase.IDLE, ""), new Store.Expect.Absent());
-    }
+    SeenFile file = SeenFile.read(repo.store(), Layout.SWEEP, Json.MAX_BYTES);
     return new Seen(
-        SweepState.parse(file.get().bytes(), repo.locate(Layout.SWEEP)),
-        new Store.Expect.Unchanged(file.get().etag()));
+        file.content().isEmpty()
+            ? new SweepState(SweepState.Phase.IDLE, "")
+            : SweepState.parse(file.bytes(), repo.locate(Layout.SWEEP)),
+        file.unchanged());
   }
 
   /** Fails if the state, or the list that it needs, is damaged. It changes nothing. */
-  public void requireReadable() throws IOException {
+  public Seen requireReadable() throws IOException {
     Seen seen = read();
     if (seen.is(SweepState.Phase.SEALED)
         || (seen.is(SweepState.Phase.PROPOSED)
             && repo.store().stat(seen.state().listKey()).isPresent())) {
       list(seen);
     }
+    return seen;
   }
 
   /**

@@ -25,7 +25,6 @@ import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store;
-import dev.fdl.store.StoreException;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -65,6 +64,19 @@ public final class Versions {
       Set<VersionId> expired) {
     public List<Store.Entry> folder(VersionId id) {
       return folders.getOrDefault(id, List.of());
+    }
+
+    /** A file in a version's folder. */
+    public Optional<Store.Entry> file(Key key) {
+      List<Store.Entry> folder = folder(Layout.versionOf(key).orElseThrow());
+      return folder.stream().filter(file -> file.key().equals(key)).findAny();
+    }
+
+    /** Whether a version's folder has more than its record and its expiry mark. */
+    public boolean hasContents(VersionId id) {
+      return folder(id).stream()
+          .map(file -> file.key().name())
+          .anyMatch(name -> !name.equals(Layout.RECORD) && !name.equals(Layout.EXPIRED));
     }
   }
 
@@ -106,21 +118,13 @@ public final class Versions {
    */
   public void forEach(Collection<VersionRecord> all, String name, Parallel.Task<VersionRecord> task)
       throws IOException {
-    long largest =
-        all.stream()
-            .mapToLong(
-                record ->
-                    record
-                        .manifest()
-                        .map(part -> part.digest().bytes())
-                        .orElse(MANIFEST_BYTES_AT_ONCE))
-            .reduce(1, Math::max);
-    Parallel.forEach(
-        all,
-        (int) Math.min(repo.store().concurrency(), MANIFEST_BYTES_AT_ONCE / largest),
-        repo.progress(),
-        name,
-        task);
+    long largest = 1;
+    for (VersionRecord record : all) {
+      Optional<Long> bytes = record.manifest().map(part -> part.digest().bytes());
+      largest = Math.max(largest, bytes.orElse(MANIFEST_BYTES_AT_ONCE));
+    }
+    int threads = (int) Math.min(repo.store().concurrency(), MANIFEST_BYTES_AT_ONCE / largest);
+    Parallel.forEach(all, threads, repo.progress(), name, task);
   }
 
   public Storage repo() {
@@ -156,9 +160,23 @@ public final class Versions {
     return record;
   }
 
+  /** Empty if the record is absent or cannot be understood. */
+  public Optional<VersionRecord> findIfSound(VersionId id) throws IOException {
+    try {
+      return find(id);
+    } catch (FdlException unreadable) {
+      return Optional.empty();
+    }
+  }
+
   /** A version that a ref or a child names, and so must exist. */
   public VersionRecord get(VersionId id) throws IOException {
     return find(id).orElseThrow(() -> missing(Layout.inVersion(id, Layout.RECORD)));
+  }
+
+  /** Reads in parallel the records of versions that must exist. */
+  public List<VersionRecord> getAll(Collection<VersionId> ids) throws IOException {
+    return List.copyOf(Requests.findEach(repo, ids, id -> Optional.of(get(id))).values());
   }
 
   /** The record behind a version that a caller gave. */
@@ -182,11 +200,7 @@ public final class Versions {
 
   /** For readers: a bucket that forbids listing answers "denied" for an absent mark. */
   public boolean seemsExpired(VersionId id) throws IOException {
-    try {
-      return isExpired(id);
-    } catch (StoreException.Denied mayNotList) {
-      return false;
-    }
+    return Requests.unlessDenied(() -> isExpired(id), false);
   }
 
   public VersionRecord requireLive(VersionRecord record) throws IOException {
@@ -314,6 +328,18 @@ public final class Versions {
       copy(record, part, out);
     }
     return file;
+  }
+
+  /** Fills a folder with a checked copy of a version, for {@link Staged#read}. */
+  public void downloadAll(VersionRecord record, Path folder) throws IOException {
+    repo.together(
+        () -> download(record, record.catalog(), folder.resolve(Layout.CATALOG)),
+        () -> {
+          if (record.manifest().isPresent()) {
+            download(record, record.manifest().get(), folder.resolve(Layout.MANIFEST));
+          }
+        });
+    Files.write(folder.resolve(Layout.RECORD), record.toBytes());
   }
 
   private void copy(VersionRecord record, VersionRecord.Part part, OutputStream out)

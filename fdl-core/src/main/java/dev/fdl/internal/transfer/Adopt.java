@@ -1,5 +1,6 @@
 package dev.fdl.internal.transfer;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.fdl.AdoptOptions;
@@ -36,7 +37,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListSet;
 
@@ -164,21 +165,17 @@ public final class Adopt {
   private static Map<Key, String> copyFiles(Storage repo, Map<Key, Original> files)
       throws IOException {
     Set<Key> present = new HashSet<>(repo.keys(repo.config().dataDir()));
-    FileCopier copier = new FileCopier(repo);
+
     Map<Key, String> hashes = new ConcurrentHashMap<>();
     boolean remote = files.values().stream().anyMatch(file -> !file.isLocal());
-    Parallel.forEach(
-        new TreeMap<>(files).entrySet(),
-        remote ? LOOKUPS : repo.store().concurrency(),
-        repo.progress(),
+    FileCopier copier = new FileCopier(repo, remote ? LOOKUPS : repo.store().concurrency());
+    copier.forEach(
+        new TreeSet<>(files.keySet()),
         "Copying files",
-        file -> {
-          Key key = file.getKey();
+        key -> {
+          Original file = requireNonNull(files.get(key));
           hashes.put(
-              key,
-              present.contains(key)
-                  ? copier.requireSame(file.getValue(), key)
-                  : copier.copy(file.getValue(), key));
+              key, present.contains(key) ? copier.requireSame(file, key) : copier.copy(file, key));
         });
     return hashes;
   }

@@ -2,6 +2,7 @@ package dev.fdl.internal.transfer;
 
 import dev.fdl.RefusedException;
 import dev.fdl.common.files.Scratch;
+import dev.fdl.common.threads.Parallel;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.store.Body;
 import dev.fdl.store.Key;
@@ -9,6 +10,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -17,13 +19,20 @@ final class FileCopier {
   private static final long LARGE_BYTES = 64 << 20;
 
   private final Storage target;
+  private final int threads;
   private final AtomicLong bytes = new AtomicLong();
 
   /** Bounds the temporary space. */
   private final Semaphore largeSpools = new Semaphore(4);
 
-  FileCopier(Storage target) {
+  FileCopier(Storage target, int threads) {
     this.target = target;
+    this.threads = threads;
+  }
+
+  /** Runs a step of the copying for many items at once, and shows its progress. */
+  <T> void forEach(Collection<T> items, String step, Parallel.Task<T> task) throws IOException {
+    Parallel.forEach(items, threads, target.progress(), step, task);
   }
 
   /** How much has been sent. */
@@ -36,32 +45,15 @@ final class FileCopier {
     CheckedBody checked = new CheckedBody(original);
     if (target.store().folder().isPresent()) {
       target.put(key, checked);
-    } else if (original.isLocal() && original.size() > LARGE_BYTES) {
-      // An upload in parts seeks to each, so no stream of it sees the whole.
-      checked.sha256();
-      target.put(key, unchecked(original));
     } else if (original.isLocal()) {
+      // Check it first: a large file is uploaded in parts, so no stream of it sees the whole.
       checked.sha256();
-      target.put(key, checked);
+      target.put(key, original.size() > LARGE_BYTES ? original : checked);
     } else {
       spool(checked, key);
     }
     bytes.addAndGet(original.size());
     return checked.sha256();
-  }
-
-  private static Body unchecked(Original original) {
-    return new Body() {
-      @Override
-      public long size() {
-        return original.size();
-      }
-
-      @Override
-      public InputStream open() throws IOException {
-        return original.open();
-      }
-    };
   }
 
   /** An upload reads its body more than once, which must not mean as many downloads. */

@@ -15,7 +15,6 @@ import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -52,11 +51,6 @@ final class LakeData implements LakeSource {
   @Override
   public String hintForMissing() {
     return "If its data has moved, say where it is now (--from-data). Otherwise put them back.";
-  }
-
-  @Override
-  public Map<String, List<String>> keys() {
-    return Map.of();
   }
 
   /** A repository's data folder as a URL or a path with no link in it. */
@@ -96,14 +90,13 @@ final class LakeData implements LakeSource {
     String location = moved(move.from());
     if (!isUrl(location)) {
       Path file = local(location);
-      return Files.isRegularFile(file)
-          ? Optional.of(
-              new Original(
-                  file.toString(),
-                  () -> Optional.of(Files.newInputStream(file)),
-                  move.size(),
-                  Optional.empty()))
-          : Optional.empty();
+      Original original =
+          new Original(
+              file.toString(),
+              () -> Optional.of(Files.newInputStream(file)),
+              move.size(),
+              Optional.empty());
+      return Files.isRegularFile(file) ? Optional.of(original) : Optional.empty();
     }
     Matcher parts = URL.matcher(location);
     if (!parts.matches() || location.contains("?")) {
@@ -120,14 +113,11 @@ final class LakeData implements LakeSource {
 
   private Store open(String root) {
     WebAddress.refuseSecrets(root);
-    return options
-        .stores()
-        .orElseThrow(
-            () ->
-                new FdlException(
-                    "The lake has files in " + root,
-                    "Say how to open that, with AdoptOptions.withStores."))
-        .apply(root);
+    if (options.stores().isEmpty()) {
+      throw new FdlException(
+          "The lake has files in " + root, "Say how to open that, with AdoptOptions.withStores.");
+    }
+    return options.stores().get().apply(root);
   }
 
   private static boolean isUrl(String location) {

@@ -19,7 +19,9 @@ interface LakeSource extends Closeable {
   String folder() throws IOException;
 
   /** Where a path of the catalog leads now. */
-  String moved(String location);
+  default String moved(String location) {
+    return location;
+  }
 
   /** Empty if the file is missing. */
   Optional<Original> find(Relocation.Move move) throws IOException;
@@ -28,5 +30,7 @@ interface LakeSource extends Closeable {
   String hintForMissing();
 
   /** Keys that are kept outside the catalog, by {@code schema.table}. */
-  Map<String, List<String>> keys() throws IOException;
+  default Map<String, List<String>> keys() throws IOException {
+    return Map.of();
+  }
 }

@@ -11,7 +11,6 @@ import dev.fdl.RefusedException;
 import dev.fdl.VersionId;
 import dev.fdl.common.json.Json;
 import dev.fdl.common.text.Text;
-import dev.fdl.common.threads.Parallel;
 import dev.fdl.internal.format.Digest;
 import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.RefFile;
@@ -21,6 +20,7 @@ import dev.fdl.internal.publish.Publish;
 import dev.fdl.internal.storage.HistoryIndex;
 import dev.fdl.internal.storage.Probe;
 import dev.fdl.internal.storage.RefIndex;
+import dev.fdl.internal.storage.Requests;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.storage.Versions;
 import dev.fdl.store.Body;
@@ -47,7 +47,6 @@ public final class Mirror {
   private final MirrorPlan plan;
   private final Versions.Listing listing;
   private final FileCopier copier;
-  private final int threads;
 
   private Mirror(Versions source, MirrorPlan plan, Storage repo) throws IOException {
     this.source = source;
@@ -55,8 +54,8 @@ public final class Mirror {
     this.repo = repo;
     this.target = repo.versions();
     this.listing = target.list();
-    this.copier = new FileCopier(repo);
-    this.threads = Math.max(source.repo().store().concurrency(), repo.store().concurrency());
+    int threads = Math.max(source.repo().store().concurrency(), repo.store().concurrency());
+    this.copier = new FileCopier(repo, threads);
   }
 
   public static MirrorResult run(Storage source, Store target) throws IOException {
@@ -76,14 +75,14 @@ public final class Mirror {
         return new Mirror(versions, plan, repo).run(moved);
       } catch (RefusedException e) {
         // A refusal would say that nothing was published.
-        throw moved.isEmpty()
-            ? e
-            : new FdlException(
-                "The mirror is incomplete. %s. These refs have been copied:%s"
-                    .formatted(
-                        e.getMessage(), Text.indentedList(moved.stream().map(Ref::path).toList())),
-                "Run it again.",
-                e);
+        if (moved.isEmpty()) {
+          throw e;
+        }
+        String refs = Text.indentedList(moved.stream().map(Ref::path).toList());
+        throw new FdlException(
+            "The mirror is incomplete. " + e.getMessage() + ". These refs have been copied:" + refs,
+            "Run it again.",
+            e);
       } catch (DamageException | ExpiredException e) {
         // A sweep of the source may have taken a version that was being copied.
         boolean swept =
@@ -112,8 +111,7 @@ public final class Mirror {
     Set<VersionId> published = new HashSet<>();
     plan.targetRefs.forEach(ref -> published.addAll(plan.ancestry(ref.version())));
     long files = sendFiles(published);
-    Parallel.forEach(
-        plan.history.values(), threads, repo.progress(), "Copying catalogs", this::sendParts);
+    copier.forEach(plan.history.values(), "Copying catalogs", this::sendParts);
     long versions = sendRecords();
 
     for (MirrorPlan.Update update : plan.updates) {
@@ -153,49 +151,43 @@ public final class Mirror {
     for (Ref ref : plan.targetRefs) {
       target.find(ref.version()).ifPresent(theirTips::add);
     }
-    return files.send(theirTips, threads);
+    return files.send(theirTips);
   }
 
   private void sendParts(VersionRecord version) throws IOException {
     VersionId id = version.id();
     if (isLive(version)) {
-      send(version.catalog());
-      if (version.manifest().isPresent()) {
-        send(version.manifest().get());
+      for (VersionRecord.Part part : version.parts()) {
+        send(part);
       }
-      Optional<VersionRecord.Part> keys = version.pythonTables();
-      if (keys.isPresent() && source.repo().store().stat(keys.get().key()).isPresent()) {
-        send(keys.get());
-      }
+      sendIfThere(version.pythonTables());
     } else if (plan.expired.contains(id) && !listing.recorded().contains(id)) {
       // With no record it is not a version here yet. One that is may be in use, so only a sweep of
       // the target may expire it.
       if (repo.store().stat(Layout.inVersion(id, Layout.RECORD)).isEmpty()) {
         sendAsItIs(Layout.inVersion(id, Layout.EXPIRED));
       }
-      Optional<VersionRecord.Part> manifest = version.manifest();
-      if (manifest.isPresent() && source.repo().store().stat(manifest.get().key()).isPresent()) {
-        try {
-          send(manifest.get());
-        } catch (DamageException notNeeded) {
-          // Nothing reads an expired version, so verify does not check its manifest either.
-        }
+      try {
+        sendIfThere(version.manifest());
+      } catch (DamageException notNeeded) {
+        // Nothing reads an expired version, so verify does not check its manifest either.
       }
+    }
+  }
+
+  private void sendIfThere(Optional<VersionRecord.Part> part) throws IOException {
+    if (part.isPresent() && source.repo().store().stat(part.get().key()).isPresent()) {
+      send(part.get());
     }
   }
 
   private void send(VersionRecord.Part part) throws IOException {
     Key key = part.key();
     VersionId id = Layout.versionOf(key).orElseThrow();
-    String name = source.repo().locate(key);
     Digest digest = part.digest();
     Original original =
-        new Original(
-            name,
-            () -> source.repo().store().open(key),
-            digest.bytes(),
-            Optional.of(digest.sha256()));
-    if (listing.folder(id).stream().noneMatch(f -> f.key().equals(key))) {
+        Original.in(source.repo(), key, digest.bytes(), Optional.of(digest.sha256()));
+    if (listing.file(key).isEmpty()) {
       copier.copy(original, key);
     } else if (!listing.recorded().contains(id)) {
       copier.requireSame(original, key);
@@ -206,26 +198,16 @@ public final class Mirror {
   private long sendRecords() throws IOException {
     List<VersionId> absent =
         plan.history.keySet().stream().filter(id -> !listing.recorded().contains(id)).toList();
-    Parallel.forEach(
-        absent,
-        threads,
-        repo.progress(),
-        "Copying records",
-        id -> sendAsItIs(Layout.inVersion(id, Layout.RECORD)));
+    copier.forEach(
+        absent, "Copying records", id -> sendAsItIs(Layout.inVersion(id, Layout.RECORD)));
     return absent.size();
   }
 
   private void sendAsItIs(Key json) throws IOException {
     String name = source.repo().locate(json);
-    byte[] bytes =
-        source
-            .repo()
-            .store()
-            .read(json, Json.MAX_BYTES)
-            .orElseThrow(() -> Original.missing(name))
-            .bytes();
+    Optional<Store.Tagged> file = source.repo().store().read(json, Json.MAX_BYTES);
+    byte[] bytes = file.orElseThrow(() -> Original.missing(name)).bytes();
     // No hash covers a record, but a transfer that broke leaves no whole JSON.
-
     if (!json.name().equals(Layout.EXPIRED)) {
       Json.parse(bytes, name);
     }
@@ -234,11 +216,7 @@ public final class Mirror {
 
   private void finishIndex() throws IOException {
     if (!repo.refs().head().equals(plan.head)) {
-      Store.Outcome outcome =
-          repo.store().write(Layout.HEAD, RefFile.headBody(plan.head), new Store.Expect.Any());
-      if (outcome instanceof Store.Outcome.Unknown unknown) {
-        throw unknown.cause();
-      }
+      Requests.write(repo, Layout.HEAD, RefFile.headBody(plan.head), new Store.Expect.Any());
       // It names the default branch too.
       repo.tidy(List.of(Layout.REF_INDEX));
     }

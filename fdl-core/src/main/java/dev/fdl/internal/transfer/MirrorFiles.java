@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.fdl.DamageException;
 import dev.fdl.ExpiredException;
 import dev.fdl.common.text.Malformed;
-import dev.fdl.common.threads.Parallel;
 import dev.fdl.internal.format.Manifest;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.storage.Storage;
@@ -41,11 +40,10 @@ final class MirrorFiles {
   void want(VersionRecord version) throws IOException {
     Optional<Manifest> manifest = source.manifest(version);
     if (manifest.isEmpty()) {
-      source
-          .sizes(version)
-          .forEach(
-              (key, size) ->
-                  wanted.putIfAbsent(key, new Claim(Optional.empty(), OptionalLong.of(size))));
+      for (Map.Entry<Key, Long> file : source.sizes(version).entrySet()) {
+        wanted.putIfAbsent(
+            file.getKey(), new Claim(Optional.empty(), OptionalLong.of(file.getValue())));
+      }
       return;
     }
     Set<Key> keys = manifest.get().keys();
@@ -72,7 +70,7 @@ final class MirrorFiles {
    *
    * @param published versions that the target's refs name, whose files need no second look
    */
-  long send(Collection<VersionRecord> published, int threads) throws IOException {
+  long send(Collection<VersionRecord> published) throws IOException {
     Storage repo = target.repo();
     Set<Key> present = new HashSet<>();
     repo.store()
@@ -88,14 +86,9 @@ final class MirrorFiles {
     for (VersionRecord version : published) {
       forget(present, version);
     }
-    Parallel.forEach(
-        present,
-        threads,
-        repo.progress(),
-        "Checking earlier copies",
-        key -> copier.requireSame(original(key), key));
-    Parallel.forEach(
-        absent, threads, repo.progress(), "Copying files", key -> copier.copy(original(key), key));
+    copier.forEach(
+        present, "Checking earlier copies", key -> copier.requireSame(original(key), key));
+    copier.forEach(absent, "Copying files", key -> copier.copy(original(key), key));
     return absent.size();
   }
 
@@ -126,6 +119,6 @@ final class MirrorFiles {
         claim.size().isPresent()
             ? claim.size().getAsLong()
             : store.stat(key).orElseThrow(() -> Original.missing(name)).size();
-    return new Original(name, () -> store.open(key), size, claim.sha256());
+    return Original.in(source.repo(), key, size, claim.sha256());
   }
 }

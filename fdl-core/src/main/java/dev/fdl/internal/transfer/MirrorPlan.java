@@ -10,6 +10,7 @@ import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.storage.Ancestry;
+import dev.fdl.internal.storage.OnDamage;
 import dev.fdl.internal.storage.RefIndex;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.storage.Versions;
@@ -51,9 +52,7 @@ final class MirrorPlan {
       throw Original.missing(source.locate(lost.get().key()));
     }
     Ancestry walker = new Ancestry(versions);
-    List<VersionRecord> records =
-        new ArrayList<>(
-            walker.walk(sourceRefs.stream().map(Ref::version).toList(), Integer.MAX_VALUE));
+    List<VersionRecord> records = new ArrayList<>(walker.reachedBy(sourceRefs, OnDamage.FAIL));
     Collections.reverse(records);
     records.forEach(record -> history.put(record.id(), record));
     expired = walker.expired(records);
@@ -62,10 +61,10 @@ final class MirrorPlan {
   /** Where the source cannot be listed, only the default branch's absence proves a loss. */
   private Optional<RefName> lostRef() throws IOException {
     if (source.refs().canList()) {
-      List<Key> present = sourceRefs.stream().map(ref -> nameOf(ref).key()).toList();
+      List<Key> present = sourceRefs.stream().map(ref -> RefName.of(ref).key()).toList();
       return new RefIndex(source).lost(present).stream().findFirst();
     }
-    return sourceRefs.stream().anyMatch(ref -> nameOf(ref).equals(head))
+    return sourceRefs.stream().anyMatch(ref -> RefName.of(ref).equals(head))
         ? Optional.empty()
         : new RefIndex(source).lostHead();
   }
@@ -80,7 +79,7 @@ final class MirrorPlan {
     }
     Set<RefName> absent = new LinkedHashSet<>(source.refs().visibleNames());
     absent.remove(head);
-    sourceRefs.forEach(ref -> absent.remove(nameOf(ref)));
+    sourceRefs.forEach(ref -> absent.remove(RefName.of(ref)));
     return absent.stream()
         .map(ref -> "The " + ref + " is in refs.json but cannot be read, so it was not copied.")
         .toList();
@@ -91,10 +90,10 @@ final class MirrorPlan {
     targetRefs.addAll(target.repo().refs().read(target.repo().refs().names()));
     requireRelated(target);
     Map<RefName, Ref> theirs = new LinkedHashMap<>();
-    targetRefs.forEach(ref -> theirs.put(nameOf(ref), ref));
+    targetRefs.forEach(ref -> theirs.put(RefName.of(ref), ref));
     String location = target.repo().store().location();
     for (Ref ref : sourceRefs) {
-      RefName name = nameOf(ref);
+      RefName name = RefName.of(ref);
       VersionRecord version = requireNonNull(history.get(ref.version()));
       Ref old = theirs.remove(name);
       if (old != null && old.version().equals(version.id())) {
@@ -153,16 +152,12 @@ final class MirrorPlan {
       return source.config().id().equals(target.repo().config().id());
     }
     return new Ancestry(target)
-        .walk(targetRefs.stream().map(Ref::version).toList(), Integer.MAX_VALUE).stream()
+        .reachedBy(targetRefs, OnDamage.FAIL).stream()
             .anyMatch(record -> history.containsKey(record.id()));
   }
 
   /** A version and its ancestors, or nothing if the source's refs do not reach it. */
   Set<VersionId> ancestry(VersionId tip) {
     return history.containsKey(tip) ? Ancestry.within(history, List.of(tip)) : Set.of();
-  }
-
-  private static RefName nameOf(Ref ref) {
-    return new RefName(ref.kind(), ref.name());
   }
 }

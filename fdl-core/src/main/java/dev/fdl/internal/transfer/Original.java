@@ -1,6 +1,10 @@
 package dev.fdl.internal.transfer;
 
 import dev.fdl.DamageException;
+import dev.fdl.internal.storage.Requests;
+import dev.fdl.internal.storage.Storage;
+import dev.fdl.store.Body;
+import dev.fdl.store.Key;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Optional;
@@ -11,18 +15,20 @@ import java.util.Optional;
  * @param name its path or URL
  * @param sha256 empty if none was recorded
  */
-record Original(String name, Opener opener, long size, Optional<String> sha256) {
-  /** Opens the file anew. Empty if it is absent. */
-  interface Opener {
-    Optional<InputStream> open() throws IOException;
+record Original(
+    String name, Requests.Read<Optional<InputStream>> opener, long size, Optional<String> sha256)
+    implements Body {
+  static Original in(Storage repo, Key key, long size, Optional<String> sha256) {
+    return new Original(repo.locate(key), () -> repo.store().open(key), size, sha256);
   }
 
   boolean isLocal() {
     return !name.contains("://");
   }
 
-  InputStream open() throws IOException {
-    return opener.open().orElseThrow(() -> missing(name));
+  @Override
+  public InputStream open() throws IOException {
+    return opener.run().orElseThrow(() -> missing(name));
   }
 
   static DamageException missing(String name) {

@@ -27,15 +27,13 @@ final class RepositoryTip implements LakeSource {
   RepositoryTip(Storage repo, Scratch scratch) throws IOException, SQLException {
     this.repo = repo;
     Versions versions = repo.versions();
-    Refs.Tip tip =
-        repo.refs()
-            .read(repo.refs().head())
-            .orElseThrow(
-                () ->
-                    new FdlException(
-                        repo.store().location() + " has no version to adopt",
-                        "Start an empty repository instead."));
-    this.version = versions.requireLive(versions.get(tip.id()));
+    Optional<Refs.Tip> tip = repo.refs().read(repo.refs().head());
+    if (tip.isEmpty()) {
+      throw new FdlException(
+          repo.store().location() + " has no version to adopt",
+          "Start an empty repository instead.");
+    }
+    this.version = versions.requireLive(versions.get(tip.get().id()));
     this.manifest = versions.manifest(version);
     this.catalog =
         new CatalogCopy(
@@ -57,11 +55,6 @@ final class RepositoryTip implements LakeSource {
     return LakeData.realFolder(repo);
   }
 
-  @Override
-  public String moved(String location) {
-    return location;
-  }
-
   /** Another's catalog must not make fdl copy a file from outside that repository. */
   @Override
   public Optional<Original> find(Relocation.Move move) throws IOException {
@@ -74,9 +67,7 @@ final class RepositoryTip implements LakeSource {
     }
     Key key = new Key(path);
     Optional<String> sha256 = manifest.map(files -> files.hashOf(key));
-    return repo.store()
-        .stat(key)
-        .map(found -> new Original(move.from(), () -> repo.store().open(key), move.size(), sha256));
+    return repo.store().stat(key).map(found -> Original.in(repo, key, move.size(), sha256));
   }
 
   @Override

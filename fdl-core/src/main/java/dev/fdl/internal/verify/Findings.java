@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.fdl.FdlException;
 import dev.fdl.VerifyResult;
 import dev.fdl.VersionId;
+import dev.fdl.internal.storage.Requests;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.storage.Versions;
 import dev.fdl.store.Key;
@@ -24,17 +25,13 @@ import java.util.function.Consumer;
 
 /** Collects faults. A set of versions is a bit set, since a lost folder can affect all of them. */
 final class Findings {
-  /** A read that may meet damage. */
-  interface Read<T> {
-    T run() throws IOException;
-  }
-
   private record Fault(String path, String problem, boolean endsWithExpiry) {}
 
   private final Storage repo;
   private final Map<Fault, BitSet> faults = new HashMap<>();
   private final Map<VersionId, Integer> numbers = new HashMap<>();
   private final List<VersionId> ids = new ArrayList<>();
+  private final List<VerifyResult.Finding> warnings = new ArrayList<>();
 
   Findings(Storage repo) {
     this.repo = repo;
@@ -67,11 +64,20 @@ final class Findings {
     addContent(key, problem, versions);
   }
 
+  /** Notes something that the user should know of, and that is no damage. */
+  void warn(String path, String problem) {
+    warnings.add(new VerifyResult.Finding(path, problem, List.of()));
+  }
+
+  List<VerifyResult.Finding> warnings() {
+    return List.copyOf(warnings);
+  }
+
   /**
    * Reads a file, and passes on what is wrong with it instead of throwing. A store that stops
    * answering is no damage, so that still throws.
    */
-  <T> Optional<T> attempt(Key key, Read<Optional<T>> read, Consumer<String> onProblem)
+  <T> Optional<T> attempt(Key key, Requests.Read<Optional<T>> read, Consumer<String> onProblem)
       throws IOException {
     try {
       return read.run();

@@ -1,5 +1,8 @@
 package dev.fdl.internal.verify;
 
+import static dev.fdl.internal.storage.Requests.ifVisible;
+import static dev.fdl.internal.storage.Requests.unlessDenied;
+
 import dev.fdl.VersionId;
 import dev.fdl.common.threads.Parallel;
 import dev.fdl.internal.format.Layout;
@@ -8,17 +11,15 @@ import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.history.LostRef;
 import dev.fdl.internal.storage.Ancestry;
 import dev.fdl.internal.storage.RefIndex;
+import dev.fdl.internal.storage.Requests;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.storage.Sweeps;
 import dev.fdl.internal.storage.Versions;
 import dev.fdl.store.Key;
 import dev.fdl.store.StoreException;
 import java.io.IOException;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Deque;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -88,68 +89,46 @@ final class HistoryCheck {
     return refs.values();
   }
 
-  private <T> Optional<T> attempt(Key key, Findings.Read<Optional<T>> read) throws IOException {
+  private <T> Optional<T> attempt(Key key, Requests.Read<Optional<T>> read) throws IOException {
     return findings.attempt(key, read, problem -> findings.add(key, problem, List.of()));
   }
 
-  /** A store that forbids listing answers "denied" for an absent key, so take that as absent. */
-  private static <T> Findings.Read<Optional<T>> ifVisible(Findings.Read<Optional<T>> read) {
-    return () -> {
-      try {
-        return read.run();
-      } catch (StoreException.Denied mayBeAbsent) {
-        return Optional.empty();
-      }
-    };
-  }
-
   private void checkHead() throws IOException {
-    if (attempt(Layout.HEAD, ifVisible(() -> Optional.of(repo.refs().head()))).isPresent()) {
-      ifVisible(new RefIndex(repo)::lostHead)
-          .run()
-          .ifPresent(head -> lostRefs.putIfAbsent(head.key(), LOST_REF));
-      ifVisible(new RefIndex(repo)::otherHead)
-          .run()
-          .ifPresent(
-              head ->
-                  findings.add(
-                      Layout.HEAD,
-                      "names no branch, though refs.json has the default " + head,
-                      List.of()));
+    if (attempt(Layout.HEAD, () -> ifVisible(() -> Optional.of(repo.refs().head()))).isEmpty()) {
+      return;
     }
+    RefIndex index = new RefIndex(repo);
+    index.lostHeadIfVisible().ifPresent(head -> lostRefs.putIfAbsent(head.key(), LOST_REF));
+    ifVisible(index::otherHead)
+        .map(head -> "names no branch, though refs.json has the default " + head)
+        .ifPresent(problem -> findings.add(Layout.HEAD, problem, List.of()));
   }
 
-  /** No ref can change while this file is unreadable. */
+  /**
+   * Damage to {@code sweep.json} or its list stops every publish, and damage to a hold every sweep.
+   */
   private void checkSweep() throws IOException {
-    attempt(
-        Layout.SWEEP,
-        ifVisible(
-            () -> {
-              new Sweeps(repo).requireReadable();
-              return Optional.empty();
-            }));
-    for (Key hold : ifVisible(() -> Optional.of(repo.keys(Layout.HOLDS))).run().orElse(List.of())) {
-      attempt(hold, ifVisible(() -> repo.refs().read(hold)));
+    attempt(Layout.SWEEP, () -> ifVisible(() -> Optional.of(new Sweeps(repo).requireReadable())));
+    for (Key hold : unlessDenied(() -> repo.keys(Layout.HOLDS), List.<Key>of())) {
+      attempt(hold, () -> ifVisible(() -> repo.refs().read(hold)));
     }
   }
 
   private void nameLikelyTips() throws IOException {
     for (Map.Entry<Key, String> lost : lostRefs.entrySet()) {
-      Optional<RefName> ref = RefName.fromPath(lost.getKey().path());
-      Optional<VersionRecord> likely =
-          ref.isEmpty()
-              ? Optional.empty()
-              : ifVisible(
-                      () ->
-                          LostRef.of(repo, ref.get(), records, refs.values()).candidates().stream()
-                              .findFirst())
-                  .run();
-      findings.add(
-          lost.getKey(),
-          lost.getValue()
-              + likely.map(tip -> ". It probably named " + tip.id().abbreviated()).orElse(""),
-          List.of());
+      String hint =
+          ifVisible(() -> likelyTip(lost.getKey()))
+              .map(tip -> ". It probably named " + tip.id().abbreviated())
+              .orElse("");
+      findings.add(lost.getKey(), lost.getValue() + hint, List.of());
     }
+  }
+
+  private Optional<VersionRecord> likelyTip(Key lost) throws IOException {
+    Optional<RefName> ref = RefName.fromPath(lost.path());
+    return ref.isEmpty()
+        ? Optional.empty()
+        : LostRef.of(repo, ref.get(), records, refs.values()).candidates().stream().findFirst();
   }
 
   private void readRefs() throws IOException {
@@ -172,7 +151,7 @@ final class HistoryCheck {
   }
 
   private void readRecords() throws IOException {
-    Optional<Versions.Listing> listing = ifVisible(() -> Optional.of(versions.list())).run();
+    Optional<Versions.Listing> listing = ifVisible(() -> Optional.of(versions.list()));
     Set<VersionId> next = new TreeSet<>(refs.values());
     listing.ifPresent(all -> next.addAll(all.recorded()));
     listing.ifPresent(all -> expired.addAll(all.expired()));
@@ -186,17 +165,16 @@ final class HistoryCheck {
   }
 
   private void readRecord(VersionId id, boolean askIfExpired) throws IOException {
-    Key key = Layout.inVersion(id, Layout.RECORD);
-    findings.attempt(
-        key,
-        () -> {
-          Optional<VersionRecord> record = versions.find(id);
-          record.ifPresentOrElse(found -> records.put(id, found), () -> absent.add(id));
-          return record;
-        },
-        problem -> findings.add(key, problem, List.of(id)));
+    findings
+        .attempt(
+            Layout.inVersion(id, Layout.RECORD),
+            () -> Optional.of(versions.find(id)),
+            problem -> report(id, problem))
+        .ifPresent(
+            record ->
+                record.ifPresentOrElse(found -> records.put(id, found), () -> absent.add(id)));
     if (absent.contains(id)) {
-      findings.add(key, "is missing", List.of(id));
+      report(id, "is missing");
     }
     if (askIfExpired && versions.seemsExpired(id)) {
       expired.add(id);
@@ -237,25 +215,23 @@ final class HistoryCheck {
     }
   }
 
-  /** Peels off versions without children, which leaves only cycles and what lies below them. */
+  /**
+   * Ids cannot fall all the way round a cycle, so the search starts only where a parent's id is the
+   * greater. That is rare: it takes a wrong clock, or damage.
+   */
   private void checkCycles() {
-    Map<VersionId, Integer> children = new HashMap<>();
-    records.keySet().forEach(id -> parentsOf(id).forEach(p -> children.merge(p, 1, Integer::sum)));
-    Deque<VersionId> childless = new ArrayDeque<>();
-    records.keySet().stream().filter(id -> !children.containsKey(id)).forEach(childless::add);
-    while (!childless.isEmpty()) {
-      for (VersionId parent : parentsOf(childless.remove())) {
-        if (children.merge(parent, -1, Integer::sum) == 0) {
-          children.remove(parent);
-          childless.add(parent);
-        }
-      }
-    }
-    for (VersionId id : children.keySet()) {
-      if (Ancestry.within(records, parentsOf(id)).contains(id)) {
-        report(id, "is its own ancestor: its parents form a cycle");
-      }
-    }
+    List<VersionId> onCycles =
+        records.keySet().stream()
+            .filter(id -> parentsOf(id).stream().anyMatch(parent -> parent.compareTo(id) > 0))
+            .filter(this::isOwnAncestor)
+            .toList();
+    Ancestry.within(records, onCycles).stream()
+        .filter(this::isOwnAncestor)
+        .forEach(id -> report(id, "is its own ancestor: its parents form a cycle"));
+  }
+
+  private boolean isOwnAncestor(VersionId id) {
+    return Ancestry.within(records, parentsOf(id)).contains(id);
   }
 
   private void report(VersionId id, String problem) {

@@ -1,7 +1,6 @@
 package dev.fdl.internal.verify;
 
 import dev.fdl.FdlException;
-import dev.fdl.VerifyResult;
 import dev.fdl.VersionId;
 import dev.fdl.internal.ducklake.catalog.Catalog;
 import dev.fdl.internal.ducklake.soundness.Invariants;
@@ -20,34 +19,30 @@ import java.util.function.Consumer;
 
 /** Checks that DuckLake can open the version of each ref. */
 final class OpenCheck {
+  private static final String WAY_OUT =
+      ". Revert its branch to an earlier version, or move its tag";
+
   private OpenCheck() {}
 
-  /** Adds the faults to the findings, and returns a warning if it could not try everything. */
-  static List<VerifyResult.Finding> run(
-      Versions versions, Collection<VersionId> tips, Findings findings) throws IOException {
+  static void run(Versions versions, Collection<VersionId> tips, Findings findings)
+      throws IOException {
+    Engines engines = versions.repo().engines();
     boolean triedAll = true;
     for (VersionId id : new TreeSet<>(tips)) {
       try {
         VersionRecord record = versions.get(id);
-        triedAll &=
-            versions.fromCatalog(
-                record,
-                catalog ->
-                    check(
-                        catalog,
-                        versions.repo().engines(),
-                        problem -> findings.addContent(record.catalog().key(), problem, id)));
+        Consumer<String> report =
+            problem -> findings.addContent(record.catalog().key(), problem + WAY_OUT, id);
+        triedAll &= versions.fromCatalog(record, catalog -> check(catalog, engines, report));
       } catch (FdlException unreadable) {
         // The checks of records and catalogs report that.
       }
     }
-    return triedAll
-        ? List.of()
-        : List.of(
-            new VerifyResult.Finding(
-                Layout.VERSIONS,
-                "was checked without attaching any version, since DuckDB's ducklake extension is not installed",
-                List.of()));
+    if (!triedAll) {
+      findings.warn(
+          Layout.VERSIONS,
+          "was checked without attaching any version, since DuckDB's ducklake extension is not installed");
+    }
   }
 
   /** Returns false if the extension was needed and is absent. */
@@ -55,18 +50,14 @@ final class OpenCheck {
       throws SQLException {
     List<Invariants.Violation> violations = new ArrayList<>(Invariants.ofDefinitions(catalog));
     violations.addAll(Invariants.ofFiles(catalog));
-    violations.forEach(
-        violation -> report.accept("is a broken lake: " + violation.problem() + WAY_OUT));
+    violations.forEach(violation -> report.accept("is a broken lake: " + violation.problem()));
     if (!violations.isEmpty()) {
       return true;
     }
     TrialAttach.Result trial = TrialAttach.of(catalog.file(), engines);
     if (trial instanceof TrialAttach.Failed failed) {
-      report.accept("does not open in DuckDB: " + failed.reason() + WAY_OUT);
+      report.accept("does not open in DuckDB: " + failed.reason());
     }
     return !(trial instanceof TrialAttach.NotTried);
   }
-
-  private static final String WAY_OUT =
-      ". Revert its branch to an earlier version, or move its tag";
 }

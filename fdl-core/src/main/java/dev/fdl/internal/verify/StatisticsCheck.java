@@ -1,7 +1,6 @@
 package dev.fdl.internal.verify;
 
 import dev.fdl.FdlException;
-import dev.fdl.VerifyResult;
 import dev.fdl.VersionId;
 import dev.fdl.common.sql.Sql;
 import dev.fdl.common.text.Text;
@@ -12,8 +11,6 @@ import dev.fdl.internal.storage.Versions;
 import dev.fdl.store.Key;
 import java.io.IOException;
 import java.sql.SQLException;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Set;
 
 /** Looks for false statistics in the refs' versions, and in those that were never corrected. */
@@ -24,9 +21,8 @@ final class StatisticsCheck {
    * A branch's tip can be replaced, so its faults are added to the findings. No other version can
    * be changed, and the faults of those are returned as warnings.
    */
-  static List<VerifyResult.Finding> run(Versions versions, HistoryCheck history, Findings findings)
-      throws IOException {
-    List<VerifyResult.Finding> warnings = new ArrayList<>();
+  static void run(Versions versions, HistoryCheck history, Findings findings) throws IOException {
+
     // A lost file would leave true statistics unproved.
     Set<VersionId> damaged = findings.affected();
     try (StatisticsAudit audit = new StatisticsAudit(versions)) {
@@ -49,11 +45,9 @@ final class StatisticsCheck {
                 problem + "To correct them, check out its branch and commit, even with no change",
                 version.id());
           } else if (!columns.isEmpty()) {
-            warnings.add(
-                new VerifyResult.Finding(
-                    catalog.path(),
-                    problem + "For a corrected copy, check it out and commit it to a new branch",
-                    List.of()));
+            findings.warn(
+                catalog.path(),
+                problem + "For a corrected copy, check it out and commit it to a new branch");
           }
         } catch (SQLException | FdlException e) {
           // A prune may have expired it meanwhile, and the finding then goes.
@@ -66,6 +60,5 @@ final class StatisticsCheck {
       }
     }
     findings.dropExpired(versions);
-    return warnings;
   }
 }

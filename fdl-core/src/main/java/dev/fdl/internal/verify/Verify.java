@@ -8,6 +8,7 @@ import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.Manifest;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.storage.RefIndex;
+import dev.fdl.internal.storage.Requests;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.storage.Versions;
 import dev.fdl.store.Key;
@@ -81,12 +82,11 @@ public final class Verify {
 
   private VerifyResult run(VerifyOptions options) throws IOException {
     HistoryCheck history = checkContents(options.deep());
-    List<VerifyResult.Finding> warnings =
-        new ArrayList<>(
-            options.deep() ? OpenCheck.run(versions, history.tips(), findings) : List.of());
     if (options.deep()) {
-      warnings.addAll(StatisticsCheck.run(versions, history, findings));
+      OpenCheck.run(versions, history.tips(), findings);
+      StatisticsCheck.run(versions, history, findings);
     }
+    List<VerifyResult.Finding> warnings = new ArrayList<>(findings.warnings());
     Set<VersionId> reached = history.reached();
     List<VerifyResult.Finding> damage = new ArrayList<>();
     for (VerifyResult.Finding finding : findings.byPath()) {
@@ -103,13 +103,9 @@ public final class Verify {
     // The index may lag, and is no damage. Beside damaged refs it cannot be judged.
     List<String> behind = damage.isEmpty() ? new RefIndex(repo).behind() : List.of();
     if (!behind.isEmpty()) {
-      warnings.add(
-          new VerifyResult.Finding(
-              Layout.REF_INDEX.path(),
-              "is out of date for "
-                  + String.join(", ", behind)
-                  + ". A prune or a repair rebuilds it",
-              List.of()));
+      String problem =
+          "is out of date for " + String.join(", ", behind) + ". A prune or a repair rebuilds it";
+      warnings.add(new VerifyResult.Finding(Layout.REF_INDEX.path(), problem, List.of()));
     }
     return new VerifyResult(
         List.copyOf(history.records()),
@@ -143,27 +139,22 @@ public final class Verify {
     }
   }
 
-  private <T> Optional<T> read(VersionRecord record, Key key, Findings.Read<Optional<T>> read)
+  private <T> Optional<T> read(VersionRecord record, Key key, Requests.Read<Optional<T>> read)
       throws IOException {
     return findings.attempt(key, read, problem -> findings.addContent(key, problem, record.id()));
   }
 
   private void compare(VersionRecord record, Manifest manifest, Set<Key> inCatalog) {
     Key catalog = record.catalog().key();
+    Key key = record.manifest().orElseThrow().key();
     Consumer<String> report =
-        problem ->
-            findings.addContent(
-                record.manifest().orElseThrow().key(),
-                "disagrees with its catalog: " + problem,
-                record.id());
+        problem -> findings.addContent(key, "disagrees with its catalog: " + problem, record.id());
     if (!record.catalog().digest().sha256().equals(manifest.hashOf(catalog))) {
       report.accept("it lacks the catalog's own sha256");
     }
-    describe(inCatalog.stream().filter(key -> manifest.hashOf(key) == null))
+    describe(inCatalog.stream().filter(file -> manifest.hashOf(file) == null))
         .ifPresent(keys -> report.accept("it lacks " + keys));
-    describe(
-            manifest.keys().stream()
-                .filter(key -> !inCatalog.contains(key) && !key.equals(catalog)))
+    describe(manifest.keys().stream().filter(f -> !inCatalog.contains(f) && !f.equals(catalog)))
         .ifPresent(keys -> report.accept("it also lists " + keys));
   }
 

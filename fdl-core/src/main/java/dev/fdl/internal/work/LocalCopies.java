@@ -5,7 +5,6 @@ import dev.fdl.internal.ducklake.catalog.Catalog;
 import dev.fdl.internal.ducklake.catalog.Catalogs;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.storage.Staged;
-import dev.fdl.internal.storage.StagedFolder;
 import dev.fdl.internal.storage.Versions;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -39,7 +38,7 @@ public final class LocalCopies {
     Optional<Staged> copy = folder.copyOf(version.id());
     if (copy.isEmpty() || !folder.hasRightHashes(copy.get().record())) {
       Path draft = folder.draft();
-      StagedFolder.download(versions.repo().versions(), version, draft);
+      versions.repo().versions().downloadAll(version, draft);
       copy = Optional.of(folder.keep(draft, version.id()));
     }
     versions.remember(copy.get());

@@ -12,7 +12,6 @@ import dev.fdl.internal.format.Digest;
 import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.storage.Staged;
-import dev.fdl.internal.storage.StagedFolder;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -194,7 +193,7 @@ public final class WorkFolder {
     Files.createDirectories(resolve(VERSIONS));
     LocalFiles.deleteTree(folderOf(id));
     LocalFiles.move(draft, folderOf(id));
-    Staged kept = StagedFolder.read(folderOf(id), id);
+    Staged kept = Staged.read(folderOf(id), id);
     digests.putAll(partsOf(kept.record()));
     return kept;
   }
@@ -227,8 +226,8 @@ public final class WorkFolder {
   /** The local copy of a version, if its files are all there at their sizes. */
   public Optional<Staged> copyOf(VersionId id) throws IOException {
     try {
-      Staged copy = StagedFolder.read(folderOf(id), id);
-      return StagedFolder.hasRightSizes(copy) ? Optional.of(copy) : Optional.empty();
+      Staged copy = Staged.read(folderOf(id), id);
+      return copy.hasRightSizes() ? Optional.of(copy) : Optional.empty();
     } catch (NoSuchFileException | Malformed unusable) {
       return Optional.empty();
     }

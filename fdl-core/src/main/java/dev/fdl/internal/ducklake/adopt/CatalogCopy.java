@@ -59,9 +59,7 @@ public final class CatalogCopy {
   /** A database may hold its owner's other tables too. They are no part of the lake. */
   private void dropOtherTables() throws SQLException {
     try (Db sqlite = Databases.sqlite(file, false)) {
-      List<String> tables =
-          sqlite.list(
-              "SELECT name FROM sqlite_master WHERE type = 'table'", row -> row.getString(1));
+      List<String> tables = tables(sqlite);
       if (!tables.contains("ducklake_metadata")) {
         throw notALake();
       }
@@ -209,11 +207,9 @@ public final class CatalogCopy {
   }
 
   private void raise(Engines engines, String format) throws IOException, SQLException {
-    edit(
-        catalog -> {
-          OldCompactions.refuseIfHistoryWouldChange(catalog);
-          return true;
-        });
+    try (Db catalog = open()) {
+      OldCompactions.refuseIfHistoryWouldChange(catalog);
+    }
     try (Db lake = attach(engines, scratch.resolve("unused") + "/", ", AUTOMATIC_MIGRATION true")) {
       lake.execute("DETACH lake");
     } catch (SQLException e) {
