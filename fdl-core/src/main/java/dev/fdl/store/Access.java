@@ -10,9 +10,6 @@ import java.util.Optional;
  * credentials, so never show one. Only {@link #duckDbSetup} may contact the store.
  */
 public interface Access {
-  /** For a store whose location is all that a program needs. */
-  Access NONE = new Access() {};
-
   /**
    * The endpoint, region and keys, by the names of their environment variables. With these, {@code
    * Stores.open} reopens the store in another process, such as an engine's worker.

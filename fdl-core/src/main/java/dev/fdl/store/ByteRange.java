@@ -10,11 +10,19 @@ import org.apache.commons.io.input.BoundedInputStream;
  * Store#openRange}.
  */
 public record ByteRange(long offset, long length) {
+  /** The whole of an object. */
+  public static final ByteRange ALL = new ByteRange(0, Long.MAX_VALUE);
+
   /** Refuses a range that no object can have. */
   public ByteRange {
     if (offset < 0 || length < 1) {
       throw new IllegalArgumentException("Not a range: " + length + " bytes from " + offset);
     }
+  }
+
+  /** Whether it covers every object whole. */
+  public boolean isAll() {
+    return offset == 0 && length == Long.MAX_VALUE;
   }
 
   /** As the value of HTTP's {@code Range} header. */

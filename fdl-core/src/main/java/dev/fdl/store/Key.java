@@ -60,6 +60,7 @@ public record Key(String path) implements Comparable<Key> {
     return Integer.compare(path.length(), other.path.length());
   }
 
+  // Written out, since the first call of a record's own methods slows a command's start.
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof Key key && path.equals(key.path);

@@ -28,7 +28,7 @@ public interface Store extends Closeable {
 
   /** How other programs, such as DuckDB, reach {@link #location}. It contacts nothing. */
   default Access access() {
-    return Access.NONE;
+    return new Access() {};
   }
 
   /**

@@ -35,7 +35,7 @@ final class BearerToken {
 
   /** The token for the repository at this root. It contacts nothing. */
   static BearerToken of(String root, Variables variables) {
-    // A caller's own token is not for the address that the process has for another.
+    // The token and its address come from one source: the caller, or else the environment.
     boolean isGiven = variables.given().containsKey(VARIABLE);
     Optional<String> token =
         isGiven ? Variables.first(variables.given(), VARIABLE) : variables.first(VARIABLE);

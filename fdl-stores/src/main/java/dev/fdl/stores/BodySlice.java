@@ -66,7 +66,7 @@ final class BodySlice implements Closeable {
       try {
         in.close();
       } catch (IOException ignored) {
-        // Only read from, and the upload's outcome must not be lost to this.
+        // The stream was only read, and this failure must not hide the upload's outcome.
       }
     }
   }

@@ -56,7 +56,7 @@ final class FolderListing {
     return true;
   }
 
-  /** What file managers leave behind counts for nothing. */
+  /** Whether there is no file below it, apart from those that file managers leave behind. */
   static boolean holdsOnlyFolders(Path path) throws IOException {
     Optional<BasicFileAttributes> found = FolderPaths.attributes(path, LinkOption.NOFOLLOW_LINKS);
     if (found.isPresent() && !found.get().isDirectory()) {
@@ -116,7 +116,7 @@ final class FolderListing {
     return new Entry(key, file.size(), file.lastModifiedTime().toInstant());
   }
 
-  /** Besides our own folder, there is the one that tops a mounted disk and only root can read. */
+  /** Covers the store's own folder, and a mounted disk's lost+found, which only root can read. */
   private static boolean isHousekeeping(String path) {
     return FolderPaths.isPrivate(path) || path.equals("lost+found");
   }

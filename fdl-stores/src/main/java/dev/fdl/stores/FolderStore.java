@@ -5,7 +5,6 @@ import dev.fdl.common.files.LocalFiles;
 import dev.fdl.common.threads.Parallel;
 import dev.fdl.store.Access;
 import dev.fdl.store.Body;
-import dev.fdl.store.ByteRange;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store;
 import dev.fdl.store.StoreException;
@@ -71,14 +70,6 @@ final class FolderStore implements Store {
         : explained(() -> openFile(paths.resolve(key.path())));
   }
 
-  @Override
-  public Optional<InputStream> openRange(Key key, long offset, long length) throws IOException {
-    ByteRange range = new ByteRange(offset, length);
-    Optional<InputStream> whole = open(key);
-    // A file's stream skips by seeking.
-    return whole.isEmpty() ? whole : Optional.of(explained(() -> range.of(whole.get())));
-  }
-
   static Optional<InputStream> openFile(Path file) throws IOException {
     if (FolderPaths.attributes(file).filter(BasicFileAttributes::isRegularFile).isEmpty()) {
       return Optional.empty();
@@ -139,7 +130,7 @@ final class FolderStore implements Store {
 
   @Override
   public void sync(Collection<Key> keys) throws IOException {
-    // The file system flushes its journal once for all who are waiting.
+    // Syncs that wait together share one flush of the file system's journal.
     Parallel.forEach(keys, SYNCS_AT_ONCE, this::syncFile);
     Set<Path> folders = new HashSet<>();
     for (Key key : keys) {

@@ -101,7 +101,7 @@ final class FolderWriter {
     }
   }
 
-  /** Syncs the file that is there: the caller relies on it, and its writer may have died first. */
+  /** The caller may rely on the file that is there, whose writer may have died before its sync. */
   private static Outcome refused(Path file) {
     LocalFiles.syncFolder(LocalFiles.parent(file));
     return new Outcome.Refused();
@@ -137,8 +137,9 @@ final class FolderWriter {
 
   /** Removes emptied folders, and returns the nearest that is left. */
   private Path tidy(Key deleted, Path parent) {
-    // DuckDB takes no lock, and may be about to write into an empty data folder. A partition's goes
-    // all the same: its name is a value, which may have to be erased.
+    // Data folders stay, since DuckDB takes no lock and may be about to write into one. A
+    // partition's
+    // folder goes all the same: its name holds a value, which may have to be erased.
     boolean isOwn = deleted.path().startsWith("refs/") || deleted.path().startsWith("versions/");
     Path folder = parent;
     while ((isOwn || String.valueOf(folder.getFileName()).contains("="))

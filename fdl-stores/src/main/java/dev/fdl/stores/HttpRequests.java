@@ -4,23 +4,23 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.fdl.common.text.Text;
 import dev.fdl.common.text.WebAddress;
+import dev.fdl.store.ByteRange;
 import dev.fdl.store.Key;
 import dev.fdl.store.StoreException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InterruptedIOException;
 import java.net.HttpURLConnection;
 import java.net.MalformedURLException;
 import java.net.URL;
 import java.net.UnknownHostException;
-import java.util.Map;
+import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
 import javax.net.ssl.SSLHandshakeException;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Sends requests to one site, following redirects and trying again. It uses the JDK's older client,
- * which starts in a fraction of the newer one's time.
+ * since the newer one and Apache's would slow the start of every command.
  */
 final class HttpRequests {
   private static final int MAX_REDIRECTS = 10;
@@ -42,15 +42,16 @@ final class HttpRequests {
     this.token = token;
   }
 
-  /** The reader gets a 2xx or 4xx reply, or a redirect to a folder. */
-  <T> T send(String method, Key key, Map<String, String> headers, Reader<T> reader)
-      throws IOException {
+  /**
+   * The reader gets any reply that is not worth another attempt, but no redirect save to a folder.
+   */
+  <T> T send(String method, Key key, ByteRange range, Reader<T> reader) throws IOException {
     for (int attempt = 1; ; attempt++) {
       long pause = limits.firstPause().toMillis() << (attempt - 1);
       pause += ThreadLocalRandom.current().nextLong(pause / 2 + 1);
       String problem;
       try {
-        HttpURLConnection reply = follow(method, key, headers);
+        HttpURLConnection reply = follow(method, key, range);
         int status = reply.getResponseCode();
         if (status == 407) {
           discard(reply);
@@ -91,11 +92,11 @@ final class HttpRequests {
                 + ")",
             "Check the URL and the network, then run it again.");
       }
-      sleep(Math.min(pause, limits.longestPause().toMillis()));
+      Network.pause(Duration.ofMillis(Math.min(pause, limits.longestPause().toMillis())));
     }
   }
 
-  /** A URL that we were redirected to may be signed. */
+  /** Leaves out URLs, since one that a redirect named may be signed. */
   private static String describe(IOException failure) {
     return requireNonNullElse(failure.getMessage(), failure.toString())
         .replaceAll("https?://\\S+", "another URL");
@@ -108,17 +109,7 @@ final class HttpRequests {
         : reply.getHeaderFieldDate("Retry-After", 0) - System.currentTimeMillis();
   }
 
-  private static void sleep(long millis) throws InterruptedIOException {
-    try {
-      Thread.sleep(millis);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new InterruptedIOException("Interrupted");
-    }
-  }
-
-  private HttpURLConnection follow(String method, Key key, Map<String, String> headers)
-      throws IOException {
+  private HttpURLConnection follow(String method, Key key, ByteRange range) throws IOException {
     URL url = new URL(root + WebAddress.pathOf(key));
     boolean withToken = true;
     for (int hop = 0; hop <= MAX_REDIRECTS; hop++) {
@@ -130,8 +121,13 @@ final class HttpRequests {
       request.setRequestProperty("User-Agent", "fdl");
       request.setRequestProperty("Accept", "*/*");
       request.setRequestProperty("Accept-Encoding", "identity");
-      headers.forEach(request::setRequestProperty);
-      // Once another address has had a say, the token stays behind.
+      if (!range.isAll()) {
+        request.setRequestProperty("Range", range.header());
+      }
+      if (ObjectHeaders.moves(key)) {
+        request.setRequestProperty("Cache-Control", "no-cache");
+      }
+      // After a redirect out of its scope, the token stays behind even if another leads back.
       withToken &= token.isFor(url);
       if (withToken) {
         request.setRequestProperty("Authorization", "Bearer " + token.value().orElseThrow());

@@ -9,16 +9,19 @@ import dev.fdl.store.ByteRange;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store;
 import dev.fdl.store.StoreException;
+import dev.fdl.stores.Download.Part;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.HttpURLConnection;
 import java.time.Instant;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * Reads a repository from any static web host. It cannot list or write.
@@ -28,6 +31,8 @@ import java.util.function.Consumer;
  */
 final class HttpStore implements Store {
   private static final int CONCURRENCY = 16;
+  private static final Pattern CONTENT_RANGE =
+      Pattern.compile("bytes (\\d{1,18})-(\\d{1,18})/(?:(\\d{1,18})|\\*)");
 
   private final String root;
   private final Access access;
@@ -55,50 +60,84 @@ final class HttpStore implements Store {
 
   @Override
   public Optional<Tagged> read(Key key, int limit) throws IOException {
-    Optional<HttpBody> found = get(key);
-    if (found.isEmpty()) {
-      return Optional.empty();
-    }
-    try (HttpBody body = found.get()) {
-      byte[] bytes = body.readNBytes((int) Math.min(limit + 1L, Integer.MAX_VALUE));
-      return Optional.of(new Tagged(bytes, body.etag()));
-    }
-  }
-
-  @Override
-  public Optional<InputStream> open(Key key) throws IOException {
-    return get(key).map(InputStream.class::cast);
+    Optional<Download> found = requests.send("GET", key, ByteRange.ALL, reply -> whole(key, reply));
+    return found.isEmpty() ? Optional.empty() : Optional.of(found.get().tagged(limit));
   }
 
   @Override
   public Optional<InputStream> openRange(Key key, long offset, long length) throws IOException {
     ByteRange range = new ByteRange(offset, length);
-    Map<String, String> headers = new HashMap<>(headers(key));
-    headers.put("Range", range.header());
-    return requests.send("GET", key, headers, reply -> part(key, range, reply));
+    return requests.send("GET", key, range, reply -> part(key, range, reply));
+  }
+
+  @Override
+  public Optional<InputStream> open(Key key) throws IOException {
+    return requests.send(
+        "GET", key, ByteRange.ALL, reply -> whole(key, reply).map(InputStream.class::cast));
+  }
+
+  private Optional<Download> whole(Key key, HttpURLConnection reply) throws IOException {
+    Optional<InputStream> file = isThere(key, reply) ? ErrorPages.fileIn(reply) : Optional.empty();
+    return file.map(in -> download(key, ByteRange.ALL, reply.getContentLengthLong(), reply, in));
   }
 
   private Optional<InputStream> part(Key key, ByteRange range, HttpURLConnection reply)
       throws IOException {
     int status = reply.getResponseCode();
     if (status == 416) {
-      // The range may lie past the end of the page that stands in for a missing file.
+      // The range may lie past the end of an error page, and not of the file.
       HttpRequests.discard(reply);
       return stat(key).map(found -> InputStream.nullInputStream());
     }
     if (status != 206) {
       // A host that ignores ranges sends the whole file.
-      Optional<HttpBody> whole = body(key, reply);
+      Optional<Download> whole = whole(key, reply);
       return whole.isEmpty() ? Optional.empty() : Optional.of(range.of(whole.get()));
     }
     requireUncompressed(key, reply);
-    // Only the start of a file tells it from such a page.
-    if (HttpBody.claimsHtml(reply) && stat(key).isEmpty()) {
+    // Only the start of a file tells it from an error page.
+    if (ErrorPages.claimsHtml(reply) && stat(key).isEmpty()) {
       HttpRequests.discard(reply);
       return Optional.empty();
     }
+    Matcher sent = CONTENT_RANGE.matcher(String.valueOf(reply.getHeaderField("Content-Range")));
+    if (!sent.matches() || Long.parseLong(sent.group(1)) != range.offset()) {
+      reply.disconnect();
+      throw requests.failure(
+          key, "the server sent another range than was asked for", "Tell the site's owner.");
+    }
+    long end =
+        sent.group(3) != null ? Long.parseLong(sent.group(3)) : Long.parseLong(sent.group(2)) + 1;
+    long size = Math.min(range.length(), end - range.offset());
     return Optional.of(
-        new ByteRange(0, range.length()).of(HttpBody.ofRange(requests, key, range, reply)));
+        download(key, range, size, reply, Download.ofLength(size, reply.getInputStream())));
+  }
+
+  /** {@code size} is how many bytes of the range the file has, or -1 if that is unknown. */
+  private Download download(
+      Key key, ByteRange range, long size, HttpURLConnection reply, InputStream in) {
+    AtomicInteger resumes = new AtomicInteger();
+    return new Download(
+        root + key,
+        range,
+        new Part(in, reply.getHeaderField("ETag")),
+        left ->
+            resumes.incrementAndGet() > Download.RESUMES
+                ? Optional.empty()
+                : requests.send(
+                    "GET", key, left, next -> rest(left.offset(), range.offset() + size, next)));
+  }
+
+  private static Optional<Part> rest(long from, long end, HttpURLConnection reply)
+      throws IOException {
+    if (reply.getResponseCode() != 206
+        || !String.valueOf(reply.getHeaderField("Content-Range"))
+            .startsWith("bytes " + from + "-")) {
+      reply.disconnect();
+      return Optional.empty();
+    }
+    InputStream in = Download.ofLength(end - from, reply.getInputStream());
+    return Optional.of(new Part(in, reply.getHeaderField("ETag")));
   }
 
   private void requireUncompressed(Key key, HttpURLConnection reply) throws StoreException {
@@ -109,44 +148,26 @@ final class HttpStore implements Store {
     }
   }
 
-  private Optional<HttpBody> get(Key key) throws IOException {
-    return requests.send("GET", key, headers(key), reply -> body(key, reply));
-  }
-
-  private Optional<HttpBody> body(Key key, HttpURLConnection reply) throws IOException {
-    return isThere(key, reply) ? HttpBody.of(requests, key, reply) : Optional.empty();
-  }
-
   @Override
   public Optional<Entry> stat(Key key) throws IOException {
-    Optional<HttpURLConnection> head =
-        requests.send(
-            "HEAD",
-            key,
-            headers(key),
-            reply -> {
-              HttpRequests.discard(reply);
-              boolean unsupported =
-                  reply.getResponseCode() == 405 || reply.getResponseCode() == 501;
-              return Optional.of(reply).filter(unused -> !unsupported);
-            });
-    if (head.isPresent() && !isThere(key, head.get())) {
+    HttpURLConnection head = requests.send("HEAD", key, ByteRange.ALL, reply -> reply);
+    HttpRequests.discard(head);
+    boolean supportsHead = head.getResponseCode() != 405 && head.getResponseCode() != 501;
+    if (supportsHead && !isThere(key, head)) {
       return Optional.empty();
     }
-    if (head.isPresent()
-        && !HttpBody.claimsHtml(head.get())
-        && head.get().getContentLengthLong() > 0) {
-      return Optional.of(entry(key, head.get().getContentLengthLong(), head.get()));
+    if (supportsHead && !ErrorPages.claimsHtml(head) && head.getContentLengthLong() > 0) {
+      return Optional.of(entry(key, head.getContentLengthLong(), head));
     }
-    return requests.send("GET", key, headers(key), reply -> measure(key, reply));
+    return requests.send("GET", key, ByteRange.ALL, reply -> measure(key, reply));
   }
 
   private Optional<Entry> measure(Key key, HttpURLConnection reply) throws IOException {
-    Optional<HttpBody> found = body(key, reply);
+    Optional<Download> found = whole(key, reply);
     if (found.isEmpty()) {
       return Optional.empty();
     }
-    try (HttpBody body = found.get()) {
+    try (Download body = found.get()) {
       long size = reply.getContentLengthLong();
       return Optional.of(
           entry(key, size >= 0 ? size : body.transferTo(OutputStream.nullOutputStream()), reply));
@@ -155,13 +176,6 @@ final class HttpStore implements Store {
 
   private static Entry entry(Key key, long size, HttpURLConnection reply) {
     return new Entry(key, size, Instant.ofEpochMilli(reply.getLastModified()));
-  }
-
-  /** Asks caches on the way to check what can change. */
-  private static Map<String, String> headers(Key key) {
-    return "no-store".equals(ObjectHeaders.cacheControl(key))
-        ? Map.of("Cache-Control", "no-cache")
-        : Map.of();
   }
 
   private boolean isThere(Key key, HttpURLConnection reply) throws IOException {

@@ -3,6 +3,7 @@ package dev.fdl.stores;
 import dev.fdl.store.StoreException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InterruptedIOException;
 import java.net.HttpURLConnection;
 import java.net.Proxy;
 import java.net.URL;
@@ -13,7 +14,9 @@ import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateFactory;
+import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import javax.net.ssl.HttpsURLConnection;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSocketFactory;
@@ -36,7 +39,7 @@ final class Network {
     this.authorities = variables.first("FDL_CA_BUNDLE").or(() -> otherBundle);
   }
 
-  /** Throws what {@link #open} would over the settings. */
+  /** Throws if the proxy or the authorities that are set for this address are unusable. */
   void check(URL url) throws StoreException {
     proxies.of(url);
     if (url.getProtocol().equals("https") && authorities.isPresent()) {
@@ -59,6 +62,16 @@ final class Network {
       secure.setSSLSocketFactory(sockets(authorities.get()));
     }
     return request;
+  }
+
+  /** Waits before another attempt. */
+  static void pause(Duration time) throws InterruptedIOException {
+    try {
+      TimeUnit.NANOSECONDS.sleep(time.toNanos());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException("Interrupted");
+    }
   }
 
   /** Words for an error about this address: which proxy it went through, if any. */

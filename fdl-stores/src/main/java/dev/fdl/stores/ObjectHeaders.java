@@ -16,8 +16,13 @@ final class ObjectHeaders {
 
   private ObjectHeaders() {}
 
+  /** Whether the file changes in place, so that no cache may answer for it. */
+  static boolean moves(Key key) {
+    return MOVES.matcher(key.path()).matches();
+  }
+
   static @Nullable String cacheControl(Key key) {
-    if (MOVES.matcher(key.path()).matches()) {
+    if (moves(key)) {
       return "no-store";
     }
     if (PAGE.matcher(key.path()).matches()) {

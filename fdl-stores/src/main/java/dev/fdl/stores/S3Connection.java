@@ -16,7 +16,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AnonymousCredentialsProvider;
@@ -38,7 +37,8 @@ import software.amazon.awssdk.services.s3.S3ClientBuilder;
 final class S3Connection implements Closeable {
   private static final int ATTEMPTS = 6;
 
-  // A store that refuses a larger body unread drops the connection, and its reason with it.
+  // Larger bodies wait for the store's go-ahead. A store that refuses one halfway drops the
+  // connection, and its reason is lost.
   private static final long ASK_BEFORE_SENDING = 4096;
 
   private final S3Location location;
@@ -56,6 +56,7 @@ final class S3Connection implements Closeable {
     T send(S3Client s3) throws IOException;
   }
 
+  /** A reply's {@code Date} header, and when it arrived. */
   private record Reading(String date, long nanoTime) {}
 
   S3Connection(S3Location location, S3Settings settings, Duration stall) throws StoreException {
@@ -106,7 +107,7 @@ final class S3Connection implements Closeable {
       } else if (moved.isPresent()) {
         region = moved.get();
       } else if (unsigned && !bucketSeen && Set.of(401, 403).contains(S3Failures.status(failure))) {
-        // The bucket is not public, so the machine's role is worth the wait.
+        // The bucket is private, so wait for the machine's role however long it takes.
         settings.credentials().require();
       } else if (S3Failures.isWorthRetrying(failure)) {
         budget -= pause(attempt);
@@ -185,7 +186,7 @@ final class S3Connection implements Closeable {
   @Override
   public void close() {
     clients.values().forEach(S3Client::close);
-    http.close();
+
     settings.credentials().close();
   }
 
@@ -202,13 +203,8 @@ final class S3Connection implements Closeable {
   private long pause(int attempt) throws InterruptedIOException {
     long longest = (stall.toNanos() / 200) << attempt;
     long nanos = ThreadLocalRandom.current().nextLong(longest / 2, longest);
-    try {
-      TimeUnit.NANOSECONDS.sleep(nanos);
-      return nanos;
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new InterruptedIOException("Interrupted while waiting for " + host());
-    }
+    Network.pause(Duration.ofNanos(nanos));
+    return nanos;
   }
 
   private S3Client client(String regionName) throws StoreException {

@@ -31,9 +31,9 @@ import software.amazon.awssdk.profiles.ProfileFileSystemSetting;
 import software.amazon.awssdk.utils.SdkAutoCloseable;
 
 /**
- * Who asks S3. The sources are the SDK's, in its order, but the first that is set up is the only
- * one: its failure is an error, with its reason. With none set up, the machine may have a role, and
- * until that is found reads go unsigned.
+ * The keys for S3. The sources are the SDK's, in its order, but the first that is set up is the
+ * only one: its failure is an error, with its reason. With none set up, the machine may have a
+ * role, and until that is found reads go unsigned.
  */
 final class S3Credentials implements AutoCloseable {
   // EC2 answers in a few milliseconds. Elsewhere the SDK waits for seconds.
@@ -174,7 +174,7 @@ final class S3Credentials implements AutoCloseable {
         reasons.add("its answer is not JSON");
         break;
       }
-      // The SDK goes on to list every profile.
+      // Cut off the list of all profiles that the SDK appends.
       String brief =
           said.replaceFirst("(?s): ProfileFile\\(.*", "").strip().replaceFirst("\\.$", "");
       if (reasons.stream().noneMatch(earlier -> earlier.contains(brief))) {

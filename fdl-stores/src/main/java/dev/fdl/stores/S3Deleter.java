@@ -41,7 +41,7 @@ final class S3Deleter {
     return failures;
   }
 
-  /** A parser that changed a line end or trimmed a space would delete some other key. */
+  /** A batch is XML, in which a changed line end or a trimmed space would name some other key. */
   private boolean survivesXml(Key key) {
     String name = location.object(key);
     return name.equals(name.strip()) && name.chars().allMatch(c -> c >= ' ' && c < 0xfffe);

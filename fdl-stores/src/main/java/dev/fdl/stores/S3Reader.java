@@ -1,11 +1,10 @@
 package dev.fdl.stores;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.fdl.store.ByteRange;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store.Entry;
 import dev.fdl.store.Store.Tagged;
+import dev.fdl.stores.Download.Part;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Optional;
@@ -32,73 +31,36 @@ final class S3Reader {
   }
 
   Optional<Tagged> read(Key key, int limit) throws IOException {
-    return find(
-        key,
-        s3 -> {
-          try (ResponseInputStream<GetObjectResponse> in = get(s3, key)) {
-            byte[] bytes = in.readNBytes((int) Math.min(limit + 1L, Integer.MAX_VALUE));
-            // With no ETag, which a proxy can strip, reading works and a swap is refused.
-            return new Tagged(bytes, requireNonNullElse(in.response().eTag(), ""));
-          }
-        });
+    // With no ETag, which a proxy can strip, reading works and a swap is refused.
+    return find(key, s3 -> get(s3, key, ByteRange.ALL).tagged(limit));
   }
 
-  Optional<InputStream> open(Key key) throws IOException {
-    return find(key, s3 -> Part.of(get(s3, key)))
-        .map(whole -> resuming(key, new ByteRange(0, Long.MAX_VALUE), whole));
+  Optional<InputStream> open(Key key, ByteRange range) throws IOException {
+    Download.Source source = part -> find(key, s3 -> get(s3, key, part));
+    return source
+        .open(range)
+        .map(first -> new Download(location.url() + key, range, first, source));
   }
 
-  Optional<InputStream> openRange(Key key, ByteRange range) throws IOException {
-    return part(key, range).map(part -> resuming(key, range, part));
-  }
-
-  /** Bytes of the content that has this ETag, which is empty if the reply had none. */
-  private record Part(InputStream bytes, String etag) {
-    static Part of(ResponseInputStream<GetObjectResponse> reply) {
-      return new Part(reply, requireNonNullElse(reply.response().eTag(), ""));
+  private Part get(S3Client s3, Key key, ByteRange range) throws IOException {
+    try {
+      ResponseInputStream<GetObjectResponse> in =
+          s3.getObject(
+              request ->
+                  request
+                      .bucket(location.bucket())
+                      .key(location.object(key))
+                      .range(range.isAll() ? null : range.header()));
+      // A proxy may drop the range, and the whole object then comes.
+      boolean isAsAsked = range.isAll() || in.response().contentRange() != null;
+      return new Part(isAsAsked ? in : range.of(in), in.response().eTag());
+    } catch (SdkException e) {
+      boolean pastTheEnd = S3Failures.status(e) == 416 && !range.isAll();
+      if (pastTheEnd) {
+        return new Part(InputStream.nullInputStream(), null);
+      }
+      throw e;
     }
-  }
-
-  private InputStream resuming(Key key, ByteRange range, Part first) {
-    return new S3Body(
-        location.url() + key,
-        range,
-        first.bytes(),
-        left -> {
-          // Without a tag, the rest could be that of other content.
-          Optional<Part> rest = first.etag().isEmpty() ? Optional.empty() : part(key, left);
-          if (rest.isPresent() && !rest.get().etag().equals(first.etag())) {
-            rest.get().bytes().close();
-            return Optional.empty();
-          }
-          return rest.map(Part::bytes);
-        });
-  }
-
-  private Optional<Part> part(Key key, ByteRange range) throws IOException {
-    return find(
-        key,
-        s3 -> {
-          try {
-            ResponseInputStream<GetObjectResponse> in =
-                s3.getObject(
-                    request ->
-                        request
-                            .bucket(location.bucket())
-                            .key(location.object(key))
-                            .range(range.header()));
-            // A proxy may drop the range, and the whole object then comes.
-            ByteRange sent =
-                in.response().contentRange() == null ? range : new ByteRange(0, range.length());
-            return new Part(sent.of(in), Part.of(in).etag());
-          } catch (SdkException e) {
-            boolean pastTheEnd = S3Failures.status(e) == 416;
-            if (pastTheEnd) {
-              return new Part(InputStream.nullInputStream(), "");
-            }
-            throw e;
-          }
-        });
   }
 
   Optional<Entry> stat(Key key) throws IOException {
@@ -196,10 +158,6 @@ final class S3Reader {
     } catch (SdkException e) {
       throw connection.explain(e, "list", folder);
     }
-  }
-
-  private ResponseInputStream<GetObjectResponse> get(S3Client s3, Key key) {
-    return s3.getObject(request -> request.bucket(location.bucket()).key(location.object(key)));
   }
 
   private <T> Optional<T> find(Key key, S3Connection.Request<T> request) throws IOException {

@@ -19,7 +19,7 @@ import software.amazon.awssdk.profiles.ProfileFile;
 import software.amazon.awssdk.profiles.ProfileFileSystemSetting;
 
 /**
- * Where S3 is and who asks: the caller's values first, then the SDK's usual sources.
+ * Where S3 is, and the keys for it: the caller's values first, then the SDK's usual sources.
  *
  * @param endpoint empty for AWS itself
  * @param region the one to try first
@@ -61,7 +61,7 @@ record S3Settings(
     ProfileFile profiles = profiles();
     String ownProfile = ProfileFileSystemSetting.AWS_PROFILE.getStringValueOrThrow();
     String profile = first(given, "AWS_PROFILE").orElse(ownProfile);
-    // The SDK would go on to ask the EC2 metadata service; a wrong guess is corrected sooner.
+    // The SDK would ask the EC2 metadata service last. To guess, and let S3 correct it, is faster.
     String region =
         first(given, "AWS_REGION", "AWS_DEFAULT_REGION")
             .or(() -> Optional.ofNullable(System.getProperty("aws.region")))

@@ -47,13 +47,12 @@ final class S3Store implements Store {
 
   @Override
   public Optional<InputStream> open(Key key) throws IOException {
-    return session().reader().open(key);
+    return session().reader().open(key, ByteRange.ALL);
   }
 
   @Override
   public Optional<InputStream> openRange(Key key, long offset, long length) throws IOException {
-    ByteRange range = new ByteRange(offset, length);
-    return session().reader().openRange(key, range);
+    return session().reader().open(key, new ByteRange(offset, length));
   }
 
   @Override
@@ -83,7 +82,7 @@ final class S3Store implements Store {
     return new S3Deleter(location, connection()).delete(keys);
   }
 
-  /** From here on every request is signed, and so are DuckDB's. */
+  /** A write needs keys. Once they are found, reads are signed too, also DuckDB's. */
   @Override
   public void requireWritable() throws StoreException {
     connection().credentials().require();

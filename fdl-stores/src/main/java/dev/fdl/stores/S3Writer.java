@@ -15,19 +15,22 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.CompletedPart;
+import software.amazon.awssdk.services.s3.model.CreateMultipartUploadRequest;
 import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
+import software.amazon.awssdk.services.s3.model.UploadPartRequest;
 
 /** Writes to S3 under a condition, and works out what each reply says of the write. */
 final class S3Writer {
   private static final int MOST_PARTS = 10_000;
 
-  /** Bringing one of these back after a delete does no harm, so they are not looked for first. */
+  /** A swap skips the check that these still exist, since it does no harm to write one anew. */
   private static final Set<String> MAY_COME_BACK =
       Set.of("fdl.json", "refs.json", "history-recent.gz");
 
-  /** A probe's ETag is all zeros, and is meant to be refused. */
+  /** To test that a store honours conditions, fdl sends an ETag of zeros, which must be refused. */
   private static final String PROBE_ETAG = "0+";
 
   private final S3Location location;
@@ -56,7 +59,11 @@ final class S3Writer {
       throw Failures.explain(e);
     }
     if (size > limits.largestPut()) {
-      return writeInParts(key, body, size, expect);
+      try {
+        return writeInParts(key, body, size, expect);
+      } catch (SdkException e) {
+        throw connection.explain(e, "write", key.path());
+      }
     }
     try (BodySlice whole = new BodySlice(body, size, 0, size)) {
       return finish(
@@ -85,8 +92,8 @@ final class S3Writer {
     if (etag.isEmpty()) {
       throw connection.notS3("ETag");
     }
-    // On a missing key, MinIO takes any If-Match as met. The ETags are left for the store to
-    // compare, or a probe could not find out that it ignores conditions.
+    // MinIO takes any If-Match on a missing key as met, so look for the key first. Leave it to the
+    // store to compare the ETags, or the test of whether it honours conditions would always pass.
     Optional<String> before = MAY_COME_BACK.contains(key.path()) ? Optional.of(etag) : etagOf(key);
     if (before.isEmpty()) {
       return new Outcome.Refused();
@@ -161,20 +168,18 @@ final class S3Writer {
   }
 
   private Outcome writeInParts(Key key, Body body, long size, Expect expect) throws IOException {
-    // One look is cheap beside gigabytes sent in vain.
+    // Look first, so that gigabytes are not sent only to be refused.
     if (expect instanceof Expect.Absent && reader.head(key).isPresent()) {
       return new Outcome.Refused();
     }
-    String upload = null;
+    String upload = startUpload(key);
     Outcome outcome = null;
     try {
-      String id = startUpload(key);
-      upload = id;
       List<CompletedPart> parts = new ArrayList<>();
       long partSize = Math.max(limits.partSize(), size / MOST_PARTS + 1);
       for (long at = 0; at < size; at += partSize) {
         try (BodySlice slice = new BodySlice(body, size, at, Math.min(partSize, size - at))) {
-          parts.add(uploadPart(key, id, parts.size() + 1, slice));
+          parts.add(uploadPart(key, upload, parts.size() + 1, slice));
         }
       }
       outcome =
@@ -187,51 +192,42 @@ final class S3Writer {
                               request
                                   .bucket(location.bucket())
                                   .key(location.object(key))
-                                  .uploadId(id)
+                                  .uploadId(upload)
                                   .multipartUpload(whole -> whole.parts(parts))
                                   .ifMatch(ifMatch)
                                   .ifNoneMatch(ifNoneMatch))
                       .eTag());
       return outcome;
-    } catch (SdkException e) {
-      throw connection.explain(e, "write", key.path());
     } finally {
-      if (upload != null && !(outcome instanceof Outcome.Written)) {
+      if (!(outcome instanceof Outcome.Written)) {
         abandon(key, upload);
       }
     }
   }
 
   private String startUpload(Key key) throws IOException {
-    return connection
-        .call(
-            s3 ->
-                s3.createMultipartUpload(
-                    request ->
-                        request
-                            .bucket(location.bucket())
-                            .key(location.object(key))
-                            .cacheControl(ObjectHeaders.cacheControl(key))
-                            .contentType(ObjectHeaders.contentType(key))))
-        .uploadId();
+    CreateMultipartUploadRequest request =
+        CreateMultipartUploadRequest.builder()
+            .bucket(location.bucket())
+            .key(location.object(key))
+            .cacheControl(ObjectHeaders.cacheControl(key))
+            .contentType(ObjectHeaders.contentType(key))
+            .build();
+    return connection.call(s3 -> s3.createMultipartUpload(request)).uploadId();
   }
 
   private CompletedPart uploadPart(Key key, String upload, int number, BodySlice slice)
       throws IOException {
-    String etag =
-        connection
-            .call(
-                s3 ->
-                    s3.uploadPart(
-                        request ->
-                            request
-                                .bucket(location.bucket())
-                                .key(location.object(key))
-                                .uploadId(upload)
-                                .partNumber(number)
-                                .contentMD5(slice.md5()),
-                        slice.content("application/octet-stream")))
-            .eTag();
+    UploadPartRequest request =
+        UploadPartRequest.builder()
+            .bucket(location.bucket())
+            .key(location.object(key))
+            .uploadId(upload)
+            .partNumber(number)
+            .contentMD5(slice.md5())
+            .build();
+    RequestBody content = slice.content("application/octet-stream");
+    String etag = connection.call(s3 -> s3.uploadPart(request, content)).eTag();
     return CompletedPart.builder().partNumber(number).eTag(etag).build();
   }
 

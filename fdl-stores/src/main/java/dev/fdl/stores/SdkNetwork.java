@@ -54,7 +54,8 @@ final class SdkNetwork {
   }
 
   /**
-   * If it streams a request, the JDK drops the body of a 401, which says that a login has expired.
+   * Has the JDK buffer each request. If it streams one, it drops the body of a 401 reply, which is
+   * what says that a login has expired.
    */
   private record Buffering(SdkHttpClient client) implements SdkHttpClient {
     @Override

@@ -8,10 +8,8 @@ import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
@@ -49,7 +47,6 @@ final class WatchedHttpClient implements SdkHttpClient {
   private final Duration stall;
   private final boolean customEndpoint;
   private final Consumer<SdkHttpResponse> observer;
-  private final Map<Duration, SdkHttpClient> clients = new ConcurrentHashMap<>();
 
   /** The request's body was not sent and never will be. */
   static final class NotSent extends IOException {
@@ -74,13 +71,7 @@ final class WatchedHttpClient implements SdkHttpClient {
   }
 
   @Override
-  public void close() {
-    clients.values().forEach(SdkHttpClient::close);
-  }
-
-  private SdkHttpClient client(Duration patience) {
-    return SdkNetwork.client(network, stall.dividedBy(2), patience);
-  }
+  public void close() {}
 
   /**
    * MinIO closes the connection after a 412 without saying so. The JDK would send the next write
@@ -120,9 +111,7 @@ final class WatchedHttpClient implements SdkHttpClient {
           .contentStreamProvider()
           .ifPresent(body -> watched.contentStreamProvider(() -> send(body)));
       request =
-          clients
-              .computeIfAbsent(patience, WatchedHttpClient.this::client)
-              .prepareRequest(watched.build());
+          SdkNetwork.client(network, stall.dividedBy(2), patience).prepareRequest(watched.build());
     }
 
     /** The client asks for the body once it is connected. */
@@ -142,7 +131,7 @@ final class WatchedHttpClient implements SdkHttpClient {
     @Override
     public HttpExecuteResponse call() throws IOException {
       lastProgress = System.nanoTime();
-      // On a thread of its own, since nothing wakes one that is stuck in a TLS write.
+      // The request gets a thread of its own, since nothing wakes one that is stuck in a TLS write.
       FutureTask<HttpExecuteResponse> task = new FutureTask<>(request);
       THREADS.execute(task);
       try {
@@ -173,7 +162,12 @@ final class WatchedHttpClient implements SdkHttpClient {
       }
     }
 
-    /** A request with no body that is still running cannot be stopped: its headers are enough. */
+    /**
+     * Gives the request up.
+     *
+     * @param stoppable false if it may yet reach the store: it is still running, and has no body
+     *     that could be withheld
+     */
     private IOException failed(Throwable cause, boolean stoppable) {
       boolean unsent = state.compareAndSet(State.CONNECTING, State.ABANDONED);
       abort();
@@ -187,7 +181,7 @@ final class WatchedHttpClient implements SdkHttpClient {
       }
       long expected =
           length.filter(text -> text.matches("\\d{1,18}")).map(Long::valueOf).orElse(0L);
-      InputStream body = new Download(response.responseBody().get(), expected);
+      InputStream body = Download.ofLength(expected, response.responseBody().get());
       return HttpExecuteResponse.builder()
           .response(response.httpResponse())
           .responseBody(AbortableInputStream.create(body, this))
