@@ -171,7 +171,7 @@ public final class FdlCatalog implements TableCatalog, SupportsNamespaces {
     if (table.namespace().length == 1
         && version.isPresent()
         && version.get().hasView(table.namespace()[0], table.name())) {
-      throw QueryFailure.of(
+      throw new QueryFailure(
           table + " is a view, written in DuckDB's SQL, which Spark cannot run",
           "Query the tables behind it.");
     }

@@ -47,7 +47,7 @@ public record ColumnType(String name, Kind kind, String duckDb, DataType spark)
           of(type, Kind.TIMESTAMP, DataTypes.TimestampNTZType);
       case TIMESTAMPTZ -> of(type, Kind.TIMESTAMP, DataTypes.TimestampType);
       case VARCHAR, UUID -> of(type, Kind.TEXT, DataTypes.StringType);
-      // A bound may be cut short, and is then no valid JSON.
+      // DuckDB parses its statistics as text, since a minimum that was cut short is no valid JSON.
       case JSON -> new ColumnType(type.duckLake(), Kind.TEXT, "VARCHAR", DataTypes.StringType);
       case BLOB -> of(type, Kind.BLOB, DataTypes.BinaryType);
       default -> unsupported(type);
@@ -62,7 +62,9 @@ public record ColumnType(String name, Kind kind, String duckDb, DataType spark)
     return of(type, Kind.DECIMAL, DataTypes.createDecimalType(precision, scale));
   }
 
-  /** As text it passes analysis wherever it is used, and the scan can say what is wrong. */
+  /**
+   * Poses as text, so that Spark's analysis accepts the query and the scan can name the problem.
+   */
   private static ColumnType unsupported(LakeType type) {
     return of(type, Kind.UNSUPPORTED, DataTypes.StringType);
   }

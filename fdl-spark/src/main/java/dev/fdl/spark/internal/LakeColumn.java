@@ -92,7 +92,7 @@ public record LakeColumn(
 
   /** The failure for a value that the column's Spark type has no room for. */
   public FdlException cannotHold(Object value) {
-    return QueryFailure.of(
+    return new QueryFailure(
         "Column %s (%s) holds %s, which Spark's %s cannot hold"
             .formatted(Text.quote(path), type.name(), value, type.spark().sql()),
         "Leave the column out of the query, or store it as another type.");

@@ -8,20 +8,16 @@ import org.jspecify.annotations.Nullable;
 public final class QueryFailure extends FdlException {
   private static final long serialVersionUID = 1L;
 
-  private QueryFailure(String message, String hint, @Nullable Throwable cause) {
+  public QueryFailure(String message, String hint) {
+    this(message, hint, null);
+  }
+
+  public QueryFailure(String message, String hint, @Nullable Throwable cause) {
     super(message + (message.endsWith(".") ? " " : ". ") + hint, hint, cause);
   }
 
-  public static FdlException of(String message, String hint) {
-    return new QueryFailure(message, hint, null);
-  }
-
-  public static FdlException of(String message, String hint, Throwable cause) {
-    return new QueryFailure(message, hint, cause);
-  }
-
   public static FdlException readOnly() {
-    return of(
+    return new QueryFailure(
         "Spark can only read an fdl repository",
         "To change it, check out a working catalog with fdl, write to that with DuckDB, and commit.");
   }

@@ -45,7 +45,7 @@ final class FileSelector {
       for (int i = 0; i < batch.size(); i++) {
         DataFile file = batch.get(i);
         if (file.encrypted()) {
-          throw QueryFailure.of(
+          throw new QueryFailure(
               table.name() + " is encrypted, and Spark cannot read DuckLake's encrypted files",
               "Read it with DuckDB.");
         }

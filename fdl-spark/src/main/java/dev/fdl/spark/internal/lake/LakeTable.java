@@ -42,7 +42,7 @@ public record LakeTable(
     return List.copyOf(columns);
   }
 
-  /** With its schema's. */
+  /** The table's name, after that of its schema. */
   public String name() {
     return definition.schema() + "." + definition.name();
   }

@@ -15,25 +15,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One version of one repository. */
-public final class LakeVersion {
-  private final Location location;
-  private final Repo repo;
-  private final Version version;
-
-  LakeVersion(Location location, Repo repo, Version version) {
-    this.location = location;
-    this.repo = repo;
-    this.version = version;
-  }
-
-  public Location location() {
-    return location;
-  }
-
-  public Version version() {
-    return version;
-  }
-
+public record LakeVersion(Location location, Repo repo, Version version) {
   /** This version and its ancestors, newest first. */
   public List<LogEntry> history() {
     return QueryFailure.call(() -> repo.log(LogOptions.of(Revision.of(version.id()))));
@@ -61,10 +43,6 @@ public final class LakeVersion {
 
   <T> T ask(OpenViews.Query<T> query) {
     return QueryFailure.call(() -> OpenViews.ask(this, query));
-  }
-
-  LakeView open() {
-    return repo.read(version);
   }
 
   @Override

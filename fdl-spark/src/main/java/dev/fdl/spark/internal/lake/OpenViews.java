@@ -32,7 +32,7 @@ final class OpenViews {
     LakeView lake = OPEN.get(version);
     if (lake == null) {
       closeDownTo(KEPT - 1);
-      lake = version.open();
+      lake = version.repo().read(version.version());
       OPEN.put(version, lake);
     }
     return query.ask(lake);

@@ -25,7 +25,7 @@ public final class VersionFinder {
   private final Location location;
   private final Revision ref;
 
-  /** Spark loads a query's tables one by one, and a branch may move in between. */
+  /** Each query's versions. Spark loads its tables one by one, and a branch may move in between. */
   private final Map<QueryPlanningTracker, Map<String, Optional<LakeVersion>>> pinned =
       Collections.synchronizedMap(new WeakHashMap<>());
 
@@ -43,13 +43,13 @@ public final class VersionFinder {
     for (String option : options.keySet()) {
       // Spark itself reads defaultDatabase.
       if (!known.contains(option) && !option.equals("defaultdatabase")) {
-        throw QueryFailure.of(
+        throw new QueryFailure(
             "Unknown setting " + prefix + option, "Use " + String.join(", ", known) + ".");
       }
     }
     String url = options.getOrDefault("repo", "");
     if (url.isBlank()) {
-      throw QueryFailure.of(
+      throw new QueryFailure(
           "The catalog " + catalog + " names no repository",
           "Set " + prefix + "repo to the repository's folder or URL.");
     }
@@ -74,7 +74,7 @@ public final class VersionFinder {
     return resolve(revision)
         .orElseThrow(
             () ->
-                QueryFailure.of(
+                new QueryFailure(
                     location + " has no version yet",
                     "Check out a working catalog, write to it and commit."));
   }

@@ -73,7 +73,7 @@ final class Conversion {
     return stored;
   }
 
-  /** Booleans and dates too. */
+  /** Reads a number, or a boolean or a date, which Parquet stores as numbers. */
   private static Projection.Field number(LakeColumn column, PrimitiveType stored) {
     LogicalTypeAnnotation annotation = stored.getLogicalTypeAnnotation();
     if (annotation != null

@@ -117,7 +117,8 @@ final class Projection {
     }
     GroupType group = stored.asGroupType();
     Fields fields = fields(column.children(), group);
-    // It takes one field to see which structs are null, and two to mark an old-style list element.
+    // Request spare fields if need be. The reader needs one to see which structs are null, and two
+    // to take a repeated struct for the element of a list in Parquet's old layout.
     int least = group.isRepetition(Type.Repetition.REPEATED) ? 2 : 1;
     for (Type spare : group.getFields()) {
       if (fields.requested().size() < least
@@ -187,7 +188,7 @@ final class Projection {
   }
 
   static FdlException mismatch(LakeColumn column, Type stored) {
-    return QueryFailure.of(
+    return new QueryFailure(
         "Column %s is %s, and Spark cannot read it from a file that has it as %s"
             .formatted(
                 Text.quote(column.path()), column.type().name(), Text.oneLine(stored.toString())),

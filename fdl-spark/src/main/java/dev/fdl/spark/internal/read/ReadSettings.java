@@ -57,7 +57,7 @@ public final class ReadSettings extends JobConf {
     }
 
     @Override
-    @SuppressWarnings("deprecation") // Abstract all the same.
+    @SuppressWarnings("deprecation") // It is deprecated, but abstract.
     public org.apache.parquet.io.api.RecordMaterializer<Void> prepareForRead(
         Configuration settings,
         Map<String, String> metadata,

@@ -20,10 +20,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Turns a condition into Parquet's own filter, which skips row groups and pages of one file. It
- * covers the fields whose stored numbers or bytes are the column's values. Null skips nothing.
+ * covers the fields whose stored numbers or bytes are the column's values. A null filter skips
+ * nothing.
  */
 final class RowGroupFilter {
-  /** Parquet walks a filter by recursion. */
+  /** Parquet walks a filter by recursion, so a long one would overflow the stack. */
   private static final int MAX_PARTS = 64;
 
   private RowGroupFilter() {}

@@ -50,7 +50,7 @@ final class StoredFile {
   private void fetch(long position, byte[] into, int offset, int length) throws IOException {
     try (InputStream in = store.openRange(key, position, length).orElseThrow(this::missing)) {
       if (in.readNBytes(into, offset, length) < length) {
-        throw QueryFailure.of(
+        throw new QueryFailure(
             this + " is damaged: it is shorter than the catalog says",
             "Check the repository with verify, and restore the file from a copy.");
       }
@@ -58,7 +58,7 @@ final class StoredFile {
   }
 
   private FdlException missing() {
-    return QueryFailure.of(
+    return new QueryFailure(
         this + " is missing",
         "If its version has just been pruned, run the query again. Otherwise check the repository"
             + " with verify. Every executor must see a folder at the same path.");

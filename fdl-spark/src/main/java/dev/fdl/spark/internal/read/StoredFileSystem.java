@@ -1,85 +1,34 @@
 package dev.fdl.spark.internal.read;
 
-import dev.fdl.spark.internal.QueryFailure;
-import java.net.URI;
+import org.apache.hadoop.fs.BufferedFSInputStream;
 import org.apache.hadoop.fs.FSDataInputStream;
-import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FileStatus;
-import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.fs.permission.FsPermission;
-import org.apache.hadoop.util.Progressable;
+import org.apache.hadoop.fs.http.HttpFileSystem;
 
 /**
  * Spark's Parquet reader opens files only through Hadoop. This file system holds just the file that
  * its {@link ReadSettings} carry, so no key is ever parsed as a URI and no credential is a setting.
+ * It extends Hadoop's read-only file system only to refuse every change as that does.
  */
-final class StoredFileSystem extends FileSystem {
+final class StoredFileSystem extends HttpFileSystem {
   static final Path FILE = new Path("fdl://repository/file");
+
+  /** Page indexes are read a few bytes at a time. Larger reads bypass this buffer. */
+  private static final int READ_AHEAD = 8 << 10;
 
   private StoredFile file() {
     return ((ReadSettings) getConf()).file();
   }
 
   @Override
-  public URI getUri() {
-    return FILE.getParent().toUri();
-  }
-
-  @Override
   public FSDataInputStream open(Path path, int bufferSize) {
-    return new FSDataInputStream(new StoredStream(file(), statistics));
+    return new FSDataInputStream(
+        new BufferedFSInputStream(new StoredStream(file(), statistics), READ_AHEAD));
   }
 
   @Override
   public FileStatus getFileStatus(Path path) {
     return new FileStatus(file().size(), false, 1, file().size(), 0, FILE);
-  }
-
-  @Override
-  public FileStatus[] listStatus(Path path) {
-    return new FileStatus[] {getFileStatus(path)};
-  }
-
-  @Override
-  public Path getWorkingDirectory() {
-    return FILE.getParent();
-  }
-
-  @Override
-  public void setWorkingDirectory(Path path) {
-    throw QueryFailure.readOnly();
-  }
-
-  @Override
-  public FSDataOutputStream create(
-      Path path,
-      FsPermission permission,
-      boolean overwrite,
-      int bufferSize,
-      short replication,
-      long blockSize,
-      Progressable progress) {
-    throw QueryFailure.readOnly();
-  }
-
-  @Override
-  public FSDataOutputStream append(Path path, int bufferSize, Progressable progress) {
-    throw QueryFailure.readOnly();
-  }
-
-  @Override
-  public boolean rename(Path from, Path to) {
-    throw QueryFailure.readOnly();
-  }
-
-  @Override
-  public boolean delete(Path path, boolean recursive) {
-    throw QueryFailure.readOnly();
-  }
-
-  @Override
-  public boolean mkdirs(Path path, FsPermission permission) {
-    throw QueryFailure.readOnly();
   }
 }

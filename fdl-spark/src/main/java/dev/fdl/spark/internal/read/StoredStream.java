@@ -5,16 +5,11 @@ import java.io.IOException;
 import org.apache.hadoop.fs.FSInputStream;
 import org.apache.hadoop.fs.FileSystem;
 
-/** A stored file as Hadoop reads it. Each large read is one request for just those bytes. */
+/** A stored file as Hadoop reads it. Each read is one request for just those bytes. */
 final class StoredStream extends FSInputStream {
-  /** Page indexes are read a few bytes at a time. */
-  private static final int READ_AHEAD = 8 << 10;
-
   private final StoredFile file;
   private final FileSystem.Statistics statistics;
-  private final byte[] single = new byte[1];
-  private byte[] ahead = new byte[0];
-  private long aheadStart;
+
   private long position;
 
   StoredStream(StoredFile file, FileSystem.Statistics statistics) {
@@ -24,6 +19,7 @@ final class StoredStream extends FSInputStream {
 
   @Override
   public int read() throws IOException {
+    byte[] single = new byte[1];
     return read(single, 0, 1) < 0 ? -1 : single[0] & 0xff;
   }
 
@@ -37,17 +33,7 @@ final class StoredStream extends FSInputStream {
       return -1;
     }
     int count = (int) Math.min(length, left);
-    if (count >= READ_AHEAD) {
-      file.read(position, into, offset, count);
-    } else {
-      if (position < aheadStart || position + count > aheadStart + ahead.length) {
-        byte[] fetched = new byte[(int) Math.min(READ_AHEAD, left)];
-        file.read(position, fetched, 0, fetched.length);
-        ahead = fetched;
-        aheadStart = position;
-      }
-      System.arraycopy(ahead, (int) (position - aheadStart), into, offset, count);
-    }
+    file.read(position, into, offset, count);
     position += count;
     statistics.incrementBytesRead(count);
     return count;

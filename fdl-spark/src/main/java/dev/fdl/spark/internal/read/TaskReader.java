@@ -49,10 +49,10 @@ final class TaskReader implements PartitionReader<ColumnarBatch> {
         return explained;
       }
       if (cause instanceof StoreException store) {
-        return QueryFailure.of(String.valueOf(store.getMessage()), store.hint(), failure);
+        return new QueryFailure(String.valueOf(store.getMessage()), store.hint(), failure);
       }
     }
-    return QueryFailure.of(
+    return new QueryFailure(
         "Spark cannot read " + file + ": " + failure.getMessage(),
         "Check the repository with verify --deep. If it is whole, the file uses a Parquet encoding"
             + " or compression that this Spark lacks.",

@@ -123,7 +123,7 @@ final class ValueVector extends ColumnVector {
     return isNullAt(row) ? null : (byte[]) value(row);
   }
 
-  /** DuckLake has no nested default but null. */
+  /** A nested column that a file lacks is null, since DuckLake allows it no other default. */
   @Override
   public @Nullable ColumnarArray getArray(int row) {
     return null;

@@ -1,5 +1,7 @@
 package dev.fdl.spark.internal.scan;
 
+import static dev.fdl.common.sql.Sql.literal;
+
 import dev.fdl.spark.internal.Condition;
 import dev.fdl.spark.internal.Condition.Operator;
 import dev.fdl.spark.internal.Kind;
@@ -26,7 +28,9 @@ final class Predicates {
     return translate(predicate, true);
   }
 
-  /** The rows for which an expression is true or, if {@code wanted} says so, false. Never null. */
+  /**
+   * The rows for which an expression has the wanted value. SQL's NULL is neither true nor false.
+   */
   private Condition translate(Expression expression, boolean wanted) {
     if (!(expression instanceof Predicate predicate)) {
       return Condition.ANY_ROW;

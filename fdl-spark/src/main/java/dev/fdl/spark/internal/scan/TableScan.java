@@ -49,7 +49,9 @@ final class TableScan implements SupportsReportStatistics, Batch {
             Text.count(selection.total(), "file"));
   }
 
-  /** The size in memory: that of compressed files would have Spark broadcast too much. */
+  /**
+   * Gives the size in memory. By the size of the compressed files, Spark would broadcast too much.
+   */
   @Override
   public Statistics estimateStatistics() {
     long rows = selection.files().stream().mapToLong(FileToRead::rows).sum();
@@ -59,12 +61,14 @@ final class TableScan implements SupportsReportStatistics, Batch {
 
   private record Estimate(OptionalLong sizeInBytes, OptionalLong numRows) implements Statistics {}
 
-  /** DESCRIBE builds a scan of every column for its statistics, but never comes this far. */
+  /**
+   * Unsupported columns fail only here, since DESCRIBE builds a scan of them all but never runs it.
+   */
   @Override
   public Batch toBatch() {
     for (LakeColumn column : columns.stream().flatMap(LakeColumn::flatten).toList()) {
       if (column.kind() == Kind.UNSUPPORTED) {
-        throw QueryFailure.of(
+        throw new QueryFailure(
             "Column %s of %s has the type %s, which Spark cannot hold"
                 .formatted(Text.quote(column.path()), table.name(), column.type().name()),
             "Select the other columns by name, or store this one as another type.");

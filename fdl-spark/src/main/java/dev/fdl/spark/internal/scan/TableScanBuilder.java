@@ -28,7 +28,9 @@ final class TableScanBuilder implements SupportsPushDownRequiredColumns, Support
     columns = LakeColumn.prune(table.columns(), wanted);
   }
 
-  /** Hands all of them back: they skip files and row groups here, but never single rows. */
+  /**
+   * Leaves every predicate for Spark to apply too, since here they skip only files and row groups.
+   */
   @Override
   public Predicate[] pushPredicates(Predicate[] predicates) {
     Predicates translator = new Predicates(table.columns());

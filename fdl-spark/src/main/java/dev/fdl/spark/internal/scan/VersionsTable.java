@@ -40,7 +40,7 @@ public record VersionsTable(Optional<LakeVersion> tip) implements SupportsRead {
     return SCHEMA + "." + NAME;
   }
 
-  /** See {@link DataTable#id}. */
+  /** From 4.1 on, Spark reads a cached table in place of any other that has its name and id. */
   public String id() {
     return tip.map(lake -> lake.version().id().text()).orElse("");
   }
