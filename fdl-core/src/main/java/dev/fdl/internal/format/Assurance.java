@@ -4,8 +4,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * The member by which a record says what its writer made sure of. The next version takes that much
- * on trust, and makes up for the rest.
+ * The member of a record that lists what its writer made sure of. The next version trusts what is
+ * listed, and checks the rest itself.
  */
 public record Assurance(Optional<List<String>> assured) {
   private static final String STATISTICS = "statistics";
@@ -15,7 +15,7 @@ public record Assurance(Optional<List<String>> assured) {
     return version.json().asLenient(Assurance.class);
   }
 
-  /** That of a new version, whose statistics are always corrected. */
+  /** The assurance of a new version, whose statistics are always corrected. */
   public static Assurance ofNew(boolean opens) {
     return new Assurance(Optional.of(opens ? List.of(STATISTICS, OPENS) : List.of(STATISTICS)));
   }

@@ -5,7 +5,7 @@ import dev.fdl.common.json.JsonObject;
 import java.util.LinkedHashMap;
 import java.util.Optional;
 
-/** The members of a record that its commit asked for, and that a rebase must carry along. */
+/** The members of a record that come from its commit's options. A rebase copies them. */
 public record CommitNote(Optional<JsonObject> meta, Optional<Boolean> forgetsSnapshots) {
   public static CommitNote of(CommitOptions options) {
     return new CommitNote(

@@ -67,13 +67,13 @@ public record HistoryFile(
     return new HistoryFile(records, expired, sweep);
   }
 
-  /** A very long record is left to its own file. */
+  /** A record on one line. Empty if it is too long for the index. */
   public static Optional<String> lineOf(VersionRecord record) {
     return Optional.of(record.toJson().replaceAll("\n *", ""))
         .filter(line -> line.length() <= MAX_RECORD);
   }
 
-  /** Holds the newest records that fit the limit. */
+  /** The file's content. If the records exceed the size limit, the oldest are left out. */
   public byte[] toBytes() throws IOException {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try (OutputStream out = new GZIPOutputStream(bytes)) {

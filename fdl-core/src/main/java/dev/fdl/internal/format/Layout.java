@@ -46,7 +46,10 @@ public final class Layout {
 
   private Layout() {}
 
-  /** In the first version's folder, with one more level for each of the others. */
+  /**
+   * The folder for pages that show these versions' values. It lies in the first version's folder,
+   * with one more level for each of the others.
+   */
   public static String pagesFolder(List<VersionId> versions) {
     return VERSIONS
         + versions.get(0)

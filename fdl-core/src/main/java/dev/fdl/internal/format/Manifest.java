@@ -152,7 +152,7 @@ public final class Manifest {
     return text;
   }
 
-  /** As {@link Arrays#binarySearch(int[], int)} answers. */
+  /** The key's line, or {@code -(where it would go) - 1}, as in a binary search of the JDK. */
   private int find(Key key) {
     Name wanted = Name.of(key.path());
     int low = 0;

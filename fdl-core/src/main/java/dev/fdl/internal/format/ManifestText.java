@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
 
 /** Reads and writes the lines of {@code sha256sum}. */
 final class ManifestText {
-  /** After the hash and two spaces. */
+  /** Where a line's key starts: after the hash and two spaces. */
   static final int KEY_OFFSET = 66;
 
   private static final boolean[] HEX = bytesIn("0123456789abcdef");
@@ -47,7 +47,10 @@ final class ManifestText {
         .toArray();
   }
 
-  /** The starts of the lines, if each is valid, needs no escape, and is as {@link #line} has it. */
+  /**
+   * The fast path: the starts of the lines, if each is exactly as {@link #line} writes it and needs
+   * no escape. Otherwise empty.
+   */
   static Optional<int[]> plainLineStarts(byte[] text, String source) {
     IntStream.Builder starts = IntStream.builder().add(0);
     for (int start = 0; start < text.length; ) {
@@ -75,7 +78,8 @@ final class ManifestText {
     for (int i = key; i < text.length; i++) {
       highBits |= text[i];
       if (ENDS_A_NAME[text[i] & 0xFF]) {
-        // Such a part may lead outside the repository, so leave it to the checks in read().
+        // Leave to read() a part that is empty, starts with a dot or has an odd character. It may
+        // lead outside the repository.
 
         if (i == part || text[part] == '.' || (text[i] != '/' && text[i] != '\n')) {
           return -1;

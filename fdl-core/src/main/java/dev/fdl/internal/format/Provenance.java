@@ -33,7 +33,9 @@ public record Provenance(
     public static final Settled NOTHING =
         new Settled(List.of(), List.of(), false, List.of(), List.of());
 
-    /** {@code whole} tells for each such uuid whether it stayed. */
+    /**
+     * Records a merge's choices. {@code whole} tells, by uuid, whether our side's object stayed.
+     */
     public static Settled of(Resolution sides, Map<String, Boolean> whole) {
       return new Settled(
           keysOf(sides.tables(), Resolution.Side.OURS),

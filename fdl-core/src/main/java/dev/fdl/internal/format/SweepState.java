@@ -19,7 +19,7 @@ public record SweepState(Phase phase, String id) {
     SEALED
   }
 
-  /** Stands for the id of an idle state that another tool wrote without one. */
+  /** The id given to an idle state that another tool wrote without one. */
   public static final String UNNAMED = "unnamed";
 
   private record Idle(Optional<VersionId> id) {}

@@ -30,7 +30,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 
-/** The {@link History} of a repository. */
+/** Reads a repository's refs and history for users. It notes damage, and goes on past it. */
 public final class HistoryReader implements History {
   private final Versions versions;
   private final Ancestry ancestry;

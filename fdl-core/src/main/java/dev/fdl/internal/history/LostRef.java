@@ -20,17 +20,17 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /**
- * What a ref that cannot be read may have named.
+ * Guesses which version a lost or damaged ref named.
  *
  * @param candidates the likeliest first
  * @param certain whether it must be the first
  */
 public record LostRef(List<VersionRecord> candidates, boolean certain) {
   /**
-   * Asks {@code refs.json}, which can lag. A later version that no ref reaches may then be the tip,
-   * or that of a branch that was deleted.
+   * Starts from the ref's entry in {@code refs.json}. That can lag, so a later version that no ref
+   * reaches is a candidate too, though it may only be the tip of a deleted branch.
    *
-   * @param records all that can be read
+   * @param records all the records that can be read
    * @param tips the versions of the sound refs
    */
   public static LostRef of(

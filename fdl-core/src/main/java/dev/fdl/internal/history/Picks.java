@@ -70,7 +70,10 @@ public final class Picks {
     return false;
   }
 
-  /** No pick or undo of this version's change lies below these. */
+  /**
+   * The parent of the version that first made this one's change. No pick or undo of that change can
+   * be older, so a search may stop there.
+   */
   private List<VersionId> floorOf(VersionRecord version) throws IOException {
     return find(effectOf(version).origin()).orElse(version).parents().stream().limit(1).toList();
   }
@@ -101,7 +104,10 @@ public final class Picks {
     return once;
   }
 
-  /** Whether the merge of these ancestors has a version's effect already. */
+  /**
+   * Whether the merge of these ancestors already has a version's effect. One of them is enough to
+   * bring a change, but an undo counts only if all have it.
+   */
   private boolean allOf(List<VersionId> ancestors, VersionRecord version) throws IOException {
     int holding = 0;
     for (VersionId ancestor : ancestors) {
@@ -110,7 +116,7 @@ public final class Picks {
     return effectOf(version).undone() ? holding == ancestors.size() : holding > 0;
   }
 
-  /** The picks and undos that stand on one side only. */
+  /** The picks and undos that only this side has, and that were not taken back. */
   public List<VersionRecord> replays(List<VersionId> side, List<VersionId> other)
       throws IOException {
     return standing(side, other).stream()
@@ -204,7 +210,8 @@ public final class Picks {
   }
 
   /**
-   * The undone version, what it merged, and the versions before the undo that had the same effect.
+   * The versions that an undo cancels: the undone version, what that merged, and the versions
+   * before the undo that had the same effect.
    */
   private Set<VersionId> undoneBy(VersionRecord undo, VersionRecord undone, Set<VersionId> older)
       throws IOException {

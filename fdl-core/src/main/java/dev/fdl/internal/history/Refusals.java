@@ -10,7 +10,7 @@ import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.storage.Versions;
 import java.util.List;
 
-/** Why a ref cannot be found, or made to name a version. */
+/** The errors for a ref that cannot be found, or cannot be made to name a version. */
 public final class Refusals {
   private Refusals() {}
 

@@ -64,7 +64,10 @@ public final class Resolver {
     return require(resolveLive(revision));
   }
 
-  /** Fails if the version has expired. A ref's mark is asked for along with its record. */
+  /**
+   * Resolves a revision, and fails if its version has expired. For a ref, it asks for the expiry
+   * mark and the record at once, to save a round trip.
+   */
   public Target resolveLive(Revision revision) throws IOException {
     asksIfLive = true;
     Target target = resolve(revision);
@@ -95,7 +98,7 @@ public final class Resolver {
     return detached(version);
   }
 
-  /** The version of a target, which a branch that is yet to be made lacks. */
+  /** The version of a target. Fails for a default branch that has none yet. */
   public VersionRecord require(Target target) {
     if (target.version().isEmpty()) {
       RefName branch = target.branch().orElse(RefName.MAIN);
@@ -115,7 +118,7 @@ public final class Resolver {
       RefName head = repo.refs().head();
       return at(head, repo.refs().read(head));
     }
-    // No ref may stand in for a whole id.
+    // A whole id comes first, so that a ref with the same name cannot hide it.
     if (VersionId.isValid(text) && versions.find(new VersionId(text)).isPresent()) {
       return detached(versions.get(new VersionId(text)));
     }

@@ -56,8 +56,8 @@ final class ConfigRepair {
   }
 
   /**
-   * By the newest version that reads and has a file: its manifest has the whole key, its catalog
-   * the end of it.
+   * Works out the data folder from the newest readable version that has a file. Its manifest has
+   * the file's whole key, and its catalog the part after the data folder.
    */
   private static Optional<String> dataDir(Versions versions) throws IOException {
     Versions.Listing listing = versions.list();

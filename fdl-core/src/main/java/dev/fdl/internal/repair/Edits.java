@@ -19,8 +19,8 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Changes stored files for a repair: only as they were seen, after keeping a copy, and with a note
- * of each.
+ * Changes stored files for a repair. It keeps a copy of each first, replaces one only if it is
+ * still as it was seen, and notes each step for the report.
  */
 final class Edits {
   private final Store store;

@@ -32,8 +32,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes a manifest again from its catalog. A file keeps the hash that any manifest still has for
- * it, so that a file which is damaged too is still found to be.
+ * Writes a manifest again from its catalog. A data file keeps the hash that any manifest still has
+ * for it, so that verify still notices if that file is damaged too.
  */
 final class ManifestRepair {
   static final Digest NOTHING = Digest.of(new byte[0]);
@@ -52,7 +52,7 @@ final class ManifestRepair {
     this.records = records;
   }
 
-  /** Empty if the catalog is damaged, which nothing can mend. */
+  /** Mends a version's manifest. Empty if the catalog is damaged, which nothing can mend. */
   Optional<Parts> mend(VersionId id, Optional<VersionRecord> record) throws IOException {
     Key catalogKey = Layout.inVersion(id, Layout.CATALOG);
     SeenFile seen = edits.look(Layout.inVersion(id, Layout.MANIFEST));
@@ -98,7 +98,7 @@ final class ManifestRepair {
     return Optional.of(new Parts(catalog.get(), manifest));
   }
 
-  /** The record and the manifest each have the catalog's hash, and either will do. */
+  /** Whether the catalog matches its hash in the record or in the manifest, or neither has one. */
   private static boolean mayBeSound(
       Digest catalog, Optional<VersionRecord> record, @Nullable String inManifest) {
     Optional<String> inRecord = record.map(known -> known.catalog().digest().sha256());
@@ -107,7 +107,10 @@ final class ManifestRepair {
         || (inManifest != null && resembles(inManifest, catalog.sha256()));
   }
 
-  /** Whether a hash is this one, but for damage to its text. Other contents change most digits. */
+  /**
+   * Whether a stored hash is this one, allowing for damage to its text. The hash of other contents
+   * would differ in most digits.
+   */
   private static boolean resembles(String written, String hash) {
     return differences(written, hash) < 32;
   }
@@ -117,7 +120,10 @@ final class ManifestRepair {
     return IntStream.range(0, one.length()).filter(i -> one.charAt(i) != other.charAt(i)).count();
   }
 
-  /** It reads every value, so that DuckDB checks its own checksum of each block. */
+  /**
+   * The files that a catalog names, or empty if it is damaged. It reads every value, so that DuckDB
+   * checks the checksum of each block.
+   */
   private Optional<Set<Key>> filesOf(Key key) throws IOException {
     try (Scratch scratch = Scratch.create();
         InputStream in = repo.store().open(key).orElseGet(InputStream::nullInputStream);

@@ -129,7 +129,7 @@ final class RecordRepair {
     }
   }
 
-  /** What a new record says of parts that need no repair, or that are past it. */
+  /** The digests for a new record whose catalog and manifest are sound, or cannot be mended. */
   private Parts asTheyAre(VersionId id) {
     VersionRecord old = records.get(id);
     if (old != null) {
@@ -219,8 +219,8 @@ final class RecordRepair {
   }
 
   /**
-   * The older version with the number that a child implies or, failing that, whose last snapshot it
-   * continues.
+   * Guesses a lost record's parent: the older version with the number that a child implies or,
+   * failing that, the one whose last snapshot the lost version also has.
    */
   private Optional<VersionRecord> likelyParent(VersionRecord lost) throws IOException {
     Optional<Long> seq =
@@ -243,7 +243,7 @@ final class RecordRepair {
         return Optional.of(older);
       }
     }
-    // Losing its only child leaves a version that nothing names.
+    // If the lost version was its parent's only child, nothing names that parent now.
     List<VersionRecord> orphans =
         candidates.stream().filter(older -> !named.contains(older.id())).toList();
     return orphans.size() == 1 ? Optional.of(orphans.get(0)) : Optional.empty();

@@ -37,7 +37,7 @@ public final class Repair {
     if (!options.dryRun()) {
       Probe.run(repo);
     }
-    // Seen now, since publishing a salvaged version adds to the index.
+    // Read the history index now, to keep a copy from before a salvaged version is added to it.
     SeenFile index = edits.look(Layout.HISTORY);
     SeenFile recentIndex = edits.look(Layout.RECENT_HISTORY);
     mendSweep(repo, edits);
@@ -52,7 +52,7 @@ public final class Repair {
       refs.mendIndex();
     }
     if (!edits.result(undecided).steps().isEmpty()) {
-      // It may hold a record as it was, or call a retired version live.
+      // The index may hold a record from before its repair, or call a retired version live.
       edits.keepCopy(index);
       edits.keepCopy(recentIndex);
       new HistoryIndex(repo).discard();
@@ -61,8 +61,8 @@ public final class Repair {
   }
 
   /**
-   * A sweep whose list is lost cannot be finished. Whatever it had left to delete, the next one
-   * finds.
+   * Resets a sweep that cannot be read, and removes unreadable holds. The next sweep finds whatever
+   * this one had left to delete.
    */
   private static void mendSweep(Storage repo, Edits edits) throws IOException {
     SeenFile sweep = edits.look(Layout.SWEEP);

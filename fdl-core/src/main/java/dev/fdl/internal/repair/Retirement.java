@@ -85,7 +85,10 @@ final class Retirement {
     }
   }
 
-  /** A sweep reads the mark only of a version that has some contents left, so it needs some. */
+  /**
+   * Leaves an empty manifest if there is none. A sweep takes a version for retired only if its
+   * folder has more than the record and the mark.
+   */
   private void leaveManifest(VersionId id) throws IOException {
     Key manifest = Layout.inVersion(id, Layout.MANIFEST);
     if (repo.store().stat(manifest).isEmpty()) {
@@ -105,8 +108,8 @@ final class Retirement {
   }
 
   /**
-   * A branch goes back to its newest version that has a catalog. A tag never names other contents,
-   * so it goes.
+   * Moves a ref off a damaged version. A branch goes back to its newest version that has a catalog.
+   * A tag is deleted, since it must never name other contents.
    */
   private void move(RefName ref, VersionRecord tip) throws IOException, SQLException {
     SeenFile seen = edits.look(ref.key());

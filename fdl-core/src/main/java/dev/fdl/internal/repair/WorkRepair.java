@@ -43,7 +43,10 @@ final class WorkRepair {
     }
   }
 
-  /** A refused push leaves an upload that no ref reaches. */
+  /**
+   * Whether a ref reaches a version. That it is in the store proves nothing, since a refused push
+   * leaves its upload.
+   */
   private static boolean isPublished(Storage repo, VersionId id) throws IOException {
     return new HistoryReader(repo.versions())
         .walk(Integer.MAX_VALUE).stream().anyMatch(version -> version.id().equals(id));

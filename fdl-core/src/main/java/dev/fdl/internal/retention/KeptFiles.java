@@ -24,7 +24,9 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 
-/** The files that kept versions name. Each is held once, however many versions name it. */
+/**
+ * The data files that a sweep must not delete. Each is held once, however many versions name it.
+ */
 final class KeptFiles {
 
   static final Pattern DUCKLAKE_NAME =
@@ -46,7 +48,10 @@ final class KeptFiles {
     this.repo = versions.repo();
   }
 
-  /** Fails if a version cannot be read: its files would look unused. */
+  /**
+   * The files of the versions that stay. Fails if one cannot be read, since its files would look
+   * unused.
+   */
   static KeptFiles read(Versions versions, Collection<VersionId> kept) throws IOException {
     KeptFiles files = new KeptFiles(versions);
     forEach(versions, kept, files::add);
@@ -72,7 +77,7 @@ final class KeptFiles {
     for (Key key : lists) {
       Optional<Store.Tagged> list = files.repo.store().read(key, SweepList.MAX_BYTES);
       try {
-        // One that has just gone may have a successor that the listing missed.
+        // A list that has just been deleted may have been replaced by one that the listing missed.
         files.sparesAll |= list.isEmpty();
         if (list.isPresent()) {
           files.addAll(SweepList.parse(list.get().bytes(), key.path()).files());
@@ -84,7 +89,10 @@ final class KeptFiles {
     return files;
   }
 
-  /** Fails if a version cannot be read: the ones about to expire may be all that is left. */
+  /**
+   * Fails if a version that stays cannot be read, since the versions that are about to expire may
+   * then be the only copies of the data.
+   */
   static void requireReadable(Versions versions, Collection<VersionId> kept) throws IOException {
     forEach(versions, kept, record -> versions.check(record, record.catalog()));
   }
@@ -99,7 +107,7 @@ final class KeptFiles {
           try {
             task.run(record);
           } catch (ExpiredException byAnotherSweep) {
-            // Then it keeps nothing.
+            // An expired version needs no files.
           }
         });
   }
@@ -129,9 +137,11 @@ final class KeptFiles {
   }
 
   /**
-   * What all keys of one file share, since macOS and Windows list one spelling of a folder that has
-   * two. DuckLake never repeats a name. A user's {@code data_0.parquet} may be in every folder, and
-   * one that was erased must not stay for the sake of another.
+   * A text that is the same for every key that may lead to this file. One file can have several
+   * keys, through links or because macOS and Windows ignore case. DuckLake never repeats a name, so
+   * for its files the name is enough. A user's {@code data_0.parquet} may be in every folder, so
+   * its real folder counts too: otherwise one such file would keep all the others from being
+   * deleted.
    */
   private String identity(Key key) {
     String name = SweepList.fold(key.name());
@@ -145,8 +155,9 @@ final class KeptFiles {
   }
 
   /**
-   * The files that none of these versions has in its last snapshot. Only catalogs tell, so as few
-   * are read as will do: for a lake that only grows, just the newest.
+   * The files that only old snapshots need: none of these versions has them in its last snapshot.
+   * Only catalogs tell that, so it reads as few as it can. For a lake that only grows, that is just
+   * the newest.
    */
   Set<Key> pinned(List<VersionId> newestFirst) throws IOException {
     Set<Key> pinned = new HashSet<>(keys);
@@ -162,7 +173,7 @@ final class KeptFiles {
           liveFiles(record).forEach(pinned::remove);
         }
       } catch (ExpiredException byAnotherSweep) {
-        // Then it has nothing live.
+        // An expired version needs no files.
       }
     }
     return pinned;
@@ -170,7 +181,7 @@ final class KeptFiles {
 
   private Set<Key> liveFiles(VersionRecord record) throws IOException {
     if (record.manifest().isPresent() && record.snapshotId().isEmpty()) {
-      // A record that tells of no snapshots has no old ones to look for.
+      // If the record names no snapshot, count all of the version's files as current.
       return versions.files(record);
     }
     Set<Key> live =

@@ -11,10 +11,11 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * A plan, with what it takes to check it again.
+ * What an expire or a prune will remove, with what {@link Sweep} needs to check that again.
  *
  * @param kept the versions that are known to name none of the files
- * @param spentManifests the versions whose manifests lead to no file once the plan is carried out
+ * @param spentManifests the expired versions whose manifests can go, since none of their unused
+ *     files will be left
  */
 record Plan(
     String location,

@@ -56,8 +56,8 @@ public final class Planner {
   private final Map<String, Long> strays = new TreeMap<>();
 
   /**
-   * The files that no kept version names, and that are not in the plan yet. One that must be spared
-   * all the same has no entry.
+   * The files that no kept version names, and that are not in the plan yet. The value is empty for
+   * a file that must be spared all the same.
    */
   private final Map<Key, Optional<Store.Entry>> unused = new HashMap<>();
 
@@ -131,14 +131,14 @@ public final class Planner {
   }
 
   /**
-   * A version that lost its record looks like half an upload, and its files unused. A repair can
-   * still save it.
+   * Fails if a ref reaches a version that has lost its record. That version would look like an
+   * unfinished upload and its files would look unused, though a repair can still save it.
    */
   private void requireNoLostRecord() throws IOException {
     Set<VersionId> unrecorded = new HashSet<>(roots.listing().folders().keySet());
     Stream.of(roots.listing().recorded(), roots.listing().expired(), leaving)
         .forEach(unrecorded::removeAll);
-    // The walk fails on one that a ref reaches.
+    // The walk throws when it reaches such a version.
     new Ancestry(versions).reached(roots.tips(), unrecorded);
   }
 
@@ -185,7 +185,10 @@ public final class Planner {
     }
   }
 
-  /** With an explicit grace period, a name that DuckLake or a transaction gave is proof enough. */
+  /**
+   * Plans to delete old files whose names show that DuckLake or a transaction wrote them. They may
+   * be someone's unpushed work, so this needs a grace period that the user gave.
+   */
   private void takeStrays() {
     for (Store.Entry file : candidates()) {
       if (isWrittenForALake(file) && roots.isGivenUp(file)) {
@@ -196,8 +199,9 @@ public final class Planner {
   }
 
   /**
-   * Only a manifest proves that a file was an expired version's, and not unpushed work or the
-   * user's own. So it stays for as long as one of its unused files does.
+   * Plans to delete the old files that expired versions name. Only a manifest proves that a file
+   * was such a version's, and is not unpushed work or the user's own. So a manifest stays for as
+   * long as one of its unused files does.
    */
   private void takeThoseOfExpiredVersions() throws IOException {
     Set<Key> proven = ConcurrentHashMap.newKeySet();
@@ -236,7 +240,7 @@ public final class Planner {
     }
   }
 
-  /** Another tool's version may have no manifest, and then its catalog tells. */
+  /** The unused files that an expired version names, by its manifest or else its catalog. */
   private List<Key> unusedIn(VersionId id) throws IOException {
     try {
       return versions.files(versions.get(id)).stream().filter(unused::containsKey).toList();

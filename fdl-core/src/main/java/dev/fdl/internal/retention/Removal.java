@@ -25,7 +25,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 
-/** Expires and deletes, and keeps count. Each step is safe to repeat. */
+/** Makes the changes of a sweep, and counts them. Each step is safe to repeat. */
 final class Removal {
   /** One request on S3, and one step of progress. */
   private static final int BATCH = 1000;
@@ -90,7 +90,8 @@ final class Removal {
         "Expiring versions",
         id -> {
           Key key = Layout.inVersion(id, Layout.EXPIRED);
-          // This discards a retired version, which is on a list only if it was named.
+          // A repair's mark is replaced, which lets the version's files go. A retired version is on
+          // a sweep's list only if the user named it.
           if (!repo.put(key, mark) && Retired.isMarked(repo, id)) {
             Requests.write(repo, key, mark, new Store.Expect.Any());
           }
@@ -98,12 +99,12 @@ final class Removal {
     expired.addAll(ids);
   }
 
-  /** These versions must be marked as expired. */
+  /** Deletes the catalogs and pages of versions that are already marked as expired. */
   void deleteCatalogs(Versions.Listing listing, Set<VersionId> ids) throws IOException {
     deleteCounting(catalogs(versions, listing, ids), "Deleting catalogs");
   }
 
-  /** These versions must be marked as expired. */
+  /** Deletes the manifests of versions that are already marked as expired. */
   void deleteManifests(Versions.Listing listing, Set<VersionId> ids) throws IOException {
     deleteCounting(manifests(listing, ids), "Deleting manifests");
   }
@@ -114,7 +115,10 @@ final class Removal {
     }
   }
 
-  /** False if any is left. */
+  /**
+   * Deletes data files, and returns false if any is left. A file that has no size in {@code sizes}
+   * was already gone, and is not counted.
+   */
   boolean deleteFiles(Set<Key> keys, Map<String, Long> sizes) throws IOException {
     List<Key> deleted = delete(keys, "Deleting files");
     for (Key key : deleted) {

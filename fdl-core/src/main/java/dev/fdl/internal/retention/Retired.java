@@ -21,7 +21,10 @@ import java.util.TreeSet;
 final class Retired {
   private Retired() {}
 
-  /** Newest first. It reads only the marks of versions that still hold something. */
+  /**
+   * The retired versions among these, newest first. It reads the marks only of versions that still
+   * hold something.
+   */
   static SortedSet<VersionId> among(
       Storage repo, Versions.Listing listing, Collection<VersionId> ids) throws IOException {
     List<VersionId> possible =
@@ -35,7 +38,7 @@ final class Retired {
     return retired;
   }
 
-  /** A mark that cannot be read may have been a repair's. */
+  /** Whether a version's expiry mark is a repair's. One that cannot be read may have been. */
   static boolean isMarked(Storage repo, VersionId id) throws IOException {
     return repo.store()
         .read(Layout.inVersion(id, Layout.EXPIRED), Json.MAX_BYTES)

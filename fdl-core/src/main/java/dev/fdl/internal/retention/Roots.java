@@ -26,7 +26,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 
 /**
- * What holds versions in place, and which versions there are.
+ * One look at what keeps versions from expiring, and at which versions there are.
  *
  * @param now by the store's clock, from before anything was read
  * @param held the versions that a ref may be about to name
@@ -92,7 +92,10 @@ record Roots(
     }
   }
 
-  /** With no period everything is old, though S3 gives its time only to the second. */
+  /**
+   * A period of zero makes everything old. Comparing times would not, since S3 gives its time only
+   * to the second.
+   */
   private static boolean isOlder(Store.Entry entry, Duration period, Instant now) {
     return period.isZero() || Duration.between(entry.modified(), now).compareTo(period) > 0;
   }
@@ -101,12 +104,18 @@ record Roots(
     return isOlder(entry, options.minimumAge(), now);
   }
 
-  /** Whether something that no version accounts for is old enough to go. */
+  /**
+   * Whether something that no version accounts for may go. That takes a grace period that the user
+   * gave.
+   */
   boolean isGivenUp(Store.Entry stray) {
     return options.grace().isPresent() && isPastGrace(stray);
   }
 
-  /** The lists of the files that unpushed commits need: those that are given up, or the others. */
+  /**
+   * The lists in which working catalogs name the files of their unpushed commits. It returns either
+   * those that are old enough to delete, or those that still count.
+   */
   List<Key> unpushedLists(boolean givenUp) throws IOException {
     List<Key> lists = new ArrayList<>();
     repo.list(

@@ -21,7 +21,10 @@ import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.Supplier;
 
-/** Picks the versions to expire. It is asked for the plan, and again once that is proposed. */
+/**
+ * Picks the versions to expire. It is asked when the plan is made, and again after the sweep has
+ * been proposed.
+ */
 interface Selection {
   /**
    * Versions to expire, by whether a ref reaches them.
@@ -47,7 +50,10 @@ interface Selection {
 
   Picked pick(Versions versions, Roots roots) throws IOException;
 
-  /** Whatever the options do not keep. The index can only tell that there is nothing to expire. */
+  /**
+   * Picks every version that the options do not keep. The history index is trusted only when it
+   * finds nothing to expire; otherwise the records themselves are read.
+   */
   static Selection by(RetentionOptions options) {
     return (versions, roots) -> {
       if (options.keep().isEmpty() && options.since().isEmpty()) {
@@ -58,7 +64,7 @@ interface Selection {
     };
   }
 
-  /** Just these versions, retired ones included. It refuses one that must stay. */
+  /** Picks just these versions, retired ones included. It refuses one that must stay. */
   static Selection of(List<VersionRecord> named) {
     return (versions, roots) -> {
       Picked picked = new Picked();

@@ -50,7 +50,10 @@ public final class Sweep {
 
   private final Set<VersionId> examined;
 
-  /** Whether the second look spared a file, to which an expired manifest must then still lead. */
+  /**
+   * Whether the second look spared a file. The expired versions' manifests must then stay, so that
+   * a later prune can still prove whose file it was.
+   */
   private boolean sparedLate;
 
   private Sweep(Storage repo, Plan plan, boolean withFiles) {
@@ -81,7 +84,7 @@ public final class Sweep {
     }
   }
 
-  /** A prune has to write before it may delete. */
+  /** Explains how to make room on a full disk, since a prune has to write before it deletes. */
   private static IOException fullDisk(Storage repo, SweepPlan plan, IOException cause) {
     Stream<String> files =
         plan.files().entrySet().stream()
@@ -126,7 +129,9 @@ public final class Sweep {
       Set<VersionId> gone = new TreeSet<>(roots.listing().expired());
       gone.removeAll(retired(roots.listing()));
       removal.deleteCatalogs(roots.listing(), gone);
-      // The plan counts on the kept versions' manifests, and another sweep may have taken those.
+      // If another sweep has expired a version that the plan kept, the files that it shared with
+      // these versions are still there, and these manifests may be the only proof of whose they
+      // were.
       if (withFiles && !sparedLate && Collections.disjoint(plan.kept(), gone)) {
         gone.retainAll(plan.spentManifests());
         removal.deleteManifests(roots.listing(), gone);
@@ -141,13 +146,13 @@ public final class Sweep {
     return removal.result(plan.versions());
   }
 
-  /** It need not ask about the versions that this sweep has just marked. */
+  /** The retired versions. Those that this sweep has just marked are not, so it skips them. */
   private Set<VersionId> retired(Versions.Listing listing) throws IOException {
     return Retired.among(
         repo, listing, listing.expired().stream().filter(id -> !removal.hasExpired(id)).toList());
   }
 
-  /** False if it must start over. */
+  /** One attempt at the protocol. Returns false if the sweep must start over. */
   private boolean trySweep() throws IOException {
     Sweeps.Seen seen = sweeps.read();
     if (seen.is(SweepState.Phase.SEALED)) {
@@ -212,7 +217,8 @@ public final class Sweep {
             repo.locate(sealed.state().listKey()), "it lists " + key + ", which is no data file");
       }
     }
-    // A tool that knows no sweeps may have made a ref in the long time that a crash can leave.
+    // A crash can leave a sweep sealed for long, and meanwhile a tool that ignores sweeps may have
+    // made a ref. Spare what the refs name.
     for (VersionId named : new TreeSet<>(Roots.readRefs(repo).values())) {
       if (!earlier.files().isEmpty()) {
         versions.files(versions.get(named)).forEach(earlier.files()::remove);
@@ -236,8 +242,9 @@ public final class Sweep {
   }
 
   /**
-   * Stays sealed while a file is left. Otherwise a publisher could find that file and name it, and
-   * a stalled process that works on the same list delete it afterwards.
+   * Carries out a sealed list, and returns false if a file is left. The sweep then stays sealed.
+   * Otherwise a publisher could name that file, and a stalled process that works on the same list
+   * could delete it afterwards.
    */
   private boolean finish(Sweeps.Seen sealed, SweepList doomed, Map<String, Long> sizes)
       throws IOException {

@@ -29,8 +29,9 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Walks parents. Walks take the greatest id first, which is the newest version unless a writer's
- * clock was wrong; that only makes a walk longer, never its answer different.
+ * Walks the history of versions through their parents. A walk takes the greatest id first. That is
+ * the newest version unless a writer's clock was wrong, which makes a walk longer but never changes
+ * its answer.
  */
 public final class Ancestry {
   private static final int FROM_ONE = 1;
@@ -76,7 +77,7 @@ public final class Ancestry {
     if (++reads == SERIAL_READS) {
       versions.loadIndex();
       if (versions.isCached(id)) {
-        // A gap further on may still call for a listing.
+        // Start counting again: if the index lacks many older records, a listing still helps.
         reads = 0;
         return versions.get(id);
       }
@@ -97,7 +98,7 @@ public final class Ancestry {
     return versions.get(id);
   }
 
-  /** Empty if the record cannot be read, and that does not stop the caller. */
+  /** Reads a record. If it cannot be read, this tells {@code onDamage} and returns nothing. */
   public Optional<VersionRecord> find(VersionId id, OnDamage onDamage) throws IOException {
     Key record = Layout.inVersion(id, Layout.RECORD);
     try {
@@ -150,7 +151,10 @@ public final class Ancestry {
     return expired;
   }
 
-  /** Those of some versions that the tips reach. It walks no further than the last of them. */
+  /**
+   * Returns the versions in {@code among} that the tips reach. The walk stops once it has found
+   * them all, and fails on a record that it cannot read.
+   */
   public Set<VersionId> reached(Collection<VersionId> tips, Set<VersionId> among)
       throws IOException {
     Set<VersionId> seen = new HashSet<>(tips);
@@ -268,7 +272,10 @@ public final class Ancestry {
     return List.copyOf(marks.keySet());
   }
 
-  /** Holds every best common ancestor, and reads little of the history below them. */
+  /**
+   * Returns common ancestors, among them all the best ones, while reading little of the history
+   * below them. In {@code marks} it notes from which of the two each version was reached.
+   */
   private List<VersionId> commonAncestors(
       VersionId one, VersionId other, Map<VersionId, Integer> marks) throws IOException {
     marks.put(one, FROM_ONE);

@@ -22,9 +22,10 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Copies of the versions' records, so that history can be read in bulk. It may be missing, stale or
- * damaged, so it decides no write and no delete, and a failure to write it fails nothing. A commit
- * adds to a small file, which now and then moves into the large one.
+ * Keeps copies of the versions' records in two files, so that history can be read in bulk. The
+ * index may be missing, stale or damaged, so it decides no write and no delete, and a failure to
+ * write it fails nothing. A commit adds to the small file, whose entries now and then move into the
+ * large one.
  */
 public final class HistoryIndex {
   private static final int RECENT_RECORDS = 64;
@@ -68,8 +69,8 @@ public final class HistoryIndex {
   }
 
   /**
-   * Whether a file's list of expired versions is still complete. Each sweep changes {@code
-   * sweep.json} before it expires any.
+   * Whether a file's list of expired versions is still complete. It is if {@code sweep.json} has
+   * not changed since, because each sweep changes that before it expires anything.
    */
   boolean isCurrent(HistoryFile file) throws IOException {
     return !file.sweep().equals(SweepState.UNNAMED)
@@ -150,11 +151,13 @@ public final class HistoryIndex {
         write(Layout.HISTORY, next, new Store.Expect.Any());
       }
     } catch (IOException leftForNextTime) {
-      // As after a commit.
+      // Readers take what the index lacks from the records themselves.
     }
   }
 
-  /** For whatever changes a record, or expires a version outside a sweep. */
+  /**
+   * Deletes the index. Call this after changing a record, or expiring a version outside a sweep.
+   */
   public void discard() {
     repo.tidy(List.of(Layout.HISTORY, Layout.RECENT_HISTORY));
   }

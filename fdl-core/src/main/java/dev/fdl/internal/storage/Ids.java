@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** Makes UUIDv7s. */
+/** Makes the ids of versions, sweeps and the like. They are UUIDv7s, which sort by time. */
 public final class Ids {
   private static final long LAST_MILLI = (1L << 48) - 1;
 

@@ -9,7 +9,6 @@ import dev.fdl.common.threads.Background;
 import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.format.VersionRecord;
-import dev.fdl.internal.history.Resolver;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -19,7 +18,9 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Gives the names that {@link Resolver} turns back into versions. */
+/**
+ * Gives versions the names that users see and can type back, such as {@code v8} and {@code wip@v8}.
+ */
 public final class Names implements VersionNames {
   private final Storage repo;
   private final Ancestry history;
@@ -56,9 +57,10 @@ public final class Names implements VersionNames {
   }
 
   /**
-   * Reads nothing yet.
+   * Reads nothing until a name is asked for.
    *
-   * @param preferred the branch to use where several would do, and that unpushed versions wait for
+   * @param preferred the branch to name a version by if several have it, and on which unpushed
+   *     versions will be published
    */
   public Names(Versions versions, Optional<RefName> preferred) {
     this.repo = versions.repo();
@@ -80,7 +82,7 @@ public final class Names implements VersionNames {
         return bare ? number : branch.get().name() + "@" + number;
       }
     } catch (IOException | FdlException unreadable) {
-      // The id is as true a name, and a command that has done its work must not fail here.
+      // The id names the version too, and a command that has done its work must not fail here.
     }
     return version.id().abbreviated();
   }
@@ -89,7 +91,7 @@ public final class Names implements VersionNames {
   public synchronized String labelOn(String branch, Version version) {
     known.put(version.id(), RefName.branch(branch));
     if (refs == null) {
-      // The push has just read refs.json, which saves two requests.
+      // A push has just read refs.json, and using its names saves two requests.
       repo.lastIndexed()
           .ifPresent(
               listed -> {
@@ -127,7 +129,8 @@ public final class Names implements VersionNames {
         return Optional.of(branch);
       }
     }
-    // An unpushed version goes by the name that it will get, unless another has taken that.
+    // An unpushed version gets the name that it will have once pushed, unless another version
+    // already has that number.
     boolean waits =
         preferred.isPresent()
             && line(preferred.get()).at(version.seq()).isEmpty()

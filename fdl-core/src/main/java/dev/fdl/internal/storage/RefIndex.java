@@ -32,8 +32,9 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps {@code refs.json}, which serves readers that cannot list. It may lag, but it lists a ref
- * that is gone only beside a note of its deletion. So it also shows that a ref was lost.
+ * Keeps {@code refs.json}, the list of refs for readers that cannot list the store. It may lag
+ * behind the refs. But a ref's deletion is noted here before it happens, so a ref that is listed,
+ * is gone and has no such note has been lost.
  */
 public final class RefIndex {
   /** An id that no version has, for a ref whose value is not known. */
@@ -45,11 +46,11 @@ public final class RefIndex {
   private static final Duration LONGEST_DELETION = Duration.ofHours(1);
 
   /**
-   * The stored file.
+   * The content of the file.
    *
    * @param refs maps the path of each ref to a version id
-   * @param deletions those under way, and the last that ended. So the content never repeats across
-   *     a deletion, and a swap that was prepared before one cannot succeed after it.
+   * @param deletions those under way, and the last one that ended. Keeping that one means that the
+   *     content never repeats, so a swap prepared before a deletion cannot succeed after it.
    */
   private record Index(String head, JsonObject refs, Optional<List<Deletion>> deletions) {
     List<Deletion> notes() {
@@ -62,7 +63,7 @@ public final class RefIndex {
     }
   }
 
-  /** It has no ref once it has ended. */
+  /** The note of a deletion. Its ref is taken out when the deletion ends. */
   private record Deletion(VersionId id, Optional<String> ref) {}
 
   /** The default branch and the refs' names. */
@@ -76,8 +77,8 @@ public final class RefIndex {
   }
 
   /**
-   * Reads what the next {@link #update} needs, while the caller waits for something else. The swap
-   * shows if that went stale.
+   * Reads the file for the next {@link #update} while the caller waits for something else. If it
+   * changes in between, the swap is refused and it is read again.
    */
   public void readAhead() {
     try {
@@ -94,7 +95,7 @@ public final class RefIndex {
 
   /**
    * Records that a ref has changed. The change has already happened, so a failure here only leaves
-   * the index behind, with a note.
+   * the index out of date, and tells the user so.
    */
   public void update(RefName ref, Optional<VersionId> from, Optional<VersionId> to) {
     refresh(change(ref, from, to));
@@ -120,7 +121,7 @@ public final class RefIndex {
     return note.id();
   }
 
-  /** As with {@link #update}, a failure only leaves the index behind. */
+  /** Notes that a deletion has ended. A failure only leaves the index out of date. */
   public void endDeletion(VersionId id, RefName ref, VersionId named) {
     Edit removal = change(ref, Optional.of(named), Optional.empty());
     refresh(
@@ -216,7 +217,8 @@ public final class RefIndex {
           return;
         }
       } catch (IOException e) {
-        // A store that limits its rate fails some writers. Go on while others get through.
+        // A store that limits its rate fails some writers. Try again as long as the file keeps
+        // changing, which shows that others are getting through.
         if (stored.unchanged().equals(failedAt)) {
           throw e;
         }
@@ -317,7 +319,10 @@ public final class RefIndex {
     return lost;
   }
 
-  /** With no index, only versions that no ref reaches show that the default branch existed. */
+  /**
+   * Without the index, the only sign that a missing default branch once existed is a version that
+   * no ref reaches.
+   */
   private Optional<RefName> lostWithTheIndex() throws IOException {
     RefName head;
     try {
@@ -355,7 +360,7 @@ public final class RefIndex {
     return listed && repo.store().stat(head.key()).isEmpty() ? Optional.of(head) : Optional.empty();
   }
 
-  /** The default branch if it is lost, for a reader who may be refused any file that is absent. */
+  /** Like {@link #lostHead}, for a reader who may be denied any file that is absent. */
   public Optional<RefName> lostHeadIfVisible() throws IOException {
     return Requests.ifVisible(this::lostHead);
   }

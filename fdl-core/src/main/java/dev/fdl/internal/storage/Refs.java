@@ -51,7 +51,7 @@ public final class Refs {
     }
   }
 
-  /** Reads a ref again, since it may have moved on. */
+  /** Reads a ref again, and tells whether it still names this version. */
   public boolean stillNames(Key ref, VersionId id) throws IOException {
     return read(ref).filter(tip -> tip.id().equals(id)).isPresent();
   }

@@ -98,9 +98,9 @@ public final class Sweeps {
   }
 
   /**
-   * Finds the lists that crashes left behind, and makes sure that no state will ever name them. A
-   * sweep reads the state before it writes its list, so a swap of ours after the listing defeats
-   * any swap of theirs that is still to come.
+   * Returns the lists that crashed sweeps left behind, once it is safe to delete them. A running
+   * sweep may be about to name one, but it read the state before it wrote its list. So swapping the
+   * state after the listing makes that sweep's own swap fail.
    */
   public List<Key> abandonLists() throws IOException {
     List<Key> lists = repo.keys(Layout.SWEEPS);

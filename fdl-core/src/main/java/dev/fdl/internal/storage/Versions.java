@@ -137,7 +137,7 @@ public final class Versions {
     local.put(staged.record().id(), staged);
   }
 
-  /** For a record that the store is known to have. */
+  /** Caches a record that the store is known to have. */
   public void remember(VersionRecord record) {
     records.put(record.id(), record);
   }
@@ -169,7 +169,7 @@ public final class Versions {
     }
   }
 
-  /** A version that a ref or a child names, and so must exist. */
+  /** Reads the record of a version that must exist, because a ref or a child names it. */
   public VersionRecord get(VersionId id) throws IOException {
     return find(id).orElseThrow(() -> missing(Layout.inVersion(id, Layout.RECORD)));
   }
@@ -193,12 +193,12 @@ public final class Versions {
     return records.containsKey(id);
   }
 
-  /** For writers: fails if access to the expiry mark is denied. */
+  /** Whether a version has expired. This is for writers, and fails if access is denied. */
   public boolean isExpired(VersionId id) throws IOException {
     return repo.store().stat(Layout.inVersion(id, Layout.EXPIRED)).isPresent();
   }
 
-  /** For readers: a bucket that forbids listing answers "denied" for an absent mark. */
+  /** Whether a version has expired. This is for readers, and takes a denial for an absent mark. */
   public boolean seemsExpired(VersionId id) throws IOException {
     return Requests.unlessDenied(() -> isExpired(id), false);
   }
@@ -214,7 +214,7 @@ public final class Versions {
     return new ExpiredException("Version " + label(version) + " has expired");
   }
 
-  /** For a message. It reads refs, so use one {@link Names} for many versions. */
+  /** Labels a version for a message. It reads refs, so use one {@link Names} for many versions. */
   public String label(Version version) {
     return new Names(this, Optional.empty()).label(version);
   }
@@ -241,7 +241,7 @@ public final class Versions {
     }
   }
 
-  /** Empty if the version was written without one. */
+  /** Reads a version's manifest. Empty if the version was written without one. */
   public Optional<Manifest> manifest(VersionRecord record) throws IOException {
     if (record.manifest().isEmpty()) {
       return Optional.empty();
@@ -254,7 +254,7 @@ public final class Versions {
     if (part.digest().bytes() > Manifest.MAX_BYTES) {
       throw Malformed.file(repo.locate(part.key()), "it is larger than the limit of 1 GB");
     }
-    // The record's size is not trusted with more memory than a large lake needs.
+    // The record may overstate the size, so reserve no more than a large lake needs.
     ByteArrayOutputStream bytes =
         new ByteArrayOutputStream((int) Math.min(part.digest().bytes(), 1 << 25));
     copy(record, part, bytes);
@@ -293,7 +293,7 @@ public final class Versions {
     return new TreeSet<>(beyond);
   }
 
-  /** The size of each of those files, from the catalog. */
+  /** The size of each data and delete file that a version's catalog names. */
   public Map<Key, Long> sizes(VersionRecord record) throws IOException {
     return fromCatalog(record, catalog -> LakeFiles.sizes(catalog, repo.config().dataDir()));
   }

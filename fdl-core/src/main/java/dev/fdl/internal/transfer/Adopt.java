@@ -130,7 +130,7 @@ public final class Adopt {
     return Optional.ofNullable(same);
   }
 
-  /** Each side's clean-up would take the other's files for garbage. */
+  /** Refuses a shared data folder: the lake and the repository would delete each other's files. */
   private static void requireApart(Storage repo, String lakeData) throws IOException {
     String real = LakeData.realFolder(repo);
     if (real.startsWith(lakeData) || lakeData.startsWith(real)) {

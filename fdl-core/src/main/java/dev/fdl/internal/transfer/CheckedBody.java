@@ -13,7 +13,10 @@ import java.util.HexFormat;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.jspecify.annotations.Nullable;
 
-/** A file whose stream throws instead of giving its last bytes, unless they are all as recorded. */
+/**
+ * Checks a file's size and hash while it is copied. If either is wrong, the stream throws instead
+ * of giving its last bytes, so the copy never lands.
+ */
 final class CheckedBody implements Body {
   private final Original original;
   private volatile @Nullable String sha256;
@@ -27,7 +30,7 @@ final class CheckedBody implements Body {
     return original.size();
   }
 
-  /** Reads the file, unless a stream has been read to its end. */
+  /** The file's hash. This reads the whole file, unless a stream already has. */
   String sha256() throws IOException {
     if (sha256 == null) {
       try (InputStream in = open()) {

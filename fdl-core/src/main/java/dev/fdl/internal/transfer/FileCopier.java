@@ -22,7 +22,7 @@ final class FileCopier {
   private final int threads;
   private final AtomicLong bytes = new AtomicLong();
 
-  /** Bounds the temporary space. */
+  /** Limits how many large files are in the temporary folder at once. */
   private final Semaphore largeSpools = new Semaphore(4);
 
   FileCopier(Storage target, int threads) {
@@ -40,7 +40,7 @@ final class FileCopier {
     return bytes.get();
   }
 
-  /** Returns the file's sha256. */
+  /** Copies a file, and returns its sha256. */
   String copy(Original original, Key key) throws IOException {
     CheckedBody checked = new CheckedBody(original);
     if (target.store().folder().isPresent()) {
@@ -56,7 +56,7 @@ final class FileCopier {
     return checked.sha256();
   }
 
-  /** An upload reads its body more than once, which must not mean as many downloads. */
+  /** Downloads a file once to a temporary one, since an upload may read its body several times. */
   private void spool(CheckedBody checked, Key key) throws IOException {
     int permits = checked.size() > LARGE_BYTES ? 1 : 0;
     largeSpools.acquireUninterruptibly(permits);

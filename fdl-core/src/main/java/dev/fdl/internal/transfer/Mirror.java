@@ -74,7 +74,7 @@ public final class Mirror {
       try {
         return new Mirror(versions, plan, repo).run(moved);
       } catch (RefusedException e) {
-        // A refusal would say that nothing was published.
+        // A refusal promises that nothing was published, which is untrue once a ref has moved.
         if (moved.isEmpty()) {
           throw e;
         }
@@ -134,7 +134,10 @@ public final class Mirror {
     return !plan.expired.contains(version.id()) && !listing.expired().contains(version.id());
   }
 
-  /** Looks at new versions and at each ref's, so the work does not grow with the history. */
+  /**
+   * Sends the data files of the new versions and of each ref's. Other versions' files are taken to
+   * be there, so that the work does not grow with the history.
+   */
   private long sendFiles(Set<VersionId> published) throws IOException {
     Set<VersionId> tips = plan.sourceRefs.stream().map(Ref::version).collect(toSet());
     MirrorFiles files = new MirrorFiles(source, target, copier);
@@ -162,8 +165,8 @@ public final class Mirror {
       }
       sendIfThere(version.pythonTables());
     } else if (plan.expired.contains(id) && !listing.recorded().contains(id)) {
-      // With no record it is not a version here yet. One that is may be in use, so only a sweep of
-      // the target may expire it.
+      // Copy the expiry mark only while the target has no record of this version. Once it has one,
+      // the version may be in use there, and only a sweep of the target may expire it.
       if (repo.store().stat(Layout.inVersion(id, Layout.RECORD)).isEmpty()) {
         sendAsItIs(Layout.inVersion(id, Layout.EXPIRED));
       }
@@ -194,7 +197,7 @@ public final class Mirror {
     }
   }
 
-  /** No ref moves until all are there, so one may land before its parent's. */
+  /** Sends the records in any order. That is safe, since no ref moves until all are there. */
   private long sendRecords() throws IOException {
     List<VersionId> absent =
         plan.history.keySet().stream().filter(id -> !listing.recorded().contains(id)).toList();
@@ -217,7 +220,7 @@ public final class Mirror {
   private void finishIndex() throws IOException {
     if (!repo.refs().head().equals(plan.head)) {
       Requests.write(repo, Layout.HEAD, RefFile.headBody(plan.head), new Store.Expect.Any());
-      // It names the default branch too.
+      // The index names the default branch too, so it must be written anew.
       repo.tidy(List.of(Layout.REF_INDEX));
     }
     new RefIndex(repo).rebuild();

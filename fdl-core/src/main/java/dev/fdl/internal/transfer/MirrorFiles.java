@@ -49,7 +49,7 @@ final class MirrorFiles {
     Set<Key> keys = manifest.get().keys();
     keys.remove(version.catalog().key());
     for (Key key : keys) {
-      // Otherwise a manifest could have us write one of the target's refs.
+      // Without this check, a manifest could make the mirror write one of the target's refs.
       if (!key.path().startsWith(source.repo().config().dataDir())) {
         throw Malformed.file(
             source.repo().locate(version.manifest().orElseThrow().key()),
@@ -66,9 +66,9 @@ final class MirrorFiles {
   }
 
   /**
-   * Returns how many were sent.
+   * Sends the wanted files, and returns how many were sent.
    *
-   * @param published versions that the target's refs name, whose files need no second look
+   * @param published versions that the target's refs name, whose files need not be hashed again
    */
   long send(Collection<VersionRecord> published) throws IOException {
     Storage repo = target.repo();
@@ -107,7 +107,7 @@ final class MirrorFiles {
         }
       }
     } catch (DamageException | ExpiredException vouchesForNothing) {
-      // Then its files are hashed.
+      // A version that cannot be read vouches for no file, so its files are hashed.
     }
   }
 

@@ -33,7 +33,10 @@ final class MirrorPlan {
   /** All that the source's refs reach, parents first. */
   final Map<VersionId, VersionRecord> history = new LinkedHashMap<>();
 
-  /** The default branch comes first, since a publish need not check the files that it keeps. */
+  /**
+   * The refs to make or move. The default branch comes first, since publishing the others then
+   * skips the check of the files that it names.
+   */
   final List<Update> updates = new ArrayList<>();
 
   final RefName head;
@@ -58,7 +61,10 @@ final class MirrorPlan {
     expired = walker.expired(records);
   }
 
-  /** Where the source cannot be listed, only the default branch's absence proves a loss. */
+  /**
+   * Finds a ref that the source has lost. If it cannot be listed, only the loss of the default
+   * branch can be proved.
+   */
   private Optional<RefName> lostRef() throws IOException {
     if (source.refs().canList()) {
       List<Key> present = sourceRefs.stream().map(ref -> RefName.of(ref).key()).toList();
@@ -131,7 +137,9 @@ final class MirrorPlan {
     }
   }
 
-  /** A repository need not have an id. Then a shared version has to show that they are one. */
+  /**
+   * Refuses a target that is another repository. If either has no id, they must share a version.
+   */
   private void requireRelated(Versions target) throws IOException {
     Config ours = source.config();
     Config theirs = target.repo().config();

@@ -55,7 +55,7 @@ final class RepositoryTip implements LakeSource {
     return LakeData.realFolder(repo);
   }
 
-  /** Another's catalog must not make fdl copy a file from outside that repository. */
+  /** Finds a file only inside the repository, so its catalog cannot make fdl copy any other. */
   @Override
   public Optional<Original> find(Relocation.Move move) throws IOException {
     String path =

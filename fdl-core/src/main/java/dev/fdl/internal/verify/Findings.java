@@ -23,7 +23,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 
-/** Collects faults. A set of versions is a bit set, since a lost folder can affect all of them. */
+/**
+ * Collects what verify finds. The versions that a fault affects are kept as a bit set, since a lost
+ * folder can affect all of them.
+ */
 final class Findings {
   private record Fault(String path, String problem, boolean endsWithExpiry) {}
 

@@ -64,7 +64,7 @@ final class HistoryCheck {
     checkCycles();
   }
 
-  /** Those that could be read, oldest first. */
+  /** The records that could be read, oldest first. */
   Collection<VersionRecord> records() {
     return records.values();
   }

@@ -23,7 +23,7 @@ final class StatisticsCheck {
    */
   static void run(Versions versions, HistoryCheck history, Findings findings) throws IOException {
 
-    // A lost file would leave true statistics unproved.
+    // Skip damaged versions: with a file lost, even true statistics cannot be proved.
     Set<VersionId> damaged = findings.affected();
     try (StatisticsAudit audit = new StatisticsAudit(versions)) {
       for (VersionRecord version : history.records()) {

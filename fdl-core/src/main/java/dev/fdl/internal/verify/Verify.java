@@ -90,8 +90,9 @@ public final class Verify {
     Set<VersionId> reached = history.reached();
     List<VerifyResult.Finding> damage = new ArrayList<>();
     for (VerifyResult.Finding finding : findings.byPath()) {
-      // A prune reads the record, catalog and manifest of every version, reached or not.
-      // But a mirror that was cut short may have copied a record before its parent's.
+      // A fault that affects only versions that no ref reaches is a warning. But a prune reads
+      // every version's record, catalog and manifest, so faults in those are damage. An absent
+      // record is the exception: a mirror that was cut short may have copied its child's first.
       boolean isAbsentRecord =
           finding.path().endsWith("/" + Layout.RECORD) && finding.problem().equals("is missing");
       boolean matters =
@@ -100,7 +101,7 @@ public final class Verify {
               || finding.versions().stream().anyMatch(reached::contains);
       (matters ? damage : warnings).add(finding);
     }
-    // The index may lag, and is no damage. Beside damaged refs it cannot be judged.
+    // An index that lags is no damage. While refs are damaged, it cannot be judged at all.
     List<String> behind = damage.isEmpty() ? new RefIndex(repo).behind() : List.of();
     if (!behind.isEmpty()) {
       String problem =

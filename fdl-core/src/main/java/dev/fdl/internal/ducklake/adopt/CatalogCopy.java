@@ -111,7 +111,9 @@ public final class CatalogCopy {
     }
   }
 
-  /** The copy goes beside the file, so that a relative data path still leads to the data. */
+  /**
+   * The hint puts the copy beside the file, so that a relative data path still leads to the data.
+   */
   private FdlException newerStorage(SQLException cause) {
     String path = source.toAbsolutePath().toString();
     return new FdlException(

@@ -21,11 +21,14 @@ import java.util.TreeSet;
  */
 public final class InlinedFlush {
 
-  /** What a drop ends, and a flush reads or adds to. */
+  /** The catalog tables whose rows end when a table is dropped, and that a flush uses. */
   private static final List<String> TABLE_PARTS =
       List.of("table", "column", "partition_info", "sort_info", "data_file", "delete_file");
 
-  /** A reader scans a data file once for each delete file that it has in a snapshot. */
+  /**
+   * Counts the delete files of one data file that overlap in time. A reader scans the data file
+   * once for each, and so would show its rows twice.
+   */
   private static final String OVERLAPPING_DELETES =
       "SELECT count(*) FROM ducklake_delete_file a JOIN ducklake_delete_file b USING (data_file_id)"
           + " WHERE a.delete_file_id <> b.delete_file_id AND a.begin_snapshot <= b.begin_snapshot"
@@ -84,7 +87,7 @@ public final class InlinedFlush {
     }
   }
 
-  /** The tables that have such rows, and that some snapshot still has. */
+  /** The ids of the tables that have inlined rows or deletes, and that some snapshot still has. */
   private static Set<Long> owners(Db catalog, List<String> catalogTables) throws SQLException {
     Set<Long> owners = new TreeSet<>();
     for (String table : catalogTables) {

@@ -108,7 +108,10 @@ public final class Relocation {
     }
   }
 
-  /** A folder for each that files came from, the same at every run. */
+  /**
+   * The path for a file from outside its table's folder. Each folder that such files come from gets
+   * one of its own, the same at every run.
+   */
   private static String added(String from) {
     String folder = from.substring(0, from.lastIndexOf('/') + 1);
     return RelativePaths.inAddedFolder(DigestUtils.sha256Hex(folder).substring(0, 16), from);
