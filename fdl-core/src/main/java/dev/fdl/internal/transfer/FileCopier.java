@@ -15,7 +15,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Copies files into a repository, so that a bad one never lands under its key. Thread-safe. */
-final class FileCopier {
+public final class FileCopier {
   private static final long LARGE_BYTES = 64 << 20;
 
   private final Storage target;
@@ -25,23 +25,24 @@ final class FileCopier {
   /** Limits how many large files are in the temporary folder at once. */
   private final Semaphore largeSpools = new Semaphore(4);
 
-  FileCopier(Storage target, int threads) {
+  public FileCopier(Storage target, int threads) {
     this.target = target;
     this.threads = threads;
   }
 
   /** Runs a step of the copying for many items at once, and shows its progress. */
-  <T> void forEach(Collection<T> items, String step, Parallel.Task<T> task) throws IOException {
+  public <T> void forEach(Collection<T> items, String step, Parallel.Task<T> task)
+      throws IOException {
     Parallel.forEach(items, threads, target.progress(), step, task);
   }
 
   /** How much has been sent. */
-  long bytes() {
+  public long bytes() {
     return bytes.get();
   }
 
   /** Copies a file, and returns its sha256. */
-  String copy(Original original, Key key) throws IOException {
+  public String copy(Original original, Key key) throws IOException {
     CheckedBody checked = new CheckedBody(original);
     if (target.store().folder().isPresent()) {
       target.put(key, checked);
@@ -75,7 +76,7 @@ final class FileCopier {
    * Fails unless the target's file is the same as the original, and returns its sha256. It is never
    * replaced.
    */
-  String requireSame(Original original, Key key) throws IOException {
+  public String requireSame(Original original, Key key) throws IOException {
     String sha256 =
         original.sha256().isPresent()
             ? original.sha256().get()

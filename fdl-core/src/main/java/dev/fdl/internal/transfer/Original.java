@@ -15,14 +15,14 @@ import java.util.Optional;
  * @param name its path or URL
  * @param sha256 empty if none was recorded
  */
-record Original(
+public record Original(
     String name, Requests.Read<Optional<InputStream>> opener, long size, Optional<String> sha256)
     implements Body {
-  static Original in(Storage repo, Key key, long size, Optional<String> sha256) {
+  public static Original in(Storage repo, Key key, long size, Optional<String> sha256) {
     return new Original(repo.locate(key), () -> repo.store().open(key), size, sha256);
   }
 
-  boolean isLocal() {
+  public boolean isLocal() {
     return !name.contains("://");
   }
 
@@ -31,7 +31,7 @@ record Original(
     return opener.run().orElseThrow(() -> missing(name));
   }
 
-  static DamageException missing(String name) {
+  public static DamageException missing(String name) {
     return new DamageException(name + " is missing");
   }
 }

@@ -1,4 +1,4 @@
-/** Brings a whole repository, or a plain DuckLake, into a store. */
+/** Copies files into a repository and checks them on the way, for mirrors and adoptions. */
 @NullMarked
 package dev.fdl.internal.transfer;
 

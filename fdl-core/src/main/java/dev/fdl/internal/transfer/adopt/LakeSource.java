@@ -1,7 +1,8 @@
-package dev.fdl.internal.transfer;
+package dev.fdl.internal.transfer.adopt;
 
 import dev.fdl.internal.ducklake.adopt.CatalogCopy;
 import dev.fdl.internal.ducklake.adopt.Relocation;
+import dev.fdl.internal.transfer.Original;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;

@@ -1,4 +1,4 @@
-package dev.fdl.internal.transfer;
+package dev.fdl.internal.transfer.mirror;
 
 import static java.util.Objects.requireNonNull;
 
@@ -14,6 +14,7 @@ import dev.fdl.internal.storage.OnDamage;
 import dev.fdl.internal.storage.RefIndex;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.storage.Versions;
+import dev.fdl.internal.transfer.Original;
 import dev.fdl.store.Key;
 import java.io.IOException;
 import java.util.ArrayList;

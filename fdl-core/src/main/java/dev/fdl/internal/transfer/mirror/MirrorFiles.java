@@ -1,4 +1,4 @@
-package dev.fdl.internal.transfer;
+package dev.fdl.internal.transfer.mirror;
 
 import static java.util.Objects.requireNonNull;
 
@@ -9,6 +9,8 @@ import dev.fdl.internal.format.Manifest;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.storage.Versions;
+import dev.fdl.internal.transfer.FileCopier;
+import dev.fdl.internal.transfer.Original;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store;
 import java.io.IOException;

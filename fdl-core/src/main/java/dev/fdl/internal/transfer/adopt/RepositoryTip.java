@@ -1,4 +1,4 @@
-package dev.fdl.internal.transfer;
+package dev.fdl.internal.transfer.adopt;
 
 import dev.fdl.FdlException;
 import dev.fdl.common.files.Scratch;
@@ -10,6 +10,7 @@ import dev.fdl.internal.reading.PythonKeys;
 import dev.fdl.internal.storage.Refs;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.storage.Versions;
+import dev.fdl.internal.transfer.Original;
 import dev.fdl.store.Key;
 import java.io.IOException;
 import java.sql.SQLException;

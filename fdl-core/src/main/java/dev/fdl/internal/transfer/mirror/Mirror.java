@@ -1,4 +1,4 @@
-package dev.fdl.internal.transfer;
+package dev.fdl.internal.transfer.mirror;
 
 import static java.util.stream.Collectors.toSet;
 
@@ -23,6 +23,8 @@ import dev.fdl.internal.storage.RefIndex;
 import dev.fdl.internal.storage.Requests;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.storage.Versions;
+import dev.fdl.internal.transfer.FileCopier;
+import dev.fdl.internal.transfer.Original;
 import dev.fdl.store.Body;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store;

@@ -1,4 +1,4 @@
-package dev.fdl.internal.transfer;
+package dev.fdl.internal.transfer.adopt;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
@@ -28,6 +28,8 @@ import dev.fdl.internal.publish.Publish;
 import dev.fdl.internal.storage.Staged;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.storage.Versions;
+import dev.fdl.internal.transfer.FileCopier;
+import dev.fdl.internal.transfer.Original;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store;
 import java.io.IOException;

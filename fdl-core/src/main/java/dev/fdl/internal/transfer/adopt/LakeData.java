@@ -1,4 +1,4 @@
-package dev.fdl.internal.transfer;
+package dev.fdl.internal.transfer.adopt;
 
 import dev.fdl.AdoptOptions;
 import dev.fdl.FdlException;
@@ -8,6 +8,7 @@ import dev.fdl.common.text.WebAddress;
 import dev.fdl.internal.ducklake.adopt.CatalogCopy;
 import dev.fdl.internal.ducklake.adopt.Relocation;
 import dev.fdl.internal.storage.Storage;
+import dev.fdl.internal.transfer.Original;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store;
 import java.io.IOException;
