@@ -1,5 +1,7 @@
 package dev.fdl.cli;
 
+import dev.fdl.cli.base.Fdl;
+import dev.fdl.cli.output.Terminal;
 import dev.fdl.release.Listing;
 import java.util.ArrayList;
 import java.util.List;

@@ -65,7 +65,7 @@ class ClassArchiveTest {
             "picocli.CommandLine app_loader",
             "org.duckdb.DuckDBAppender app_loader",
             "org.sqlite.core.NativeDB app_loader")
-        .contains("s3.model.PutObjectRequest app_loader", "dev.fdl.cli.SqlRunner app_loader");
+        .contains("s3.model.PutObjectRequest app_loader", "dev.fdl.cli.rows.SqlRunner app_loader");
 
     // A heap this large cannot use it, which is no reason to drop it.
     assertThat(cli.withEnv("FDL_JAVA_OPTS", "-Xmx40g").run("--version")).isEqualTo(version);

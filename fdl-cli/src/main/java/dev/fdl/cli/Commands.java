@@ -1,5 +1,34 @@
 package dev.fdl.cli;
 
+import dev.fdl.cli.base.Fdl;
+import dev.fdl.cli.read.BlameCommand;
+import dev.fdl.cli.read.DiffCommand;
+import dev.fdl.cli.read.LogCommand;
+import dev.fdl.cli.read.ServeCommand;
+import dev.fdl.cli.read.ShowCommand;
+import dev.fdl.cli.read.SiteCommand;
+import dev.fdl.cli.read.SqlCommand;
+import dev.fdl.cli.read.UrlCommand;
+import dev.fdl.cli.read.VgiCommand;
+import dev.fdl.cli.upkeep.CompactCommand;
+import dev.fdl.cli.upkeep.ExpireCommand;
+import dev.fdl.cli.upkeep.MirrorCommand;
+import dev.fdl.cli.upkeep.PruneCommand;
+import dev.fdl.cli.upkeep.RepairCommand;
+import dev.fdl.cli.upkeep.VerifyCommand;
+import dev.fdl.cli.write.CheckCommand;
+import dev.fdl.cli.write.CheckoutCommand;
+import dev.fdl.cli.write.CommitCommand;
+import dev.fdl.cli.write.ConflictsCommand;
+import dev.fdl.cli.write.DeclareCommand;
+import dev.fdl.cli.write.InitCommand;
+import dev.fdl.cli.write.MergeCommand;
+import dev.fdl.cli.write.PullCommand;
+import dev.fdl.cli.write.PushCommand;
+import dev.fdl.cli.write.RefCommand;
+import dev.fdl.cli.write.RevertCommand;
+import dev.fdl.cli.write.RunCommand;
+import dev.fdl.cli.write.StatusCommand;
 import java.util.List;
 import picocli.CommandLine;
 

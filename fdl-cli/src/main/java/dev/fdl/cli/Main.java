@@ -1,5 +1,8 @@
 package dev.fdl.cli;
 
+import dev.fdl.cli.base.Exits;
+import dev.fdl.cli.base.Fdl;
+import dev.fdl.cli.output.Terminal;
 import java.util.Map;
 import picocli.CommandLine;
 

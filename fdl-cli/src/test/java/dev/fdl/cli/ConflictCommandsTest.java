@@ -2,6 +2,7 @@ package dev.fdl.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.fdl.cli.base.Exits;
 import dev.fdl.testing.Cli;
 import java.io.IOException;
 import java.nio.file.Files;

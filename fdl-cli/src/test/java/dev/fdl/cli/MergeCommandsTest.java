@@ -2,6 +2,7 @@ package dev.fdl.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.fdl.cli.write.WorkCommand;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;

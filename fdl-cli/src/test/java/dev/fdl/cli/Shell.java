@@ -2,6 +2,7 @@ package dev.fdl.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.fdl.cli.output.Terminal;
 import dev.fdl.testing.Cli;
 import dev.fdl.testing.Duck;
 import java.io.ByteArrayOutputStream;

@@ -8,6 +8,11 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 
 import dev.fdl.Lake;
 import dev.fdl.Repo;
+import dev.fdl.cli.base.Fdl;
+import dev.fdl.cli.input.SqlScript;
+import dev.fdl.cli.output.Terminal;
+import dev.fdl.cli.rows.RowPrinter;
+import dev.fdl.cli.rows.SqlRunner;
 import dev.fdl.common.json.Json;
 import dev.fdl.common.sql.Db;
 import dev.fdl.common.sql.Sql;
@@ -148,12 +153,18 @@ class SqlCommandTest {
   void aCauseThatDuckDbLosesIsFound() throws Exception {
     try (DuckDBConnection duckDb = Databases.duckDb(Map.of("threads", "1"))) {
       RowPrinter interrupting =
-          rows -> {
-            Duck.interrupt(duckDb);
-            while (rows.next()) {}
+          new RowPrinter() {
+            @Override
+            public void begin(List<String> names) {
+              Duck.interrupt(duckDb);
+            }
+
+            @Override
+            public void row(List<? extends String> values) {}
           };
       String query = "SELECT if(i < 3000000, i, error('boom')) FROM range(4000000) t(i)";
-      assertThatThrownBy(() -> SqlRunner.run(duckDb, List.of(query), interrupting))
+      assertThatThrownBy(
+              () -> SqlRunner.run(duckDb, List.of(query), interrupting, /* isJob= */ false))
           .hasMessageStartingWith("Invalid Input Error: boom\n")
           .hasMessageContaining("second run");
     }

@@ -3,6 +3,7 @@ package dev.fdl.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.fdl.cli.output.ProgressLine;
 import dev.fdl.common.json.Json;
 import dev.fdl.testing.Duck;
 import java.io.PrintWriter;

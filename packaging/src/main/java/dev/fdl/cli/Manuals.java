@@ -1,5 +1,7 @@
 package dev.fdl.cli;
 
+import dev.fdl.cli.base.Fdl;
+import dev.fdl.cli.output.Terminal;
 import dev.fdl.common.files.LocalFiles;
 import dev.fdl.packaging.build.Completions;
 import dev.fdl.packaging.build.ManPage;

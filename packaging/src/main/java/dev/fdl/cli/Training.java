@@ -4,6 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.fdl.Repo;
+import dev.fdl.cli.input.SqlScript;
+import dev.fdl.cli.output.Terminal;
+import dev.fdl.cli.rows.CsvPrinter;
+import dev.fdl.cli.rows.SqlRunner;
+import dev.fdl.cli.rows.TablePrinter;
 import dev.fdl.common.files.LocalFiles;
 import dev.fdl.common.sql.Db;
 import dev.fdl.common.sql.Sql;
@@ -114,14 +119,13 @@ final class Training {
   }
 
   private void query(String repo) throws SQLException {
-    // It stops at the missing extension, so a plain DuckDB stands in for the rest.
+    // This fails for want of DuckLake's extension, so the code that prints rows runs on a plain
+    // DuckDB.
     fdl(1, "sql", repo, "FROM t1");
     try (Connection duckDb = new DuckDBDriver().connect("jdbc:duckdb:", new Properties())) {
       List<String> statements = SqlScript.split("CREATE TABLE t AS SELECT 1 AS n; FROM t");
-      SqlCommand command = new SqlCommand();
-      command.fdl = new Fdl(terminal, environment);
-      SqlRunner.run(duckDb, statements, RowPrinter.choose(command, false));
-      SqlRunner.run(duckDb, List.of("FROM t"), RowPrinter.choose(command, true));
+      SqlRunner.run(duckDb, statements, new TablePrinter(terminal), /* isJob= */ false);
+      SqlRunner.run(duckDb, List.of("FROM t"), new CsvPrinter(terminal), /* isJob= */ false);
     }
   }
 
@@ -159,7 +163,7 @@ final class Training {
       try {
         Class.forName(name, false, Training.class.getClassLoader());
       } catch (ClassNotFoundException | LinkageError needsAnOptionalLibrary) {
-        // Then no command loads it either.
+        // No command can load this class either.
       }
     }
   }

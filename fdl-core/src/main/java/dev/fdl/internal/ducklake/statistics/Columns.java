@@ -9,11 +9,11 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** SQL on a catalog's columns, and on the bounds that it keeps as text for them. */
-final class Columns {
+public final class Columns {
   /** By DuckLake's name, the SQL type of each type in use whose values have an order. */
   private final Map<String, String> ordered = new TreeMap<>();
 
-  Columns(Catalog catalog) throws SQLException {
+  public Columns(Catalog catalog) throws SQLException {
     for (String type :
         catalog.list(
             "SELECT DISTINCT column_type FROM ducklake_column WHERE column_type IS NOT NULL",

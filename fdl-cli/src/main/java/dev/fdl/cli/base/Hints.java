@@ -1,0 +1,26 @@
+package dev.fdl.cli.base;
+
+import dev.fdl.common.text.WebAddress;
+import java.util.List;
+import java.util.Optional;
+
+/** Writes parts of the commands that hints suggest. */
+public final class Hints {
+  private Hints() {}
+
+  /** Quotes a word for a POSIX shell, if it needs that. */
+  public static String word(Object value) {
+    String text = value.toString();
+    return text.matches("[A-Za-z0-9_./:@%+=,-]+") ? text : "'" + text.replace("'", "'\\''") + "'";
+  }
+
+  /** A space, the option and its value, or nothing if there is no value. */
+  public static String option(String name, Optional<?> value) {
+    return value.map(given -> " " + name + " " + word(given)).orElse("");
+  }
+
+  /** The command that mends a repository. One on a web server cannot be written, so it has none. */
+  static List<String> repair(String location) {
+    return WebAddress.isWeb(location) ? List.of() : List.of("fdl repair " + word(location));
+  }
+}

@@ -1,0 +1,92 @@
+package dev.fdl.cli.write;
+
+import dev.fdl.OpenMerge;
+import dev.fdl.Repo;
+import dev.fdl.Status;
+import dev.fdl.Version;
+import dev.fdl.VersionId;
+import dev.fdl.VersionNames;
+import dev.fdl.cli.output.ChangeLines;
+import dev.fdl.cli.output.LogLines;
+import dev.fdl.cli.output.Views;
+import dev.fdl.common.json.JsonObject;
+import dev.fdl.common.text.Text;
+import java.util.List;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+
+@Command(
+    name = "status",
+    description = "Show what a working catalog has not committed or pushed.",
+    footer = "  fdl status work.sqlite")
+public final class StatusCommand extends WorkCommand {
+  private record Result(
+      String repository,
+      @Nullable String branch,
+      @Nullable VersionId base,
+      @Nullable VersionId tip,
+      boolean stale,
+      List<VersionId> unpushed,
+      boolean dirty,
+      List<JsonObject> changes,
+      @Nullable OpenMerge merge) {}
+
+  @Override
+  public void run() {
+    try (Repo repo = open()) {
+      Status status = repo.status(work);
+      Result result =
+          new Result(
+              repo.location(),
+              status.branch().orElse(null),
+              status.base().map(Version::id).orElse(null),
+              status.tip().map(Version::id).orElse(null),
+              status.isStale(),
+              Views.ids(status.unpushed()),
+              status.dirty(),
+              Views.changes(status.changes()),
+              status.merge().orElse(null));
+      print(result, describe(status, repo.names(work)));
+    }
+  }
+
+  private static String describe(Status status, VersionNames names) {
+    StringJoiner lines = new StringJoiner("\n");
+    lines.add(
+        status.branch().map(name -> "On branch " + name).orElse("On no branch")
+            + status
+                .base()
+                .map(base -> ", at " + names.label(base))
+                .orElse(", with no version yet"));
+    if (status.isStale()) {
+      lines.add(
+          status
+              .tip()
+              .map(tip -> "The branch has moved on to " + names.label(tip))
+              .orElse("The branch has been deleted"));
+    }
+    for (Version version : status.unpushed()) {
+      lines.add("Not pushed: " + names.label(version) + " " + LogLines.subject(version));
+    }
+    status.merge().map(StatusCommand::describe).ifPresent(lines::add);
+    if (!status.dirty()) {
+      lines.add("Nothing to commit: no change");
+    } else if (status.changes().isEmpty()) {
+      lines.add(
+          status.merge().isPresent()
+              ? "Not committed: only the merge, which changes no table"
+              : "Not committed: only the catalog's snapshots differ");
+    } else {
+      lines.add("Not committed:" + ChangeLines.below(status.changes()));
+    }
+    return lines.toString();
+  }
+
+  private static String describe(OpenMerge merge) {
+    String noun = MergeFlags.Words.of(merge.kind()).noun();
+    String conflicts =
+        merge.conflicts() == 0 ? "no conflict" : Text.count(merge.conflicts(), "conflict");
+    return "A " + noun + " of " + merge.source().abbreviated() + " is open, with " + conflicts;
+  }
+}
