@@ -14,6 +14,7 @@ import dev.fdl.cli.output.Views;
 import dev.fdl.common.errors.Errors;
 import dev.fdl.common.errors.Failures;
 import dev.fdl.common.json.Json;
+import dev.fdl.common.json.JsonObject;
 import dev.fdl.common.sql.Sql;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -74,7 +75,7 @@ public final class Exits {
               + String.join("\n", ConflictLines.of(conflict.conflicts()));
     }
     if (failure instanceof CheckFailedException checks && json) {
-      terminal.result(Json.text(new Views.Checks(checks.failed())));
+      terminal.result(Json.text(JsonObject.of("checks", checks.failed())));
     }
     terminal.note("error: " + message);
     terminal.note("hint: " + failure.hint());

@@ -1,7 +1,6 @@
 package dev.fdl.cli.output;
 
 import dev.fdl.Change;
-import dev.fdl.CheckResult;
 import dev.fdl.Conflict;
 import dev.fdl.LogEntry;
 import dev.fdl.PushResult;
@@ -12,61 +11,49 @@ import dev.fdl.common.json.ChangeJson;
 import dev.fdl.common.json.JsonObject;
 import dev.fdl.lake.Declarations;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** The JSON forms that several commands share. A version is written as its stored record. */
 public final class Views {
-  /** The version that a command made, or null if it had nothing to do. */
-  public record Made(@Nullable Version version) {}
-
-  record Pushed(@Nullable String branch, List<VersionId> published, int rebases) {}
-
-  record Conflicts(List<Clash> conflicts) {}
-
-  record Clash(
-      String table, Conflict.Reason reason, String detail, List<Conflict.Row> rows, long count) {}
-
-  public record Checks(List<CheckResult> checks) {}
-
-  public record Declared(
-      Optional<String> title,
-      Optional<String> description,
-      Optional<String> license,
-      Optional<String> source,
-      boolean allowBreaking,
-      List<Declarations.TableRules> tables,
-      Map<String, String> checks) {}
-
-  private record Marks(List<String> refs, boolean expired) {}
-
   private Views() {}
 
+  /** The version that a command made, which is null if it had nothing to do. */
+  public static JsonObject made(Optional<Version> version) {
+    return JsonObject.of("version", version.orElse(null));
+  }
+
   public static JsonObject entry(LogEntry entry) {
-    return JsonObject.of(entry.version()).with(new Marks(paths(entry.refs()), entry.expired()));
+    return JsonObject.of(entry.version())
+        .with("refs", paths(entry.refs()))
+        .with("expired", entry.expired());
   }
 
-  public static Conflicts conflicts(List<Conflict> conflicts) {
-    return new Conflicts(
-        conflicts.stream()
-            .map(c -> new Clash(c.name(), c.reason(), c.detail(), c.rows(), c.count()))
-            .toList());
+  public static JsonObject conflicts(List<Conflict> conflicts) {
+    return JsonObject.of("conflicts", conflicts.stream().map(Views::conflict).toList());
   }
 
-  public static Declared declared(Declarations all) {
-    return new Declared(
-        all.title(),
-        all.description(),
-        all.license(),
-        all.source(),
-        all.allowsBreaking(),
-        all.tables(),
-        all.checks());
+  private static JsonObject conflict(Conflict conflict) {
+    return JsonObject.of("table", conflict.name())
+        .with("reason", conflict.reason())
+        .with("detail", conflict.detail())
+        .with("rows", conflict.rows())
+        .with("count", conflict.count());
   }
 
-  public static Pushed push(PushResult push) {
-    return new Pushed(push.branch().orElse(null), ids(push.published()), push.rebases());
+  public static JsonObject declared(Declarations all) {
+    return JsonObject.of("title", all.title())
+        .with("description", all.description())
+        .with("license", all.license())
+        .with("source", all.source())
+        .with("allow_breaking", all.allowsBreaking())
+        .with("tables", all.tables())
+        .with("checks", all.checks());
+  }
+
+  public static JsonObject push(PushResult push) {
+    return JsonObject.of("branch", push.branch().orElse(null))
+        .with("published", ids(push.published()))
+        .with("rebases", push.rebases());
   }
 
   public static List<JsonObject> changes(List<Change> changes) {

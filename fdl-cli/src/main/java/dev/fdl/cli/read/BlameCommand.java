@@ -1,11 +1,9 @@
 package dev.fdl.cli.read;
 
-import dev.fdl.Author;
 import dev.fdl.BlameOptions;
 import dev.fdl.CellOrigin;
 import dev.fdl.Repo;
 import dev.fdl.Version;
-import dev.fdl.VersionId;
 import dev.fdl.VersionNames;
 import dev.fdl.cli.base.RepoCommand;
 import dev.fdl.cli.base.RevisionOptions;
@@ -14,13 +12,12 @@ import dev.fdl.cli.output.LogLines;
 import dev.fdl.cli.output.Waits;
 import dev.fdl.cli.rows.JsonPrinter;
 import dev.fdl.cli.rows.TablePrinter;
+import dev.fdl.common.json.JsonObject;
 import dev.fdl.common.text.Text;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -51,33 +48,6 @@ public final class BlameCommand extends RepoCommand {
 
   @Mixin RevisionOptions revision;
 
-  private record Blamed(
-      Map<String, ? extends @Nullable String> key,
-      String column,
-      @Nullable String value,
-      CellOrigin.Kind change,
-      @Nullable String before,
-      VersionId version,
-      String name,
-      Author author,
-      String createdAt,
-      String message) {
-    static Blamed of(CellOrigin cell, VersionNames names) {
-      Version version = cell.version();
-      return new Blamed(
-          cell.key(),
-          cell.column(),
-          cell.value(),
-          cell.kind(),
-          cell.before(),
-          version.id(),
-          names.name(version),
-          version.author(),
-          version.createdAt().toString(),
-          version.message());
-    }
-  }
-
   @Override
   public void run() {
     BlameOptions options = BlameOptions.of(table, condition).withColumn(column);
@@ -86,11 +56,25 @@ public final class BlameCommand extends RepoCommand {
         Stream<CellOrigin> cells = repo.blame(revision.resolve(repo), options)) {
       VersionNames names = repo.names();
       if (json) {
-        JsonPrinter.array(terminal(), cells.map(cell -> Blamed.of(cell, names)));
+        JsonPrinter.array(terminal(), cells.map(cell -> json(cell, names)));
       } else {
         printTable(cells.iterator(), names);
       }
     }
+  }
+
+  private static JsonObject json(CellOrigin cell, VersionNames names) {
+    Version version = cell.version();
+    return JsonObject.of("key", cell.key())
+        .with("column", cell.column())
+        .with("value", cell.value())
+        .with("change", cell.kind())
+        .with("before", cell.before())
+        .with("version", version.id())
+        .with("name", names.name(version))
+        .with("author", version.author())
+        .with("created_at", version.createdAt())
+        .with("message", version.message());
   }
 
   private void printTable(Iterator<CellOrigin> cells, VersionNames names) {

@@ -172,8 +172,6 @@ public final class DiffCommand extends Subcommand {
     }
   }
 
-  private record Redefined(List<JsonObject> definition) {}
-
   /** Equal rows can hide a dropped column, so each change of definition is named too. */
   private void printStat(LakeDiff diff) {
     Map<String, List<Change>> definitions = new LinkedHashMap<>();
@@ -194,7 +192,7 @@ public final class DiffCommand extends Subcommand {
               Terminal.oneLine(counts.table()),
               describe(counts) + (own.isEmpty() ? "" : "; " + ChangeLines.inBrief(own))));
       JsonObject table = JsonObject.of(counts);
-      tables.add(own.isEmpty() ? table : table.with(new Redefined(Views.changes(own))));
+      tables.add(own.isEmpty() ? table : table.with("definition", Views.changes(own)));
     }
     definitions.forEach(
         (subject, changes) ->

@@ -3,6 +3,7 @@ package dev.fdl.cli.read;
 import dev.fdl.Progress;
 import dev.fdl.RepoOptions;
 import dev.fdl.cli.base.Subcommand;
+import dev.fdl.common.json.JsonObject;
 import dev.fdl.serve.LakeServer;
 import dev.fdl.serve.ServeOptions;
 import dev.fdl.store.Store;
@@ -38,8 +39,6 @@ public final class ServeCommand extends Subcommand {
       description = "The address that readers use, behind a proxy.")
   Optional<String> base = Optional.empty();
 
-  private record Result(String url) {}
-
   @Override
   public void run() throws IOException {
     if (port < 0 || port > 65535) {
@@ -55,7 +54,7 @@ public final class ServeCommand extends Subcommand {
         note(
             "Anyone who can reach this port can read the repository. Set FDL_TOKEN to ask for a token.");
       }
-      print(new Result(server.url()), server.url());
+      print(JsonObject.of("url", server.url()), server.url());
       terminal().finish();
       server.join();
     }

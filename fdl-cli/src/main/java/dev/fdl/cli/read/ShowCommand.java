@@ -7,7 +7,6 @@ import dev.fdl.LogEntry;
 import dev.fdl.LogOptions;
 import dev.fdl.Repo;
 import dev.fdl.Revision;
-import dev.fdl.Size;
 import dev.fdl.TableInfo;
 import dev.fdl.Version;
 import dev.fdl.VersionNames;
@@ -19,6 +18,7 @@ import dev.fdl.cli.output.LogLines;
 import dev.fdl.cli.output.Terminal;
 import dev.fdl.cli.output.Views;
 import dev.fdl.common.json.JsonObject;
+import dev.fdl.lake.Declarations;
 import dev.fdl.lake.LakeView;
 import dev.fdl.lake.Named;
 import java.util.ArrayList;
@@ -39,21 +39,6 @@ public final class ShowCommand extends RepoCommand {
 
   @Mixin RevisionOptions revision;
 
-  /** An expired version has no catalog, so its tables are left out. */
-  private record Details(
-      List<JsonObject> changes,
-      Optional<List<TableJson>> tables,
-      Optional<Views.Declared> declarations) {}
-
-  private record TableJson(
-      String schema,
-      String name,
-      Optional<String> comment,
-      long rows,
-      long files,
-      long bytes,
-      List<TableInfo.ColumnInfo> columns) {}
-
   @Override
   public void run() {
     Revision wanted = revision.revision(this, named);
@@ -61,56 +46,53 @@ public final class ShowCommand extends RepoCommand {
       LogEntry entry =
           repo.log(LogOptions.of(Revision.of(repo.resolve(wanted).id())).withLimit(1)).get(0);
       List<Change> changes = repo.changes(entry.version());
-      List<TableInfo> tables = List.of();
-      Optional<List<TableJson>> listed = Optional.empty();
-      Optional<Views.Declared> declared = Optional.empty();
-      if (!entry.expired()) {
-        tables = repo.tables(entry.version());
-        listed = Optional.of(tables.stream().map(ShowCommand::json).toList());
-        try (LakeView lake = repo.read(entry.version())) {
-          declared =
-              Optional.of(lake.declarations())
-                  .filter(any -> !any.toToml().isEmpty())
-                  .map(Views::declared);
-        }
+      JsonObject result = Views.entry(entry).with("changes", Views.changes(changes));
+      String text = describe(entry, repo.names());
+      if (entry.expired()) {
+        // An expired version has no catalog, and so no tables or declarations.
+        print(result, text + changesSection(changes));
+        return;
       }
-      print(
-          Views.entry(entry).with(new Details(Views.changes(changes), listed, declared)),
-          describe(entry, repo.names(), changes, tables, declared));
+      List<TableInfo> tables = repo.tables(entry.version());
+      try (LakeView lake = repo.read(entry.version())) {
+        Declarations declared = lake.declarations();
+        result = result.with("tables", tables.stream().map(ShowCommand::json).toList());
+        print(
+            declared.toToml().isEmpty()
+                ? result
+                : result.with("declarations", Views.declared(declared)),
+            text
+                + aboutSection(declared)
+                + changesSection(changes)
+                + tablesSection(tables, declared));
+      }
     }
   }
 
-  private static List<String> about(Views.Declared declared) {
-    List<String> lines = new ArrayList<>();
+  private static String aboutSection(Declarations declared) {
+    StringJoiner lines = new StringJoiner("\n", "\n\nAbout:\n", "").setEmptyValue("");
     declared.title().ifPresent(title -> lines.add("  Title:    " + Terminal.oneLine(title)));
     declared.license().ifPresent(license -> lines.add("  License:  " + Terminal.oneLine(license)));
     declared.source().ifPresent(source -> lines.add("  Source:   " + Terminal.oneLine(source)));
-    declared
-        .description()
-        .ifPresent(
-            text ->
-                text.strip().lines().forEach(line -> lines.add(("    " + line).stripTrailing())));
-    return lines;
+    declared.description().ifPresent(text -> addIndented(lines, text));
+    return lines.toString();
   }
 
-  private static TableJson json(TableInfo table) {
-    Size size = table.size();
-    return new TableJson(
-        table.schema(),
-        table.name(),
-        table.comment(),
-        size.rows(),
-        size.files(),
-        size.bytes(),
-        table.columns());
+  private static void addIndented(StringJoiner lines, String text) {
+    text.strip().lines().forEach(line -> lines.add(("    " + line).stripTrailing()));
   }
 
-  private static String describe(
-      LogEntry entry,
-      VersionNames names,
-      List<Change> changes,
-      List<TableInfo> tables,
-      Optional<Views.Declared> declared) {
+  private static JsonObject json(TableInfo table) {
+    return JsonObject.of("schema", table.schema())
+        .with("name", table.name())
+        .with("comment", table.comment())
+        .with("rows", table.size().rows())
+        .with("files", table.size().files())
+        .with("bytes", table.size().bytes())
+        .with("columns", table.columns());
+  }
+
+  private static String describe(LogEntry entry, VersionNames names) {
     Version version = entry.version();
     StringJoiner lines = new StringJoiner("\n");
     lines.add((names.name(version) + " " + version.id() + " " + LogLines.marks(entry)).strip());
@@ -123,22 +105,20 @@ public final class ShowCommand extends RepoCommand {
         .meta()
         .forEach((key, value) -> lines.add("Meta:    " + Terminal.oneLine(key + "=" + value)));
     lines.add("");
-    version.message().strip().lines().forEach(line -> lines.add(("    " + line).stripTrailing()));
-    declared
-        .map(ShowCommand::about)
-        .filter(about -> !about.isEmpty())
-        .ifPresent(about -> lines.add("\nAbout:\n" + String.join("\n", about)));
-    if (!changes.isEmpty()) {
-      lines.add("\nChanges:" + ChangeLines.below(changes));
-    }
-    if (!tables.isEmpty()) {
-      lines.add("\nTables:");
-    }
+    addIndented(lines, version.message());
+    return lines.toString();
+  }
+
+  private static String changesSection(List<Change> changes) {
+    return changes.isEmpty() ? "" : "\n\nChanges:" + ChangeLines.below(changes);
+  }
+
+  private static String tablesSection(List<TableInfo> tables, Declarations declared) {
+    StringJoiner lines = new StringJoiner("\n", "\n\nTables:\n", "").setEmptyValue("");
     for (TableInfo table : tables) {
       String name = Terminal.oneLine(table.schema() + "." + table.name());
       String key =
-          declared.stream()
-              .flatMap(all -> all.tables().stream())
+          declared.tables().stream()
               .filter(
                   rules ->
                       !rules.key().isEmpty()

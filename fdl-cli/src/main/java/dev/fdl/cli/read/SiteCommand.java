@@ -1,6 +1,7 @@
 package dev.fdl.cli.read;
 
 import dev.fdl.cli.base.Subcommand;
+import dev.fdl.common.json.JsonObject;
 import dev.fdl.common.text.Text;
 import dev.fdl.serve.Site;
 import dev.fdl.store.Store;
@@ -29,8 +30,6 @@ public final class SiteCommand extends Subcommand {
       description = "Write no rows, statistics or changed cells, and remove those of earlier runs.")
   boolean noRows;
 
-  private record Result(String index, long pages, long written, long removed) {}
-
   @Override
   public void run() throws IOException {
     Site.Result site;
@@ -43,6 +42,11 @@ public final class SiteCommand extends Subcommand {
                 Text.grouped(site.written()),
                 Text.count(site.pages(), "page"),
                 site.removed() == 0 ? "" : ", and removed " + Text.grouped(site.removed())));
-    print(new Result(site.index(), site.pages(), site.written(), site.removed()), site.index());
+    print(
+        JsonObject.of("index", site.index())
+            .with("pages", site.pages())
+            .with("written", site.written())
+            .with("removed", site.removed()),
+        site.index());
   }
 }

@@ -3,9 +3,9 @@ package dev.fdl.cli.read;
 import dev.fdl.AttachOptions;
 import dev.fdl.Attachment;
 import dev.fdl.Repo;
-import dev.fdl.Version;
 import dev.fdl.cli.base.RepoCommand;
 import dev.fdl.cli.base.RevisionOptions;
+import dev.fdl.common.json.JsonObject;
 import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -43,13 +43,6 @@ public final class UrlCommand extends RepoCommand {
       description = "Print SQL that attaches the branch's tip whenever it runs.")
   boolean follow;
 
-  private record Result(
-      String url,
-      String attach,
-      Version version,
-      Optional<String> warning,
-      Optional<String> secret) {}
-
   @Override
   public void run() {
     if (name.equals(Optional.of(""))) {
@@ -64,12 +57,11 @@ public final class UrlCommand extends RepoCommand {
       }
       found.warning().ifPresent(warning -> note("warning: " + warning));
       print(
-          new Result(
-              found.url(),
-              found.sql(),
-              found.version(),
-              found.warning(),
-              base.isEmpty() ? repo.accessNote() : Optional.empty()),
+          JsonObject.of("url", found.url())
+              .with("attach", found.sql())
+              .with("version", found.version())
+              .with("warning", found.warning())
+              .with("secret", base.isEmpty() ? repo.accessNote() : Optional.empty()),
           attach || follow ? found.sql() : found.url());
     }
   }

@@ -46,7 +46,7 @@ public final class CompactCommand extends RepoCommand {
     try (Repo repo = checks.applyTo(open())) {
       Optional<Version> made = repo.compact(options);
       print(
-          new Views.Made(made.orElse(null)),
+          Views.made(made),
           made.map(version -> describe(version, repo.names())).orElse("Nothing to compact"));
     }
   }

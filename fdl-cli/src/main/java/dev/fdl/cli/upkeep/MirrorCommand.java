@@ -5,10 +5,10 @@ import dev.fdl.Ref;
 import dev.fdl.Repo;
 import dev.fdl.cli.base.Subcommand;
 import dev.fdl.cli.output.Views;
+import dev.fdl.common.json.JsonObject;
 import dev.fdl.common.text.Text;
 import dev.fdl.store.Store;
 import java.io.IOException;
-import java.util.List;
 import java.util.StringJoiner;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -30,15 +30,6 @@ public final class MirrorCommand extends Subcommand {
       description = "A new or empty place, or an earlier mirror.")
   String to;
 
-  private record Result(
-      String location,
-      long versions,
-      long files,
-      long bytes,
-      List<String> updated,
-      List<String> onlyInTarget,
-      List<String> warnings) {}
-
   @Override
   public void run() throws IOException {
     try (Store target = fdl.store(to);
@@ -48,15 +39,14 @@ public final class MirrorCommand extends Subcommand {
   }
 
   private void report(MirrorResult done, String location) {
-    Result result =
-        new Result(
-            location,
-            done.versions(),
-            done.files(),
-            done.bytes(),
-            Views.paths(done.updated()),
-            Views.paths(done.onlyInTarget()),
-            done.warnings());
+    JsonObject result =
+        JsonObject.of("location", location)
+            .with("versions", done.versions())
+            .with("files", done.files())
+            .with("bytes", done.bytes())
+            .with("updated", Views.paths(done.updated()))
+            .with("only_in_target", Views.paths(done.onlyInTarget()))
+            .with("warnings", done.warnings());
     StringJoiner text = new StringJoiner("\n").setEmptyValue(location + " is up to date");
     if (done.versions() > 0 || done.bytes() > 0) {
       text.add(

@@ -9,12 +9,12 @@ import dev.fdl.RepairResult;
 import dev.fdl.Repo;
 import dev.fdl.Revision;
 import dev.fdl.Version;
-import dev.fdl.VersionId;
 import dev.fdl.cli.base.Hints;
 import dev.fdl.cli.base.RepoCommand;
 import dev.fdl.cli.output.LogLines;
 import dev.fdl.cli.output.Terminal;
 import dev.fdl.cli.output.Views;
+import dev.fdl.common.json.JsonObject;
 import dev.fdl.store.Store;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -36,13 +36,6 @@ import picocli.CommandLine.Option;
       "  fdl repair towns --set main=8e1a4b6c --yes"
     })
 public final class RepairCommand extends RepoCommand {
-  private record Undecided(String ref, List<VersionId> candidates) {}
-
-  private record Report(
-      boolean dryRun,
-      List<RepairResult.Step> steps,
-      List<Undecided> undecided,
-      Optional<String> copies) {}
 
   @Option(
       names = "--set",
@@ -71,21 +64,21 @@ public final class RepairCommand extends RepoCommand {
     try (Store store = fdl.repositoryStore(location)) {
       done = Repo.repair(store, fdl.options(), options);
     }
-    List<Undecided> undecided =
-        done.undecided().stream()
-            .map(choice -> new Undecided(choice.ref(), Views.ids(choice.candidates())))
-            .toList();
+    List<RepairResult.Choice> undecided = done.undecided();
     print(
-        new Report(!yes, done.steps(), undecided, done.copies().filter(folder -> yes)),
+        JsonObject.of("dry_run", !yes)
+            .with("steps", done.steps())
+            .with("undecided", undecided.stream().map(RepairCommand::json).toList())
+            .with("copies", done.copies().filter(folder -> yes)),
         describe(done));
     if (!undecided.isEmpty()) {
       String choices =
           undecided.stream()
-              .map(choice -> " --set " + choice.ref() + "=" + choice.candidates().get(0))
+              .map(choice -> " --set " + choice.ref() + "=" + choice.candidates().get(0).id())
               .collect(joining());
       throw new DamageException(
           "Only you can tell which version "
-              + undecided.stream().map(Undecided::ref).collect(joining(" and "))
+              + undecided.stream().map(RepairResult.Choice::ref).collect(joining(" and "))
               + " named",
           "Choose one of those listed. For the likeliest:\n  fdl repair "
               + Hints.word(location)
@@ -99,6 +92,10 @@ public final class RepairCommand extends RepoCommand {
   @Override
   public List<String> waysPast(FdlException failure) {
     return failure instanceof DamageException ? List.of() : super.waysPast(failure);
+  }
+
+  private static JsonObject json(RepairResult.Choice choice) {
+    return JsonObject.of("ref", choice.ref()).with("candidates", Views.ids(choice.candidates()));
   }
 
   private String describe(RepairResult done) {

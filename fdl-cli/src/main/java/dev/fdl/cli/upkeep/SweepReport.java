@@ -25,31 +25,6 @@ import java.util.Set;
 final class SweepReport {
   private static final int FILES_SHOWN = 20;
 
-  private record Planned(
-      boolean dryRun,
-      List<VersionId> versions,
-      List<VersionId> unreachable,
-      Set<String> files,
-      long bytes,
-      boolean resumes) {}
-
-  private record Done(
-      boolean dryRun,
-      List<VersionId> expired,
-      List<VersionId> spared,
-      long deletedFiles,
-      long bytes,
-      Map<String, String> failures) {}
-
-  private record NotFreed(
-      long youngBytes,
-      long pinnedBytes,
-      Set<String> strayFiles,
-      long strayBytes,
-      List<VersionId> strayVersions,
-      List<VersionId> retired,
-      long retiredBytes) {}
-
   private final RepoCommand command;
   private final VersionNames names;
   private final SweepPlan plan;
@@ -75,13 +50,12 @@ final class SweepReport {
       lines.add("Would free " + Text.size(plan.bytes()));
     }
     print(
-        new Planned(
-            true,
-            expiring,
-            plan.unreachable(),
-            plan.files().keySet(),
-            plan.bytes(),
-            plan.resumes()));
+        JsonObject.of("dry_run", true)
+            .with("versions", expiring)
+            .with("unreachable", plan.unreachable())
+            .with("files", plan.files().keySet())
+            .with("bytes", plan.bytes())
+            .with("resumes", plan.resumes()));
   }
 
   /** Throws after printing if anything could not be deleted. */
@@ -101,8 +75,12 @@ final class SweepReport {
       lines.add("Freed " + Text.size(result.bytes()));
     }
     print(
-        new Done(
-            false, expired, result.spared(), result.files(), result.bytes(), result.failures()));
+        JsonObject.of("dry_run", false)
+            .with("expired", expired)
+            .with("spared", result.spared())
+            .with("deleted_files", result.files())
+            .with("bytes", result.bytes())
+            .with("failures", result.failures()));
     if (!result.failures().isEmpty()) {
       for (Map.Entry<String, String> failure : result.failures().entrySet()) {
         command.note(
@@ -167,7 +145,7 @@ final class SweepReport {
     }
   }
 
-  private void print(Record json) {
+  private void print(JsonObject json) {
     if (lines.isEmpty()) {
       lines.add(prunes ? "Nothing to prune" : "Nothing to expire");
     }
@@ -186,15 +164,14 @@ final class SweepReport {
       addStrays(spared, strayBytes);
       addRetired(spared);
     }
-    NotFreed notFreed =
-        new NotFreed(
-            plan.youngBytes(),
-            plan.pinnedBytes(),
-            spared.strays().keySet(),
-            strayBytes,
-            spared.unreachable(),
-            spared.retired(),
-            spared.retiredBytes());
-    command.print(prunes ? JsonObject.of(json).with(notFreed) : json, String.join("\n", lines));
+    JsonObject notFreed =
+        JsonObject.of("young_bytes", plan.youngBytes())
+            .with("pinned_bytes", plan.pinnedBytes())
+            .with("stray_files", spared.strays().keySet())
+            .with("stray_bytes", strayBytes)
+            .with("stray_versions", spared.unreachable())
+            .with("retired", spared.retired())
+            .with("retired_bytes", spared.retiredBytes());
+    command.print(prunes ? json.with(notFreed) : json, String.join("\n", lines));
   }
 }

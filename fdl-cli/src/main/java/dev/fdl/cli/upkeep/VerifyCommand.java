@@ -10,6 +10,7 @@ import dev.fdl.VersionNames;
 import dev.fdl.cli.base.RepoCommand;
 import dev.fdl.cli.output.Terminal;
 import dev.fdl.common.json.Json;
+import dev.fdl.common.json.JsonObject;
 import dev.fdl.common.text.Text;
 import java.util.HashMap;
 import java.util.List;
@@ -30,15 +31,6 @@ public final class VerifyCommand extends RepoCommand {
   @Option(names = "--deep", description = "Also read and hash every data file.")
   boolean deep;
 
-  private record Result(
-      boolean ok,
-      boolean deep,
-      int versions,
-      long files,
-      long bytes,
-      List<VerifyResult.Finding> damage,
-      List<VerifyResult.Finding> warnings) {}
-
   @Override
   public void run() {
     VerifyResult result;
@@ -52,15 +44,14 @@ public final class VerifyCommand extends RepoCommand {
     }
   }
 
-  private Result asJson(VerifyResult result) {
-    return new Result(
-        result.isIntact(),
-        deep,
-        result.versions().size(),
-        result.files(),
-        result.bytes(),
-        result.damage(),
-        result.warnings());
+  private JsonObject asJson(VerifyResult result) {
+    return JsonObject.of("ok", result.isIntact())
+        .with("deep", deep)
+        .with("versions", result.versions().size())
+        .with("files", result.files())
+        .with("bytes", result.bytes())
+        .with("damage", result.damage())
+        .with("warnings", result.warnings());
   }
 
   private String asText(VerifyResult result, VersionNames names) {

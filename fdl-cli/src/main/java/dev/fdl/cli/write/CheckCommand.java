@@ -6,7 +6,7 @@ import dev.fdl.CheckResult;
 import dev.fdl.Repo;
 import dev.fdl.cli.base.Exits;
 import dev.fdl.cli.base.LakeCommand;
-import dev.fdl.cli.output.Views;
+import dev.fdl.common.json.JsonObject;
 import dev.fdl.common.text.CheckText;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -22,7 +22,7 @@ public final class CheckCommand extends LakeCommand {
       List<CheckResult> results =
           work().map(repo::check).orElseGet(() -> repo.check(revision.resolve(repo)));
       print(
-          new Views.Checks(results),
+          JsonObject.of("checks", results),
           results.isEmpty()
               ? "No check is declared"
               : results.stream().map(CheckText::of).collect(joining("\n")));

@@ -10,10 +10,10 @@ import dev.fdl.VersionNames;
 import dev.fdl.cli.base.Hints;
 import dev.fdl.cli.base.RepoCommand;
 import dev.fdl.cli.base.RevisionOptions;
+import dev.fdl.common.json.JsonObject;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -35,8 +35,6 @@ public final class CheckoutCommand extends RepoCommand {
   @Option(names = "--force", description = "Discard uncommitted and unpushed work.")
   boolean force;
 
-  private record Result(String attach, @Nullable String branch, @Nullable Version version) {}
-
   @Override
   public void run() {
     try (Repo repo = open()) {
@@ -57,7 +55,9 @@ public final class CheckoutCommand extends RepoCommand {
       }
       fdl.noteAccess(repo);
       print(
-          new Result(done.attach(), done.branch().orElse(null), done.version().orElse(null)),
+          JsonObject.of("attach", done.attach())
+              .with("branch", done.branch().orElse(null))
+              .with("version", done.version().orElse(null)),
           done.attach());
     }
   }

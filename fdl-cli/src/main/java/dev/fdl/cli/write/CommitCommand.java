@@ -4,7 +4,6 @@ import dev.fdl.CommitOptions;
 import dev.fdl.CommitResult;
 import dev.fdl.Repo;
 import dev.fdl.Version;
-import dev.fdl.VersionId;
 import dev.fdl.VersionNames;
 import dev.fdl.cli.output.LogLines;
 import dev.fdl.cli.output.Views;
@@ -42,8 +41,6 @@ public final class CommitCommand extends WorkCommand {
       description = "Keep only DuckLake's last snapshot, so that prune can free the rest.")
   boolean forgetSnapshots;
 
-  private record NotPushed(List<VersionId> published) {}
-
   @Override
   List<String> waysPastConflict() {
     return flags.publish.waysPastConflict(typed("push"));
@@ -73,10 +70,8 @@ public final class CommitCommand extends WorkCommand {
       VersionNames names = repo.names(work);
       CommitResult done = repo.commit(work, noPush ? options.withoutPush() : options);
       done.push().ifPresent(push -> PublishOptions.noteRebase(push, terminal()));
-      Record push = done.push().<Record>map(Views::push).orElse(new NotPushed(List.of()));
-      print(
-          JsonObject.of(new Views.Made(done.version().orElse(null))).with(push),
-          describe(done, names));
+      JsonObject push = done.push().map(Views::push).orElse(JsonObject.of("published", List.of()));
+      print(Views.made(done.version()).with(push), describe(done, names));
     }
   }
 

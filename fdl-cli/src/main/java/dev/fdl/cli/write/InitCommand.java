@@ -10,6 +10,7 @@ import dev.fdl.Version;
 import dev.fdl.cli.base.AuthorOption;
 import dev.fdl.cli.base.CheckOption;
 import dev.fdl.cli.base.Subcommand;
+import dev.fdl.common.json.JsonObject;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store;
 import java.io.File;
@@ -72,10 +73,6 @@ public final class InitCommand extends Subcommand {
 
   @Mixin CheckOption checks;
 
-  private record Started(String location, boolean created) {}
-
-  private record Adopted(String location, Version version) {}
-
   @Override
   public void run() throws IOException {
     if (from != null) {
@@ -92,7 +89,7 @@ public final class InitCommand extends Subcommand {
     boolean existed = isRepository(store);
     try (Repo repo = Repo.init(store, repoOptions())) {
       print(
-          new Started(repo.location(), !existed),
+          JsonObject.of("location", repo.location()).with("created", !existed),
           (existed ? "There is already a repository at " : "Started a repository at ")
               + repo.location());
     }
@@ -147,7 +144,7 @@ public final class InitCommand extends Subcommand {
     try (Repo repo = Repo.adopt(fdl.store(location), repoOptions(), options)) {
       Version version = repo.resolve(Revision.head());
       print(
-          new Adopted(repo.location(), version),
+          JsonObject.of("location", repo.location()).with("version", version),
           "Adopted " + source + " as " + repo.names().label(version) + " of " + repo.location());
     }
   }

@@ -8,7 +8,6 @@ import dev.fdl.OpenMerge;
 import dev.fdl.RefusedException;
 import dev.fdl.Revision;
 import dev.fdl.UnresolvedMergeException;
-import dev.fdl.Version;
 import dev.fdl.VersionNames;
 import dev.fdl.cli.base.AuthorOption;
 import dev.fdl.cli.base.CheckOption;
@@ -19,12 +18,10 @@ import dev.fdl.cli.output.ConflictLines;
 import dev.fdl.cli.output.LogLines;
 import dev.fdl.cli.output.Terminal;
 import dev.fdl.cli.output.Views;
-import dev.fdl.common.json.JsonObject;
 import dev.fdl.common.text.Text;
 import java.util.List;
 import java.util.Optional;
 import java.util.StringJoiner;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
@@ -76,8 +73,6 @@ final class MergeFlags {
     }
   }
 
-  private record Result(@Nullable Version version, boolean upToDate, List<JsonObject> changes) {}
-
   MergeOptions options(Subcommand command, OpenMerge.Kind kind, String source) {
     if (dryRun && noCommit) {
       throw command.misuse("Give either --dry-run or --no-commit.");
@@ -117,10 +112,11 @@ final class MergeFlags {
     }
     done.note().ifPresent(command::note);
     Words words = Words.of(kind);
-    Result result =
-        new Result(done.version().orElse(null), done.upToDate(), Views.changes(done.changes()));
     command.print(
-        JsonObject.of(result).with(Views.conflicts(done.conflicts())),
+        Views.made(done.version())
+            .with("up_to_date", done.upToDate())
+            .with("changes", Views.changes(done.changes()))
+            .with(Views.conflicts(done.conflicts())),
         describe(words, Terminal.oneLine(source), done, names));
     long conflicts =
         done.conflicts().stream().mapToLong(conflict -> Math.max(1, conflict.count())).sum();

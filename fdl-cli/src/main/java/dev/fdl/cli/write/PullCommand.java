@@ -3,14 +3,12 @@ package dev.fdl.cli.write;
 import dev.fdl.PullResult;
 import dev.fdl.Repo;
 import dev.fdl.Resolution;
-import dev.fdl.Version;
-import dev.fdl.VersionId;
 import dev.fdl.cli.base.CheckOption;
 import dev.fdl.cli.output.Views;
+import dev.fdl.common.json.JsonObject;
 import dev.fdl.common.text.Text;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -20,8 +18,6 @@ import picocli.CommandLine.Mixin;
     footer = "  fdl pull work.sqlite")
 public final class PullCommand extends WorkCommand {
   @Mixin SideOptions sides;
-
-  private record Result(@Nullable Version version, boolean moved, List<VersionId> unpushed) {}
 
   @Mixin CheckOption checks;
 
@@ -40,7 +36,10 @@ public final class PullCommand extends WorkCommand {
       if (done.moved()) {
         note(ATTACH_AGAIN);
       }
-      Result result = new Result(done.tip().orElse(null), done.moved(), Views.ids(done.unpushed()));
+      JsonObject result =
+          JsonObject.of("version", done.tip().orElse(null))
+              .with("moved", done.moved())
+              .with("unpushed", Views.ids(done.unpushed()));
       String at = done.tip().map(tip -> " at " + repo.names(work).label(tip)).orElse("");
       int waiting = done.unpushed().size();
       print(

@@ -4,7 +4,6 @@ import dev.fdl.Ref;
 import dev.fdl.Repo;
 import dev.fdl.Revision;
 import dev.fdl.Version;
-import dev.fdl.VersionId;
 import dev.fdl.VersionNames;
 import dev.fdl.cli.base.Hints;
 import dev.fdl.cli.base.RepoCommand;
@@ -12,6 +11,7 @@ import dev.fdl.cli.base.RevisionOptions;
 import dev.fdl.cli.output.Columns;
 import dev.fdl.cli.output.LogLines;
 import dev.fdl.common.json.Json;
+import dev.fdl.common.json.JsonObject;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -35,8 +35,6 @@ public abstract class RefCommand extends RepoCommand {
       names = {"-d", "--delete"},
       description = "Delete it. Its versions stay until they are pruned.")
   boolean delete;
-
-  private record Result(String name, String ref, VersionId id) {}
 
   private final Ref.Kind kind;
 
@@ -114,7 +112,7 @@ public abstract class RefCommand extends RepoCommand {
     Columns.align(rows).forEach(terminal()::result);
   }
 
-  private static Result json(Ref ref) {
-    return new Result(ref.name(), ref.path(), ref.version());
+  private static JsonObject json(Ref ref) {
+    return JsonObject.of("name", ref.name()).with("ref", ref.path()).with("id", ref.version());
   }
 }

@@ -101,7 +101,7 @@ public final class RevertCommand extends RepoCommand {
     try (Repo repo = flags.checks.applyTo(open())) {
       Optional<Version> made = repo.revert(options);
       print(
-          new Views.Made(made.orElse(null)),
+          Views.made(made),
           made.map(version -> LogLines.pushed(version, repo.names()))
               .orElse("Nothing to revert: the branch already has those contents"));
     }

@@ -9,6 +9,7 @@ import dev.fdl.Job;
 import dev.fdl.Lake;
 import dev.fdl.NoBranchException;
 import dev.fdl.OutcomeUnknownException;
+import dev.fdl.Ref;
 import dev.fdl.Repo;
 import dev.fdl.Revision;
 import dev.fdl.RunOptions;
@@ -16,7 +17,6 @@ import dev.fdl.RunResult;
 import dev.fdl.StaleBaseException;
 import dev.fdl.UnsavedWorkException;
 import dev.fdl.Version;
-import dev.fdl.VersionId;
 import dev.fdl.VersionNames;
 import dev.fdl.cli.base.Hints;
 import dev.fdl.cli.base.RepoCommand;
@@ -61,8 +61,6 @@ public final class RunCommand extends RepoCommand {
       description = "After --, a program and its arguments.")
   List<String> command = new ArrayList<>();
 
-  @Mixin CommitFlags flags;
-
   @Option(
       names = "--sql",
       paramLabel = "FILE",
@@ -100,12 +98,7 @@ public final class RunCommand extends RepoCommand {
       description = "Keep DuckLake's earlier snapshots in the version.")
   boolean keepSnapshots;
 
-  private record Outcome(
-      @Nullable Version version, @Nullable VersionId tip, @Nullable Tagged tag) {}
-
-  private record Tagged(String name, VersionId version) {}
-
-  private record Failure(int status) {}
+  @Mixin CommitFlags flags;
 
   @Override
   public void run() {
@@ -129,7 +122,7 @@ public final class RunCommand extends RepoCommand {
       Job job = sql == null ? this::runCommand : workspace -> runSql(repo, workspace, statements);
       report(repo.names().readAhead(), repo.run(options, job));
     } catch (ChildProcess.Failed e) {
-      print(new Failure(e.status), "");
+      print(JsonObject.of("status", e.status), "");
       throw e;
     }
   }
@@ -175,18 +168,20 @@ public final class RunCommand extends RepoCommand {
     }
     String changes = done.version().map(Version::changes).map(ChangeLines::below).orElse("");
     lines.add(PublishOptions.describe(done.push(), names) + changes);
-    Optional<Tagged> tagged = done.tag().map(named -> new Tagged(named.name(), named.version()));
-    tagged.ifPresent(named -> lines.add(describe(named, done.tip().orElseThrow(), names)));
+    done.tag().ifPresent(named -> lines.add(describe(named, done.tip().orElseThrow(), names)));
     lines.removeIf(String::isEmpty);
-    Outcome outcome =
-        new Outcome(
-            done.version().orElse(null),
-            done.tip().map(Version::id).orElse(null),
-            tagged.orElse(null));
-    print(JsonObject.of(outcome).with(Views.push(done.push())), String.join("\n", lines));
+    Optional<JsonObject> tagged =
+        done.tag()
+            .map(named -> JsonObject.of("name", named.name()).with("version", named.version()));
+    print(
+        Views.made(done.version())
+            .with("tip", done.tip().map(Version::id).orElse(null))
+            .with("tag", tagged.orElse(null))
+            .with(Views.push(done.push())),
+        String.join("\n", lines));
   }
 
-  private static String describe(Tagged named, Version tip, VersionNames names) {
+  private static String describe(Ref named, Version tip, VersionNames names) {
     return tip.id().equals(named.version())
         ? "The tag " + named.name() + " names " + names.label(tip)
         : "The tag " + named.name() + " exists, and stays at " + named.version().abbreviated();

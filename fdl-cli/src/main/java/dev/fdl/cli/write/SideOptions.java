@@ -72,14 +72,10 @@ final class SideOptions {
         ours.contains(ALL)
             ? Resolution.of(Resolution.Side.OURS)
             : theirs.contains(ALL) ? Resolution.of(Resolution.Side.THEIRS) : Resolution.none();
-    return withTables(
-        withTables(resolution, ours, Resolution.Side.OURS), theirs, Resolution.Side.THEIRS);
-  }
-
-  private static Resolution withTables(
-      Resolution resolution, List<String> tables, Resolution.Side side) {
-    for (String table : tables) {
-      resolution = table.equals(ALL) ? resolution : resolution.with(table, side);
+    for (Resolution.Side side : Resolution.Side.values()) {
+      for (String table : side == Resolution.Side.OURS ? ours : theirs) {
+        resolution = table.equals(ALL) ? resolution : resolution.with(table, side);
+      }
     }
     return resolution;
   }

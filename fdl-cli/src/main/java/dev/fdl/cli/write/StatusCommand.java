@@ -4,16 +4,13 @@ import dev.fdl.OpenMerge;
 import dev.fdl.Repo;
 import dev.fdl.Status;
 import dev.fdl.Version;
-import dev.fdl.VersionId;
 import dev.fdl.VersionNames;
 import dev.fdl.cli.output.ChangeLines;
 import dev.fdl.cli.output.LogLines;
 import dev.fdl.cli.output.Views;
 import dev.fdl.common.json.JsonObject;
 import dev.fdl.common.text.Text;
-import java.util.List;
 import java.util.StringJoiner;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -21,32 +18,21 @@ import picocli.CommandLine.Command;
     description = "Show what a working catalog has not committed or pushed.",
     footer = "  fdl status work.sqlite")
 public final class StatusCommand extends WorkCommand {
-  private record Result(
-      String repository,
-      @Nullable String branch,
-      @Nullable VersionId base,
-      @Nullable VersionId tip,
-      boolean stale,
-      List<VersionId> unpushed,
-      boolean dirty,
-      List<JsonObject> changes,
-      @Nullable OpenMerge merge) {}
 
   @Override
   public void run() {
     try (Repo repo = open()) {
       Status status = repo.status(work);
-      Result result =
-          new Result(
-              repo.location(),
-              status.branch().orElse(null),
-              status.base().map(Version::id).orElse(null),
-              status.tip().map(Version::id).orElse(null),
-              status.isStale(),
-              Views.ids(status.unpushed()),
-              status.dirty(),
-              Views.changes(status.changes()),
-              status.merge().orElse(null));
+      JsonObject result =
+          JsonObject.of("repository", repo.location())
+              .with("branch", status.branch().orElse(null))
+              .with("base", status.base().map(Version::id).orElse(null))
+              .with("tip", status.tip().map(Version::id).orElse(null))
+              .with("stale", status.isStale())
+              .with("unpushed", Views.ids(status.unpushed()))
+              .with("dirty", status.dirty())
+              .with("changes", Views.changes(status.changes()))
+              .with("merge", status.merge().orElse(null));
       print(result, describe(status, repo.names(work)));
     }
   }

@@ -5,7 +5,6 @@ import dev.fdl.Size;
 import dev.fdl.common.text.Text;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /** Changes as JSON, as a version's record holds them and the command prints them. */
@@ -67,7 +66,7 @@ public final class ChangeJson {
 
   public static JsonObject write(Change change) {
     Optional<Change.Data> data = change.data();
-    return new JsonObject(Map.of(change.scope(), change.name()), "")
+    return JsonObject.of(change.scope(), change.name())
         .with(
             new Stored(
                 Optional.of(change.kind()),

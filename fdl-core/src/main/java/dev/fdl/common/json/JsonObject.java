@@ -13,7 +13,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An object's members in their order, known to fdl or not. Read it {@link #as} a record.
+ * A JSON object's members in their order, including those that fdl does not know.
  *
  * @param source the file's name, for errors
  */
@@ -29,11 +29,31 @@ public record JsonObject(Map<String, Object> members, String source) implements 
     throw new IllegalArgumentException(value.getClass() + " has no JSON form");
   }
 
+  /** An object with one member, to which {@link #with} adds more. */
+  public static JsonObject of(String name, @Nullable Object value) {
+    return new JsonObject(Map.of(), "").with(name, value);
+  }
+
+  /** A copy with one more member, unless the value is an empty {@link Optional}. */
+  public JsonObject with(String name, @Nullable Object value) {
+    Map<String, Object> all = new LinkedHashMap<>(members);
+    put(all, name, value);
+    return new JsonObject(all, source);
+  }
+
   /** A copy that also has the members of {@code more}, which replace any of the same name. */
   public JsonObject with(Record more) {
     Map<String, Object> all = new LinkedHashMap<>(members);
     all.putAll(of(more).members);
     return new JsonObject(all, source);
+  }
+
+  static void put(Map<String, Object> members, String name, @Nullable Object value) {
+    if (value instanceof Optional<?> optional) {
+      optional.ifPresent(present -> members.put(name, present));
+    } else {
+      members.put(name, value == null ? Json.Null.NULL : value);
+    }
   }
 
   @Override

@@ -7,7 +7,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
 
@@ -49,16 +48,11 @@ final class RecordType {
   Map<String, Object> members(Record record) {
     Map<String, Object> members = new LinkedHashMap<>();
     for (Map.Entry<String, RecordComponent> component : components.entrySet()) {
-      Object value;
       try {
-        value = component.getValue().getAccessor().invoke(record);
+        JsonObject.put(
+            members, component.getKey(), component.getValue().getAccessor().invoke(record));
       } catch (ReflectiveOperationException e) {
         throw new IllegalStateException(e);
-      }
-      if (value instanceof Optional<?> optional) {
-        optional.ifPresent(present -> members.put(component.getKey(), present));
-      } else {
-        members.put(component.getKey(), value == null ? Json.Null.NULL : value);
       }
     }
     return members;
