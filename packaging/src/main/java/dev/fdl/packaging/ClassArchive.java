@@ -32,13 +32,14 @@ final class ClassArchive {
 
   public static void main(String[] arguments) throws IOException, InterruptedException {
     Path archive = Path.of(arguments[0]);
-    Path folder = folderOf(archive);
+    Path folder = LocalFiles.parent(archive);
     try (FileChannel lock = FileChannel.open(folder.resolve("lock"), CREATE, WRITE)) {
       lock.lock();
       if (Files.exists(archive) || !isOfThisBuild(archive)) {
         return;
       }
-      // A maker that was killed leaves its scratch folder, and perhaps a child still writing there.
+      // A killed run leaves its folder, where its child may still write, so each run takes a new
+      // one.
       for (Path left : LocalFiles.children(folder)) {
         if (left.getFileName().toString().startsWith("scratch")) {
           LocalFiles.deleteTree(left);
@@ -49,9 +50,9 @@ final class ClassArchive {
         Path made = make(scratch);
         if (isOfThisBuild(archive)) {
           LocalFiles.sync(made);
-          // Earlier builds in the same place, with the same Java.
+          // This deletes the archives of earlier builds for the same install and Java.
           keepNewest(folder, archive.getFileName().toString().replaceFirst("^\\p{XDigit}+", ""), 0);
-          // The launcher trusts only an archive that is no newer than this.
+          // The launcher trusts only an archive that is no newer than its seal.
           Files.writeString(archive.resolveSibling(archive.getFileName() + ".seal"), "\n");
           LocalFiles.move(made, archive);
         }
@@ -86,7 +87,7 @@ final class ClassArchive {
 
   private static void run(Path scratch, String... arguments)
       throws IOException, InterruptedException {
-    Path log = folderOf(scratch).resolve("log");
+    Path log = LocalFiles.parent(scratch).resolve("log");
     Process process = java(scratch, arguments).redirectOutput(log.toFile()).start();
     process.getOutputStream().close();
     if (!process.waitFor(15, TimeUnit.MINUTES)) {
@@ -138,23 +139,19 @@ final class ClassArchive {
     }
   }
 
-  static Path folderOf(Path archive) {
-    return LocalFiles.parent(archive.toAbsolutePath());
-  }
-
-  /** Its date is the earliest at which a command may start a maker again. */
+  /** No command starts to make the archive before this file's modification time. */
   static Path retryFile(Path archive) {
     return archive.resolveSibling(archive.getFileName() + ".retry");
   }
 
-  /** Private, since whoever can write an archive can run code as its user. */
+  /** The folder is private, since whoever can write an archive can run code as its user. */
   static void createFolder(Path archive) throws IOException {
     if (File.separatorChar == '/') {
       Files.createDirectories(
-          folderOf(archive),
+          LocalFiles.parent(archive),
           PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
     } else {
-      Files.createDirectories(folderOf(archive));
+      Files.createDirectories(LocalFiles.parent(archive));
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.fdl.packaging;
 
+import dev.fdl.common.files.LocalFiles;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -36,11 +37,11 @@ public final class Startup {
     try {
       request(Path.of(archive), given);
     } catch (IOException | RuntimeException onlySlower) {
-      // A command never fails, or speaks, for want of an archive.
+      // A missing archive only slows the start, so it is no reason to fail or to warn.
     }
   }
 
-  /** Where there is a library for each platform, some share a name. */
+  /** Points Arrow and SQLite at this platform's library, where the install has several. */
   private static void chooseNativeLibraries(String lib) {
     String processor = System.getProperty("os.arch").replace("amd64", "x86_64");
     File arrow = new File(new File(lib, "arrow_cdata_jni"), processor.replace("aarch", "aarch_"));
@@ -54,14 +55,14 @@ public final class Startup {
 
   private static void request(Path archive, boolean declined) throws IOException {
     if (declined) {
-      // Java or a jar has changed in place. No archive is faster than one that does not fit.
+      // Java or a jar has changed in place, and an archive that the JVM declines only costs time.
       Files.deleteIfExists(archive);
     }
     if ("now".equals(System.getenv("FDL_CLASS_ARCHIVE"))) {
       ClassArchive.createFolder(archive);
       startMaker(archive, List.of()).onExit().join();
     } else if (isDue(archive)) {
-      // After the command, so that the two do not compete.
+      // The archive is made after the command, so that the two do not compete.
       Runtime.getRuntime().addShutdownHook(new Thread(() -> startInBackground(archive)));
     }
   }
@@ -81,11 +82,11 @@ public final class Startup {
             archive, new File("/usr/bin/nice").canExecute() ? List.of("/usr/bin/nice") : List.of());
       }
     } catch (IOException | RuntimeException onlySlower) {
-      // As in prepare.
+      // The command is done, and the next one only starts more slowly.
     }
   }
 
-  /** Keeps commands from starting another maker for a while. */
+  /** Keeps commands from starting to make the archive for a while. */
   static void postpone(Path archive, Duration delay) throws IOException {
     Path retry = Files.write(ClassArchive.retryFile(archive), new byte[0]);
     Files.setLastModifiedTime(retry, FileTime.from(Instant.now().plus(delay)));
@@ -94,7 +95,7 @@ public final class Startup {
   private static Process startMaker(Path archive, List<String> prefix) throws IOException {
     ProcessBuilder maker =
         ClassArchive.java(
-            ClassArchive.folderOf(archive),
+            LocalFiles.parent(archive),
             "-XX:TieredStopAtLevel=1",
             ClassArchive.class.getName(),
             archive.toAbsolutePath().toString());

@@ -8,9 +8,8 @@ import dev.fdl.store.StoreException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.sql.SQLException;
-import java.util.Optional;
 
-/** Turns the checked failures of stores and databases into the API's one kind. */
+/** Turns the checked failures of stores and databases into an {@link FdlException}. */
 public final class Errors {
   /** An operation with a result. */
   @FunctionalInterface
@@ -18,7 +17,7 @@ public final class Errors {
     T call() throws IOException, SQLException;
   }
 
-  /** An operation without one. */
+  /** An operation with no result. */
   @FunctionalInterface
   public interface Action {
     void run() throws IOException, SQLException;
@@ -34,12 +33,7 @@ public final class Errors {
     } catch (UncheckedIOException e) {
       throw explain(requireNonNull(e.getCause()));
     } catch (SQLException e) {
-      String reason = Sql.reason(e);
-      throw shortage(e)
-          .orElseGet(
-              () ->
-                  new FdlException(
-                      "A catalog cannot be used: " + reason, Failures.hintFor(reason), e));
+      throw explain(e, "A catalog cannot be used: ", Failures.hintFor(Sql.reason(e)));
     }
   }
 
@@ -50,42 +44,35 @@ public final class Errors {
           try {
             return operation.call();
           } catch (SQLException e) {
-            throw shortage(e)
-                .orElseGet(
-                    () ->
-                        new FdlException(
-                            "The rows cannot be read: " + Sql.reason(e),
-                            "Run verify on the repository.",
-                            e));
+            throw explain(e, "The rows cannot be read: ", "Run verify on the repository.");
           }
         });
   }
 
   /**
-   * Empty unless DuckDB ran out of memory, or of room for what it spills. Its own advice names
-   * settings that fdl does not have.
+   * A lack of memory or of room to spill gets fdl's own hint, since DuckDB's names settings that
+   * fdl does not have.
    */
-  private static Optional<FdlException> shortage(SQLException failure) {
+  private static FdlException explain(SQLException failure, String heading, String hint) {
     String reason = Sql.reason(failure);
     String cause = reason.lines().findFirst().orElse("").replaceFirst("^.*?Error: ", "");
     if (reason.contains("max_temp_directory_size")
         || (reason.contains("fdl-spill-") && reason.contains("IO Error"))) {
-      return Optional.of(
-          new FdlException(
-              "DuckDB ran out of room for temporary files in "
-                  + System.getProperty("java.io.tmpdir")
-                  + ": "
-                  + cause,
-              "Point TMPDIR at a folder with more room, or raise FDL_MEMORY_LIMIT so that less goes there.",
-              failure));
+      return new FdlException(
+          "DuckDB ran out of room for temporary files in "
+              + System.getProperty("java.io.tmpdir")
+              + ": "
+              + cause,
+          "Point TMPDIR at a folder with more room, or raise FDL_MEMORY_LIMIT so that less goes there.",
+          failure);
     }
-    return reason.contains("Out of Memory Error")
-        ? Optional.of(
-            new FdlException(
-                "DuckDB ran out of memory: " + cause,
-                "Raise the limit, as in FDL_MEMORY_LIMIT=4GB, and run it again.",
-                failure))
-        : Optional.empty();
+    if (reason.contains("Out of Memory Error")) {
+      return new FdlException(
+          "DuckDB ran out of memory: " + cause,
+          "Raise the limit, as in FDL_MEMORY_LIMIT=4GB, and run it again.",
+          failure);
+    }
+    return new FdlException(heading + reason, hint, failure);
   }
 
   public static void run(Action operation) {

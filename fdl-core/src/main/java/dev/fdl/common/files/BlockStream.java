@@ -3,7 +3,7 @@ package dev.fdl.common.files;
 import java.io.IOException;
 import java.io.InputStream;
 
-/** A stream whose every byte passes through its one method that reads many. */
+/** A stream for which a subclass implements only the read of a block. */
 public abstract class BlockStream extends InputStream {
   @Override
   public final int read() throws IOException {

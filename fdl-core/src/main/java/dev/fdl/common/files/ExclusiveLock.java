@@ -27,7 +27,7 @@ public final class ExclusiveLock implements Closeable {
     this.channel = channel;
   }
 
-  /** Waits for the lock, creating the file but not its folder. Not reentrant. */
+  /** Waits for the lock, and creates its file. The folder must exist. Not reentrant. */
   public static ExclusiveLock acquire(Path folder, String name, Duration patience)
       throws IOException {
     Path file = folder.toRealPath().resolve(name);

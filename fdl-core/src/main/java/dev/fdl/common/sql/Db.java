@@ -11,7 +11,10 @@ import java.util.Properties;
 import org.duckdb.DuckDBDriver;
 import org.jspecify.annotations.Nullable;
 
-/** A JDBC connection, without the ceremony. Don't use it again inside a row handler. */
+/**
+ * Runs statements on a JDBC connection and closes them. A row handler must not use the same
+ * connection.
+ */
 public class Db implements AutoCloseable {
   /** Takes the current row. */
   @FunctionalInterface

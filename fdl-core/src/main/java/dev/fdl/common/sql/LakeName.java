@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
 public final class LakeName {
   private static final String PLACEHOLDER = "{DUCKLAKE_CATALOG}.";
 
-  /** The name itself. An alias of that name also counts. */
+  /** The name {@code lake} written out. An alias with that name also matches. */
   private static final Pattern SPELT_OUT =
       Pattern.compile("(?i)(?<![\\w.\"])\"?lake\"?\\.|\\bducklake_\\w+\\('lake'");
 
@@ -19,7 +19,10 @@ public final class LakeName {
   private static final Pattern MISPLACED =
       Pattern.compile("(?<=[\\w.])" + Pattern.quote(PLACEHOLDER));
 
-  /** One that surely is. DuckDB stores a comma between tables with a space before it. */
+  /**
+   * A placeholder that surely stands for the database. DuckDB stores a comma between tables with a
+   * space before it.
+   */
   private static final Pattern DATABASE =
       Pattern.compile(
           "((?<!DISTINCT) FROM | JOIN | , |[ (](?=%1$smain\\.))%1$s"
@@ -32,7 +35,7 @@ public final class LakeName {
         || DATABASE.matcher(sql).replaceAll("$1database.").contains(PLACEHOLDER);
   }
 
-  /** Puts back the ends of the names that DuckLake took for the database's. */
+  /** Restores names such as {@code snowflake}, whose end DuckLake replaced by the placeholder. */
   public static String mend(String sql) {
     return MISPLACED.matcher(sql).replaceAll("lake.");
   }

@@ -12,13 +12,16 @@ public final class LostError {
 
   private LostError() {}
 
-  /** The reason as it is, or if it is that one, what a second run of the query fails with. */
+  /**
+   * If the reason says only "interrupted", runs the query again to find the cause. Any other reason
+   * is returned as it is.
+   */
   public static String recover(String reason, Db db, String query, List<String> parameters) {
     if (!reason.startsWith("INTERRUPT Error")) {
       return reason;
     }
     if (!succeeds(db, "BEGIN")) {
-      // Without its transaction, the query might fail for another cause.
+      // The user's transaction is open, and outside it the query might fail for another cause.
       return LOST + "It keeps the cause after SET threads = 1";
     }
     try {

@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
 
 /** Decodes stored text, and formats text for messages. */
 public final class Text {
-  /** A character of four bytes, one Latin-1 letter for each, or its start where a text was cut. */
+  /** A four-byte UTF-8 character misread as four Latin-1 letters, or as fewer at a cut end. */
   private static final Pattern FOUR_BYTES =
       Pattern.compile("[\\xf0-\\xf4]([\\x80-\\xbf]{3}|[\\x80-\\xbf]{1,2}$)");
 
@@ -50,7 +50,7 @@ public final class Text {
         : text.substring(0, text.offsetByCodePoints(0, most)) + "...";
   }
 
-  /** For text that must not start a line of its own in a message. */
+  /** Escapes line breaks and tabs, so that the text cannot pose as another line of a message. */
   public static String oneLine(String text) {
     return text.replace("\n", "\\n").replace("\t", "\\t");
   }

@@ -16,7 +16,7 @@ public final class WebAddress {
   private static final Pattern URL = Pattern.compile("(?is)(https?)://([^/]+)(.*)");
   private static final Pattern ESCAPED_IN_KEY = Pattern.compile("[^\\w.~/=-]");
 
-  /** A typed path keeps its escapes, and all else that a URL's path may hold. */
+  /** In a path that a user typed, existing escapes and all characters that a URL allows stay. */
   private static final Pattern ESCAPED_IN_ROOT =
       Pattern.compile("[^\\w.~/=%!$&'()*+,;:@-]|%(?!\\p{XDigit}{2})");
 
@@ -66,7 +66,10 @@ public final class WebAddress {
     return escape(key.path(), ESCAPED_IN_KEY);
   }
 
-  /** {@link URI} would normalize accents, and so name another file. A form differs in two signs. */
+  /**
+   * {@link URI} would normalize accents, and so name another file. {@link URLEncoder} does not, but
+   * it is made for forms, so its space and asterisk need mending.
+   */
   private static String escape(String text, Pattern escaped) {
     return escaped
         .matcher(text)

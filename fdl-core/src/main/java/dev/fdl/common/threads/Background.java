@@ -1,11 +1,11 @@
 package dev.fdl.common.threads;
 
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
 
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-
-/** Work that runs on a thread of its own while its caller does something else. */
+/**
+ * Work that runs on a thread of its own while its caller does something else. The JDK's executors
+ * and futures take milliseconds to load, which every short command would pay.
+ */
 public final class Background<T, E extends Exception> implements AutoCloseable {
   /** What to work out. */
   @FunctionalInterface
@@ -13,46 +13,58 @@ public final class Background<T, E extends Exception> implements AutoCloseable {
     T run() throws E;
   }
 
-  private final CompletableFuture<T> result = new CompletableFuture<>();
+  private final Thread thread;
+  private @Nullable T result;
+  private @Nullable Throwable failure;
 
-  private Background() {}
+  private Background(Work<T, E> work) {
+    thread = new Thread(() -> run(work), "fdl-background");
+  }
 
   public static <T, E extends Exception> Background<T, E> start(Work<T, E> work) {
-    Background<T, E> background = new Background<>();
-    Thread thread = new Thread(() -> background.run(work), "fdl-background");
-    thread.setDaemon(true);
-    thread.start();
+    Background<T, E> background = new Background<>(work);
+    background.thread.setDaemon(true);
+    background.thread.start();
     return background;
   }
 
   private void run(Work<T, E> work) {
     try {
-      result.complete(work.run());
+      result = work.run();
     } catch (Exception | Error e) {
-      result.completeExceptionally(new CompletionException(e));
+      failure = e;
     }
   }
 
-  /** Waits, even if interrupted, and fails as the work did. */
-  @SuppressWarnings({"unchecked", "UnusedException"}) // The work can throw nothing else.
+  /** Waits, and fails as the work did. */
+  @SuppressWarnings("NullAway") // Work that did not fail has returned a T.
   public T get() throws E {
-    try {
-      return result.join();
-    } catch (CompletionException e) {
-      if (e.getCause() instanceof Error error) {
-        throw error;
-      }
-      throw (E) requireNonNull(e.getCause());
+    close();
+    if (failure != null) {
+      Background.<E>rethrow(failure);
     }
+    return result;
   }
 
-  /** Waits, so that what the work uses can be closed next. */
+  /** Throws another thread's failure, which must be an {@code X} or unchecked, as it is. */
+  @SuppressWarnings("unchecked")
+  static <X extends Throwable> void rethrow(Throwable failure) throws X {
+    throw (X) failure;
+  }
+
+  /** Waits even if interrupted, so that what the work uses can be closed next. */
   @Override
   public void close() {
-    try {
-      result.join();
-    } catch (CompletionException onlyMattersIfAskedFor) {
-      // get() reports it.
+    boolean interrupted = false;
+    while (thread.isAlive()) {
+      try {
+        thread.join();
+      } catch (InterruptedException e) {
+        interrupted = true;
+      }
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
     }
   }
 }

@@ -2,7 +2,6 @@ package dev.fdl.common.threads;
 
 import dev.fdl.Progress;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -43,7 +42,7 @@ public final class Parallel {
     List<T> queue = List.copyOf(items);
     AtomicInteger next = new AtomicInteger();
     List<Throwable> failures = new CopyOnWriteArrayList<>();
-    Runnable worker =
+    Background.Work<Boolean, RuntimeException> worker =
         () -> {
           try {
             for (int i; failures.isEmpty() && (i = next.getAndIncrement()) < queue.size(); ) {
@@ -52,45 +51,16 @@ public final class Parallel {
           } catch (IOException | RuntimeException | Error e) {
             failures.add(e);
           }
+          return true;
         };
-    List<Thread> others = new ArrayList<>();
+    List<Background<?, ?>> others = new ArrayList<>();
     for (int i = 1; i < Math.min(threads, queue.size()); i++) {
-      Thread thread = new Thread(worker, "fdl-io-" + i);
-      thread.setDaemon(true);
-      thread.start();
-      others.add(thread);
+      others.add(Background.start(worker));
     }
     worker.run();
-    awaitAll(others, failures);
+    others.forEach(Background::close);
     if (!failures.isEmpty()) {
-      rethrow(failures.get(0));
+      Background.<IOException>rethrow(failures.get(0));
     }
-  }
-
-  private static void awaitAll(List<Thread> threads, List<Throwable> failures) {
-    boolean interrupted = false;
-    for (Thread thread : threads) {
-      while (thread.isAlive()) {
-        try {
-          thread.join();
-        } catch (InterruptedException e) {
-          interrupted = true;
-          failures.add(new InterruptedIOException("Interrupted"));
-        }
-      }
-    }
-    if (interrupted) {
-      Thread.currentThread().interrupt();
-    }
-  }
-
-  private static void rethrow(Throwable failure) throws IOException {
-    if (failure instanceof IOException checked) {
-      throw checked;
-    }
-    if (failure instanceof RuntimeException unchecked) {
-      throw unchecked;
-    }
-    throw (Error) failure;
   }
 }

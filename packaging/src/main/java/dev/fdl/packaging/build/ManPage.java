@@ -54,8 +54,7 @@ public final class ManPage {
 
   /** The first line of a command's description. */
   static String summary(CommandSpec command) {
-    String[] header = command.usageMessage().header();
-    String[] lines = header.length > 0 ? header : command.usageMessage().description();
+    String[] lines = command.usageMessage().description();
     return lines[0].formatted().lines().findFirst().orElse("").strip();
   }
 
