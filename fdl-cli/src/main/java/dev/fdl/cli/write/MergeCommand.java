@@ -22,7 +22,7 @@ public abstract class MergeCommand extends WorkCommand {
 
   private final OpenMerge.Kind kind;
 
-  public MergeCommand(OpenMerge.Kind kind) {
+  MergeCommand(OpenMerge.Kind kind) {
     this.kind = kind;
   }
 
@@ -56,7 +56,7 @@ public abstract class MergeCommand extends WorkCommand {
   }
 
   /** What {@link RevertCommand} runs when it is given a working catalog. */
-  public static final class Undo extends MergeCommand {
+  static final class Undo extends MergeCommand {
     Undo(RevertCommand revert, Path work, String source) {
       super(OpenMerge.Kind.UNDO);
       this.fdl = revert.fdl;

@@ -38,7 +38,7 @@ public abstract class RefCommand extends RepoCommand {
 
   private final Ref.Kind kind;
 
-  public RefCommand(Ref.Kind kind) {
+  RefCommand(Ref.Kind kind) {
     this.kind = kind;
   }
 
