@@ -20,10 +20,10 @@ public interface Transaction extends AutoCloseable {
   Connection connection();
 
   /**
-   * The folder or URL, ending in {@code /}, in which an engine can write Parquet files so that they
-   * need no copying. Those that the commit does not publish are removed.
+   * The folder or URL, ending in {@code /}, in which an engine can write a table's Parquet files so
+   * that they need no copying. Those that the commit does not publish are removed.
    */
-  String fileLocation();
+  String fileLocation(String table);
 
   /**
    * Appends Parquet files that have the table's columns. A file from outside {@link #fileLocation}
@@ -50,6 +50,12 @@ public interface Transaction extends AutoCloseable {
 
   /** Runs the declared checks on what it holds so far. A failure is a result, not an exception. */
   List<CheckResult> check();
+
+  /**
+   * Has {@link #commit} throw {@link StaleBaseException} if the branch has moved since this began,
+   * rather than carry the change onto it.
+   */
+  void requireUnmoved();
 
   /**
    * Checks and publishes the change. If others got in first, it is carried onto their versions.

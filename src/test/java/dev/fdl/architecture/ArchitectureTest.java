@@ -14,8 +14,10 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.library.dependencies.SliceAssignment;
 import com.tngtech.archunit.library.dependencies.SliceIdentifier;
 import dev.fdl.Repo;
+import dev.fdl.StaleBaseException;
 import dev.fdl.internal.format.Draft;
 import dev.fdl.internal.publish.NewVersion;
+import dev.fdl.internal.publish.Publish;
 import dev.fdl.testing.Duck;
 import dev.fdl.testing.Project;
 import java.io.File;
@@ -123,6 +125,38 @@ class ArchitectureTest {
         .dependOnClassesThat()
         .belongToAnyOf(Draft.class)
         .check(classes);
+  }
+
+  @Test
+  void onlyTheCommitLoopPublishesNewVersions() {
+    // The other methods make a ref name a version that the store already has.
+    assertThat(callersOf(Publish.class, "move", "create")).containsOnly("CommitLoop", "Publish");
+    assertThat(callersOf(Publish.class, "name", "copied"))
+        .containsOnly("RefChanges", "Mirror", "Push", "Adopt");
+    assertThat(callersOf(NewVersion.class, "build")).containsOnly("Stage");
+  }
+
+  @Test
+  void onlyTheCommitLoopTriesAgainAfterALostRace() {
+    assertThat(
+            classes.stream()
+                .flatMap(type -> type.getCodeUnits().stream())
+                .filter(
+                    code ->
+                        code.getTryCatchBlocks().stream()
+                            .flatMap(block -> block.getCaughtThrowables().stream())
+                            .anyMatch(caught -> caught.isEquivalentTo(StaleBaseException.class)))
+                .map(code -> code.getOwner().getSimpleName())
+                .filter(name -> !name.endsWith("Command")))
+        // A run only gives the refusal another hint.
+        .containsOnly("CommitLoop", "Run");
+  }
+
+  private static Stream<String> callersOf(Class<?> owner, String... methods) {
+    return classes.get(owner).getMethods().stream()
+        .filter(method -> List.of(methods).contains(method.getName()))
+        .flatMap(method -> method.getAccessesToSelf().stream())
+        .map(call -> call.getOriginOwner().getSimpleName());
   }
 
   @Test

@@ -75,7 +75,7 @@ class TransactionTest {
     try (Transaction change = begin()) {
       change.addFiles("towns", rye);
       new Db(change.connection()).execute("INSERT INTO towns VALUES ('Bruges')");
-      nights.lake.parquet(Path.of(change.fileLocation() + "unused.parquet"), "SELECT 1");
+      nights.lake.parquet(Path.of(change.fileLocation("towns") + "unused.parquet"), "SELECT 1");
       assertThat(nights.lake.dataFiles()).hasSize(before.size() + 3);
     }
 
@@ -88,7 +88,7 @@ class TransactionTest {
   void aPruneWithAGracePeriodTakesWhatAKilledOneLeft() {
     try (Transaction killed = begin()) {
       Path left =
-          nights.lake.parquet(Path.of(killed.fileLocation() + "part-0.parquet"), "SELECT 1");
+          nights.lake.parquet(Path.of(killed.fileLocation("towns") + "part-0.parquet"), "SELECT 1");
       RetentionOptions defaults = RetentionOptions.defaults();
 
       nights.repo.prune(nights.repo.planPrune(defaults));
@@ -101,7 +101,7 @@ class TransactionTest {
   @Test
   void filesAtItsLocationAreNotCopied() {
     try (Transaction change = begin()) {
-      Path location = Path.of(change.fileLocation());
+      Path location = Path.of(change.fileLocation("towns"));
       Path one = nights.lake.parquet(location.resolve("one.parquet"), "SELECT 'Rye' AS name");
       nights.lake.parquet(location.resolve("t[w]o.parquet"), "SELECT 'Lewes' AS name");
       change.addFiles("towns", List.of(one));

@@ -54,11 +54,9 @@ public final class Checks {
 
   /** Says that the checks were not run, if there are any. */
   public Note override() {
-    boolean any =
-        !declared.checks().isEmpty()
-            || !declared.allowsBreaking()
-            || declared.tables().stream().anyMatch(table -> !table.key().isEmpty());
-    return new Note(Optional.of(new Summary(List.of(), List.of(), true)).filter(summary -> any));
+    return new Note(
+        Optional.of(new Summary(List.of(), List.of(), true))
+            .filter(summary -> declared.hasChecks()));
   }
 
   /** Refuses a version that fails any. A merge must also pass those that it removes. */

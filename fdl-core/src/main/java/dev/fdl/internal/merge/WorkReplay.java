@@ -11,53 +11,43 @@ import dev.fdl.internal.checks.Checks;
 import dev.fdl.internal.ducklake.catalog.Catalog;
 import dev.fdl.internal.ducklake.catalog.Catalogs;
 import dev.fdl.internal.ducklake.replay.LastSnapshot;
-import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.history.MergeBase;
 import dev.fdl.internal.history.Picks;
 import dev.fdl.internal.publish.NewVersion;
-import dev.fdl.internal.rows.RowEngine;
+import dev.fdl.internal.publish.Stage;
 import dev.fdl.internal.storage.Ancestry;
-import dev.fdl.internal.storage.Staged;
 import dev.fdl.internal.storage.Versions;
-import dev.fdl.internal.work.LocalCopies;
 import dev.fdl.internal.work.Upstream;
 import dev.fdl.internal.work.WorkContents;
 import dev.fdl.internal.work.WorkState;
 import dev.fdl.internal.work.WorkingCatalog;
-import dev.fdl.store.Key;
-import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
 /** Carries a working catalog's commits, and the work beyond them, onto another version. */
-public final class WorkReplay implements Closeable {
+public final class WorkReplay {
   private final WorkingCatalog work;
   private final Versions versions;
   private final Catalogs catalogs;
-  private final RowEngine engine;
+  private final Stage stage;
   private final MergeRules rules;
   private final Lineages lineages;
 
-  /** The data files of the copies so far that are not in the repository yet. */
-  private final Set<Key> unstored = new HashSet<>();
-
   private final Map<String, String> remade = new HashMap<>();
 
-  public WorkReplay(
-      WorkingCatalog work, Versions versions, Catalogs catalogs, Resolution resolution) {
+  public WorkReplay(WorkingCatalog work, Stage stage, Resolution resolution) {
     this.work = work;
-    this.versions = versions;
-    this.catalogs = catalogs;
-    this.engine = new RowEngine(versions.repo(), catalogs);
+    this.stage = stage;
+    this.versions = stage.versions();
+    this.catalogs = stage.catalogs();
     this.rules = new MergeRules(MergeRules.Purpose.REBASE, resolution);
     this.lineages = new Lineages(versions);
   }
@@ -91,9 +81,9 @@ public final class WorkReplay implements Closeable {
   public void moveTo(VersionRecord tip) throws IOException, SQLException {
     WorkState state = work.state();
     work.requireNoOpenMerge();
-    LocalCopies.fetch(work.folder(), versions, tip);
-    List<VersionId> waiting = new Upstream(work, versions).waiting(state, Optional.of(tip.id()));
-    List<VersionId> copies = commits(waiting, tip).stream().map(s -> s.record().id()).toList();
+    work.folder().fetch(versions, tip);
+    List<VersionId> waiting = new Upstream(work).waiting(state, Optional.of(tip.id()));
+    List<VersionId> copies = commits(waiting, tip).stream().map(Version::id).toList();
     VersionId head = copies.isEmpty() ? tip.id() : copies.get(copies.size() - 1);
     // A rebase onto this same tip may be on its way still.
     List<WorkState.Attempt> undecided =
@@ -116,26 +106,25 @@ public final class WorkReplay implements Closeable {
           Path contents = work.folder().catalogOf(head);
           if (frozen.changed()) {
             Merged merged = uncommitted(frozen, head);
-            unstored.addAll(merged.written());
+            stage.rows().drafts().store(merged.written());
             contents = merged.catalog().file();
           }
-          storeFiles();
+          stage.storeFiles();
           return Optional.of(
               new WorkingCatalog.Replacement(contents, next.withBaseline("", frozen.changed())));
         });
   }
 
   /** Makes a local copy of each commit on top of {@code tip}. Its own parent is its base. */
-  public List<Staged> commits(List<VersionId> originals, VersionRecord tip)
+  public List<VersionRecord> commits(List<VersionId> originals, VersionRecord tip)
       throws IOException, SQLException {
-    List<Staged> copies = new ArrayList<>();
+    List<VersionRecord> copies = new ArrayList<>();
     VersionRecord onto = tip;
     for (VersionId id : originals) {
       VersionRecord original = versions.get(id);
       Catalog parent = catalogOf(onto.id());
-      Staged copy = copy(original, onto, parent, copies.size() == originals.size() - 1);
-      copies.add(copy);
-      onto = copy.record();
+      onto = copy(original, onto, parent, copies.size() == originals.size() - 1);
+      copies.add(onto);
       // Each open catalog holds memory, and slows the opening of the next.
       parent.finish();
       if (!original.parents().isEmpty()) {
@@ -145,7 +134,7 @@ public final class WorkReplay implements Closeable {
     return copies;
   }
 
-  private Staged copy(
+  private VersionRecord copy(
       VersionRecord original, VersionRecord onto, Catalog ontoCatalog, boolean isLast)
       throws IOException, SQLException {
     NewVersion version =
@@ -181,19 +170,13 @@ public final class WorkReplay implements Closeable {
             onto.id(),
             catalogOf(original.id()),
             Optional.of(original.id()));
-    unstored.addAll(merged.written());
-    version.noting(merged.noteOfCopy(onto.id(), original)).withDrafts(engine);
+
+    version.noting(merged.noteOfCopy(onto.id(), original));
     Catalog catalog =
         original.note().forgetsSnapshots().orElse(false)
-            ? LastSnapshot.copy(merged.catalog(), work.folder().draft().resolve(Layout.CATALOG))
+            ? LastSnapshot.copy(merged.catalog(), stage.newCatalog())
             : merged.catalog();
-    return work.keep(version.noting(original.note()).build(catalog), catalog.file(), versions);
-  }
-
-  /** Puts the data files of the copies into the repository. */
-  public void storeFiles() throws IOException {
-    engine.drafts().store(unstored);
-    unstored.clear();
+    return stage.add(version.noting(original.note()), catalog);
   }
 
   /**
@@ -219,14 +202,14 @@ public final class WorkReplay implements Closeable {
     }
     CatalogMerge merge =
         new CatalogMerge(
-            engine,
+            stage.rows(),
             rules,
             new CatalogMerge.Input(
                 base, incoming, catalogOf(onto), toIncoming, toOnto, Set.of(), Doubts.NONE));
     // A table may be new in a later commit, so its name is wrong for sure only if conflicts remain.
     try {
       merge.follow(remade);
-      Merged merged = merge.run(work.folder().draft().resolve(Layout.CATALOG));
+      Merged merged = merge.run(stage.newCatalog());
       remade.putAll(merge.remade());
       return merged;
     } catch (CatalogMerge.Conflicts e) {
@@ -235,12 +218,7 @@ public final class WorkReplay implements Closeable {
     }
   }
 
-  @Override
-  public void close() throws IOException {
-    engine.close();
-  }
-
   private Catalog catalogOf(VersionId id) throws IOException, SQLException {
-    return LocalCopies.open(work, versions, catalogs, id);
+    return work.catalogOf(id, catalogs);
   }
 }

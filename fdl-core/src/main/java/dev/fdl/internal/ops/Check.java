@@ -12,7 +12,6 @@ import dev.fdl.internal.rows.RowEngine;
 import dev.fdl.internal.storage.Ancestry;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.storage.Versions;
-import dev.fdl.internal.work.LocalCopies;
 import dev.fdl.internal.work.WorkContents;
 import dev.fdl.internal.work.WorkingCatalog;
 import java.io.IOException;
@@ -36,7 +35,7 @@ public final class Check {
         return head.isEmpty() ? List.of() : ofVersion(versions, versions.get(head.get()));
       }
       frozen.catalog().seal();
-      return run(repo, LocalCopies.head(work, versions, catalogs), frozen.catalog());
+      return run(repo, work.head(catalogs), frozen.catalog());
     }
   }
 

@@ -20,7 +20,6 @@ import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.history.Resolver;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.storage.Versions;
-import dev.fdl.internal.work.LocalCopies;
 import dev.fdl.internal.work.Upstream;
 import dev.fdl.internal.work.WorkState;
 import dev.fdl.internal.work.WorkingCatalog;
@@ -57,12 +56,18 @@ public final class Checkout {
 
   public static CheckoutResult run(Storage repo, Path path, CheckoutOptions options)
       throws IOException, SQLException {
+    return run(
+        repo, path, new Resolver(repo.versions()).resolveLive(options.revision()), options.force());
+  }
+
+  static CheckoutResult run(Storage repo, Path path, Resolver.Target target, boolean force)
+      throws IOException, SQLException {
     Versions versions = repo.versions();
-    Resolver.Target target = new Resolver(versions).resolveLive(options.revision());
+    target.version().ifPresent(versions::remember);
     try (Background<?, ?> unused = repo.engines().warmUp();
-        WorkingCatalog work = WorkingCatalog.openForCheckout(repo, path, options.force());
+        WorkingCatalog work = WorkingCatalog.openForCheckout(repo, path, force);
         Catalogs catalogs = repo.catalogs()) {
-      boolean rewritten = new Checkout(versions, target, work, catalogs, options.force()).run();
+      boolean rewritten = new Checkout(versions, target, work, catalogs, force).run();
       return new CheckoutResult(
           work.attachSql(target.version()),
           target.version().map(Version.class::cast),
@@ -104,7 +109,7 @@ public final class Checkout {
     }
     int waiting = state.get().pending().size();
     if (work.belongsHere()) {
-      Upstream upstream = new Upstream(work, work.versions());
+      Upstream upstream = new Upstream(work);
       Optional<VersionId> tip = upstream.settle(state.get().branch());
       waiting = upstream.waiting(work.state(), tip).size();
     }
@@ -149,7 +154,7 @@ public final class Checkout {
   private WorkingCatalog.Replacement contents() throws IOException, SQLException {
     Path catalog;
     if (target.version().isPresent()) {
-      catalog = LocalCopies.fetch(work.folder(), versions, target.version().get());
+      catalog = work.folder().fetch(versions, target.version().get());
     } else {
       catalog = work.folder().draft().resolve(Layout.CATALOG);
       Instant now = repo.options().clock().instant();

@@ -14,18 +14,15 @@ import dev.fdl.internal.ducklake.catalog.Catalogs;
 import dev.fdl.internal.ducklake.replay.LastSnapshot;
 import dev.fdl.internal.format.Assurance;
 import dev.fdl.internal.format.CommitNote;
-import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.Provenance;
 import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.merge.Rebuilds;
 import dev.fdl.internal.publish.NewVersion;
+import dev.fdl.internal.publish.Stage;
 import dev.fdl.internal.publish.StatisticsAudit;
-import dev.fdl.internal.rows.RowEngine;
-import dev.fdl.internal.storage.Staged;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.storage.Versions;
-import dev.fdl.internal.work.LocalCopies;
 import dev.fdl.internal.work.WorkContents;
 import dev.fdl.internal.work.WorkState;
 import dev.fdl.internal.work.WorkingCatalog;
@@ -45,6 +42,7 @@ import java.util.Set;
 public final class Commit {
   private final WorkingCatalog work;
   private final Versions versions;
+  private final Stage stage;
   private final Catalogs catalogs;
   private final CommitOptions options;
   private final WorkState state;
@@ -60,11 +58,12 @@ public final class Commit {
     void staged(Versions versions, VersionRecord version, Set<Key> patches) throws IOException;
   }
 
-  private Commit(WorkingCatalog work, Catalogs catalogs, CommitOptions options, Watcher watcher)
+  private Commit(WorkingCatalog work, Stage stage, CommitOptions options, Watcher watcher)
       throws IOException {
     this.work = work;
     this.versions = work.versions();
-    this.catalogs = catalogs;
+    this.stage = stage;
+    this.catalogs = stage.catalogs();
     this.options = options;
     this.state = work.state();
     this.watcher = watcher;
@@ -81,32 +80,30 @@ public final class Commit {
     options.requireValid();
     options.push().flatMap(PushOptions::newBranch).ifPresent(RefName::branch);
     try (Background<?, ?> unused = repo.engines().warmUp();
-        Catalogs catalogs = repo.catalogs();
         WorkingCatalog work = WorkingCatalog.open(repo, path)) {
       if (options.push().isPresent()) {
         Pull.beforeRebase(work, options.push().get());
       }
-      return new Commit(work, catalogs, options, watcher).run();
+      Optional<Version> made;
+      try (Stage stage = Stage.of(work)) {
+        made = new Commit(work, stage, options, watcher).run().map(Version.class::cast);
+      }
+      if (options.push().isEmpty()) {
+        return new CommitResult(made, Optional.empty());
+      }
+      PushResult push = Push.run(work, options.push().get());
+      // A push may have to give a version a new id.
+      return new CommitResult(
+          made.map(v -> push.published().get(push.published().size() - 1)), Optional.of(push));
     }
   }
 
-  private CommitResult run() throws IOException, SQLException {
+  private Optional<VersionRecord> run() throws IOException, SQLException {
     versions.repo().requireWritable(parents);
-    // Closed before a rebase opens the same files.
-    try (catalogs) {
-      if (options.ifChanged() || options.forgetSnapshots() || !stageWhole()) {
-        try (RowEngine engine = new RowEngine(versions.repo(), catalogs)) {
-          work.rewrite(catalogs, sqlite -> stageReduced(engine, work.freeze(sqlite, catalogs)));
-        }
-      }
+    if (options.ifChanged() || options.forgetSnapshots() || !stageWhole()) {
+      work.rewrite(catalogs, sqlite -> stageReduced(work.freeze(sqlite, catalogs)));
     }
-    if (options.push().isEmpty()) {
-      return new CommitResult(made.map(Version.class::cast), Optional.empty());
-    }
-    PushResult push = Push.run(work, versions, options.push().get());
-    // A push may have to give a version a new id.
-    return new CommitResult(
-        made.map(v -> push.published().get(push.published().size() - 1)), Optional.of(push));
+    return made;
   }
 
   /** Returns false, with nothing done, if the version will differ from the working catalog. */
@@ -115,19 +112,17 @@ public final class Commit {
     if (!frozen.changed()) {
       return !headMisleads();
     }
-    Staged staged;
+    WorkState next;
     try {
-      staged = start(frozen.catalog()).withoutRewrites().build(frozen.catalog());
+      next = add(start(frozen.catalog()).withoutRewrites(), frozen.catalog());
     } catch (NewVersion.MustRewrite e) {
       return false;
     }
-    watcher.staged(versions, staged.record(), Set.of());
-    WorkState next = keep(staged, frozen.catalog());
-    String sha256 = staged.record().catalog().digest().sha256();
+    VersionRecord.Part catalog = made.orElseThrow().catalog();
     work.save(
-        next.withBaseline(
-                work.folder().nameOf(work.folder().catalogOf(staged.record().id())), false)
-            .withCheckpoint(frozen.mark().map(at -> new WorkState.Checkpoint(at, sha256))));
+        next.withBaseline(work.folder().nameOf(work.folder().catalogOf(made.get().id())), false)
+            .withCheckpoint(
+                frozen.mark().map(at -> new WorkState.Checkpoint(at, catalog.digest().sha256()))));
     return true;
   }
 
@@ -150,9 +145,9 @@ public final class Commit {
    * The working catalog must stop naming what the version leaves out, or the next commit would
    * bring that back.
    */
-  private Optional<WorkingCatalog.Replacement> stageReduced(RowEngine engine, WorkContents frozen)
+  private Optional<WorkingCatalog.Replacement> stageReduced(WorkContents frozen)
       throws IOException, SQLException {
-    Optional<Catalog> head = LocalCopies.head(work, versions, catalogs);
+    Optional<Catalog> head = work.head(catalogs);
     Optional<Catalog> contents;
     if (!frozen.changed()) {
       boolean onlyForgets =
@@ -164,18 +159,16 @@ public final class Commit {
     } else if (options.ifChanged() && state.merge().isEmpty()) {
       contents =
           Rebuilds.reduce(
-              engine,
+              stage.rows(),
               head,
               parents.isEmpty() ? Optional.empty() : versions.manifest(parents.get(0)),
               frozen.catalog(),
-              draft());
+              stage.newCatalog());
     } else {
       contents = Optional.of(frozen.catalog());
     }
     if (contents.isEmpty() && headMisleads()) {
-      Catalog copy = catalogs.copy(head.orElseThrow().file(), draft());
-      copy.setDataPath(versions.repo().dataPath());
-      contents = Optional.of(copy);
+      contents = Optional.of(stage.copy(head.orElseThrow()));
     }
     if (contents.isEmpty()) {
       return head.filter(same -> frozen.changed())
@@ -183,20 +176,12 @@ public final class Commit {
     }
     Catalog catalog = contents.get();
     if (options.forgetSnapshots()) {
-      catalog = LastSnapshot.copy(catalog, draft());
+      catalog = LastSnapshot.copy(catalog, stage.newCatalog());
       catalog.setDataPath(versions.repo().dataPath());
     }
-    Staged staged = start(catalog).withDrafts(engine).build(catalog);
-    Set<Key> patches = engine.drafts().keys();
-    watcher.staged(versions, staged.record(), patches);
-    engine.drafts().store(patches);
-    WorkState next = keep(staged, catalog).withBaseline("", false);
+    WorkState next = add(start(catalog), catalog).withBaseline("", false);
     return Optional.of(
-        new WorkingCatalog.Replacement(work.folder().catalogOf(staged.record().id()), next));
-  }
-
-  private Path draft() throws IOException {
-    return work.folder().draft().resolve(Layout.CATALOG);
+        new WorkingCatalog.Replacement(work.folder().catalogOf(made.orElseThrow().id()), next));
   }
 
   private NewVersion start(Catalog catalog) throws IOException, SQLException {
@@ -221,16 +206,18 @@ public final class Commit {
         version.merging(source);
       }
     }
-    LocalCopies.head(work, versions, catalogs)
-        .ifPresent(head -> version.after(parents.get(0), head));
+    work.head(catalogs).ifPresent(head -> version.after(parents.get(0), head));
     return version;
   }
 
   /** Returns the state in which the version waits to be pushed. */
-  private WorkState keep(Staged staged, Catalog catalog) throws IOException {
-    made = Optional.of(staged.record());
+  private WorkState add(NewVersion version, Catalog catalog) throws IOException, SQLException {
+    VersionRecord record = stage.add(version, catalog);
+    made = Optional.of(record);
+    watcher.staged(versions, record, stage.unstoredFiles());
+    stage.storeFiles();
     List<VersionId> pending = new ArrayList<>(state.pending());
-    pending.add(work.keep(staged, catalog.file(), versions).record().id());
+    pending.add(record.id());
     return state
         .withRemote(work.remote())
         .withHistory(state.base(), pending)

@@ -37,7 +37,6 @@ import dev.fdl.internal.rows.DroppedColumns;
 import dev.fdl.internal.rows.RowEngine;
 import dev.fdl.internal.rows.TableDiff;
 import dev.fdl.internal.storage.Storage;
-import dev.fdl.internal.work.LocalCopies;
 import dev.fdl.internal.work.WorkContents;
 import dev.fdl.internal.work.WorkingCatalog;
 import dev.fdl.store.Key;
@@ -282,7 +281,7 @@ public final class Compact {
     try (WorkingCatalog work = WorkingCatalog.open(repo, path);
         Catalogs catalogs = repo.catalogs();
         RowEngine engine = new RowEngine(repo, catalogs)) {
-      Catalog head = LocalCopies.head(work, work.versions(), catalogs).orElseThrow(NotWorthIt::new);
+      Catalog head = work.head(catalogs).orElseThrow(NotWorthIt::new);
       WorkContents frozen = work.freeze(catalogs);
       Catalog result = frozen.changed() ? frozen.catalog() : head;
       result.seal();

@@ -8,7 +8,6 @@ import dev.fdl.internal.ducklake.state.DeclaredToml;
 import dev.fdl.internal.ducklake.state.LakeState;
 import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.storage.Storage;
-import dev.fdl.internal.work.LocalCopies;
 import dev.fdl.internal.work.WorkingCatalog;
 import dev.fdl.lake.Declarations;
 import java.io.IOException;
@@ -44,9 +43,7 @@ public final class Declare {
         declared.writeTo(next);
         boolean uncommitted =
             work.state().merge().isPresent()
-                || !Comparison.of(dataDir, LocalCopies.head(work, work.versions(), catalogs), next)
-                    .changes()
-                    .isEmpty();
+                || !Comparison.of(dataDir, work.head(catalogs), next).changes().isEmpty();
         next.finish();
         work.saveBaseline(next.file(), uncommitted);
       }

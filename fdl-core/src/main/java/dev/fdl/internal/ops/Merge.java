@@ -9,12 +9,11 @@ import dev.fdl.NoBranchException;
 import dev.fdl.OpenMerge;
 import dev.fdl.Resolution;
 import dev.fdl.Revision;
-import dev.fdl.StaleBaseException;
 import dev.fdl.Version;
 import dev.fdl.VersionId;
+import dev.fdl.common.errors.Errors;
 import dev.fdl.common.json.JsonObject;
 import dev.fdl.internal.ducklake.state.Comparison;
-import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.history.Resolver;
@@ -22,21 +21,17 @@ import dev.fdl.internal.merge.CatalogMerge;
 import dev.fdl.internal.merge.MergeRules;
 import dev.fdl.internal.merge.Merged;
 import dev.fdl.internal.merge.WorkReplay;
+import dev.fdl.internal.publish.CommitLoop;
 import dev.fdl.internal.publish.NewVersion;
-import dev.fdl.internal.publish.Publish;
-import dev.fdl.internal.publish.Race;
+import dev.fdl.internal.publish.Stage;
 import dev.fdl.internal.reading.OpenVersions;
 import dev.fdl.internal.rows.RowEngine;
-import dev.fdl.internal.storage.Probe;
-import dev.fdl.internal.storage.Staged;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.storage.Versions;
-import dev.fdl.internal.work.LocalCopies;
 import dev.fdl.internal.work.Upstream;
 import dev.fdl.internal.work.WorkState;
 import dev.fdl.internal.work.WorkingCatalog;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
@@ -61,6 +56,7 @@ public final class Merge {
   /** An undo can do without. */
   private final Optional<WorkingCatalog> work;
 
+  private final Stage stage;
   private final Versions versions;
   private final MergeOptions options;
   private final RefName branch;
@@ -70,12 +66,13 @@ public final class Merge {
       OpenMerge.Kind kind,
       Optional<WorkingCatalog> work,
       RefName branch,
-      Versions versions,
+      Stage stage,
       MergeOptions options)
       throws IOException {
+    this.stage = stage;
+    this.versions = stage.versions();
     this.repo = versions.repo();
     this.work = work;
-    this.versions = versions;
     this.options = options;
     this.branch = branch;
     this.wanted = new Incoming(kind, new Resolver(versions).version(options.source()), versions);
@@ -86,9 +83,9 @@ public final class Merge {
       throws IOException, SQLException {
     try (WorkingCatalog work = WorkingCatalog.open(repo, path)) {
       RefName branch = work.state().branch().orElseThrow(NoBranchException::new);
-      Merge merge = new Merge(kind, Optional.of(work), branch, work.versions(), options);
       work.requireNoOpenMerge();
-      return merge.run();
+      return CommitLoop.run(
+          work, stage -> new Merge(kind, Optional.of(work), branch, stage, options).stage());
     }
   }
 
@@ -100,27 +97,24 @@ public final class Merge {
           "An undo that is not committed needs a working catalog to wait in",
           "Check one out, and give that instead of the repository.");
     }
-    return new Merge(OpenMerge.Kind.UNDO, Optional.empty(), branch, repo.versions(), options).run();
+    return CommitLoop.run(
+        repo,
+        stage -> new Merge(OpenMerge.Kind.UNDO, Optional.empty(), branch, stage, options).stage());
   }
 
-  private MergeResult run() throws IOException, SQLException {
-    for (Race race = new Race(); ; ) {
-      VersionRecord tip = tip();
-      try (OpenVersions open = OpenVersions.start(versions);
-          RowEngine engine = new RowEngine(repo, open.catalogs())) {
-        if (work.isPresent() && hasOwnWork(work.get(), open, tip)) {
-          throw ownWork(work.get());
-        }
-        Optional<Incoming> missing = wanted.missingFrom(tip, branch);
-        return missing.isEmpty() ? upToDate(open, tip) : attempt(open, engine, tip, missing.get());
-      } catch (StaleBaseException lost) {
-        race.backOff(lost);
-      } catch (CatalogMerge.Conflicts e) {
-        throw e.explain(
-            "%s conflicts with %s at %s"
-                .formatted(wanted.describe(), branch, versions.label(tip, branch)),
-            "Nothing has changed. Choose whose side wins where they conflict, or merge without committing and correct the result with SQL.");
-      }
+  private Errors.Call<MergeResult> stage() throws IOException, SQLException {
+    VersionRecord tip = tip();
+    if (work.isPresent() && hasOwnWork(work.get(), tip)) {
+      throw ownWork(work.get());
+    }
+    try {
+      Optional<Incoming> missing = wanted.missingFrom(tip, branch);
+      return missing.isEmpty() ? upToDate(tip) : stage(tip, missing.get());
+    } catch (CatalogMerge.Conflicts e) {
+      throw e.explain(
+          "%s conflicts with %s at %s"
+              .formatted(wanted.describe(), branch, versions.label(tip, branch)),
+          "Nothing has changed. Choose whose side wins where they conflict, or merge without committing and correct the result with SQL.");
     }
   }
 
@@ -129,7 +123,7 @@ public final class Merge {
       return new Resolver(versions).version(Revision.of(branch.key().path()));
     }
     return versions.get(
-        new Upstream(work.get(), versions)
+        new Upstream(work.get())
             .tip()
             .orElseThrow(
                 () ->
@@ -138,10 +132,10 @@ public final class Merge {
                         "Create it at the other version instead.")));
   }
 
-  private boolean hasOwnWork(WorkingCatalog work, OpenVersions open, VersionRecord tip)
+  private boolean hasOwnWork(WorkingCatalog work, VersionRecord tip)
       throws IOException, SQLException {
-    return !new Upstream(work, versions).waiting(work.state(), Optional.of(tip.id())).isEmpty()
-        || work.freeze(open.catalogs()).changed();
+    return !new Upstream(work).waiting(work.state(), Optional.of(tip.id())).isEmpty()
+        || work.freeze(stage.catalogs()).changed();
   }
 
   private static FdlException ownWork(WorkingCatalog work) {
@@ -150,9 +144,9 @@ public final class Merge {
         "Commit and push it first.");
   }
 
-  private MergeResult attempt(
-      OpenVersions open, RowEngine engine, VersionRecord tip, Incoming incoming)
+  private Errors.Call<MergeResult> stage(VersionRecord tip, Incoming incoming)
       throws IOException, SQLException {
+    OpenVersions open = stage.open();
     VersionRecord theirs = incoming.theirs();
     repo.requireWritable(List.of(tip, theirs));
     NewVersion version =
@@ -165,14 +159,12 @@ public final class Merge {
         new MergeRules(
             publishes ? MergeRules.Purpose.MERGE : MergeRules.Purpose.PREVIEW,
             options.resolution());
-    CatalogMerge merge = incoming.onto(tip, open, engine, rules);
+    CatalogMerge merge = incoming.onto(tip, open, stage.rows(), rules);
     rules.requireAmong(merge.names());
     if (merge.bringsNothing()) {
-      return upToDate(open, tip);
+      return upToDate(tip);
     }
-    Path folder =
-        work.isPresent() ? work.get().folder().draft() : Files.createDirectory(open.scratch("new"));
-    Merged merged = merge.run(folder.resolve(Layout.CATALOG));
+    Merged merged = merge.run(stage.newCatalog());
     boolean joins = incoming.kind() == OpenMerge.Kind.MERGE;
     List<Change> changes =
         publishes && joins
@@ -181,62 +173,46 @@ public final class Merge {
                     repo.config().dataDir(), Optional.of(open.catalog(tip)), merged.catalog())
                 .changes();
     if (!joins && changes.isEmpty() && merged.conflicts().isEmpty()) {
-      return upToDate(open, tip);
+      return upToDate(tip);
     }
     JsonObject note = incoming.note(tip, merge, merged);
-    version.after(tip, open.catalog(tip)).withFilesOf(theirs).noting(note).withDrafts(engine);
+    version.after(tip, open.catalog(tip)).withFilesOf(theirs).noting(note);
     if (joins) {
       version.merging(theirs);
     }
     if (publishes) {
-      VersionRecord made = publish(version.build(merged.catalog()), engine, merged);
-      return finish(open, made, Optional.of(made), made.changes());
+      VersionRecord made = stage.add(version, merged.catalog());
+      stage.publishOn(branch, Optional.of(tip.id()));
+      return () -> finish(made, Optional.of(made), made.changes());
     }
     if (options.mode() == MergeOptions.Mode.NO_COMMIT) {
       leaveOpen(
           work.orElseThrow(),
-          engine,
           merged,
           tip,
           new WorkState.Merging(theirs.id(), merged.conflictCount(), note));
     } else if (merged.conflicts().isEmpty()) {
       // So that a dry run fails wherever the merge would.
-      version.asTrial().build(merged.catalog());
+      stage.add(version, merged.catalog());
     }
-    return new Result(
-        branch.name(),
-        Optional.empty(),
-        options.mode() == MergeOptions.Mode.NO_COMMIT,
-        changes,
-        merged.conflicts(),
-        false,
-        Optional.empty());
-  }
-
-  private VersionRecord publish(Staged built, RowEngine engine, Merged merged)
-      throws IOException, SQLException {
-    Staged staged = built;
-    if (work.isPresent()) {
-      staged = work.get().keep(built, merged.catalog().file(), versions);
-      new Upstream(work.get(), versions).probeOnce();
-    } else {
-      Probe.run(repo);
-    }
-    engine.drafts().store(merged.written());
-    Publish.move(versions, branch, staged.record(), List.of(staged));
-    return staged.record();
+    return () ->
+        new Result(
+            branch.name(),
+            Optional.empty(),
+            options.mode() == MergeOptions.Mode.NO_COMMIT,
+            changes,
+            merged.conflicts(),
+            false,
+            Optional.empty());
   }
 
   private void leaveOpen(
-      WorkingCatalog work,
-      RowEngine engine,
-      Merged merged,
-      VersionRecord tip,
-      WorkState.Merging merging)
+      WorkingCatalog work, Merged merged, VersionRecord tip, WorkState.Merging merging)
       throws IOException, SQLException {
+    RowEngine engine = stage.rows();
     merged.saveConflicts(engine, work.folder().conflicts());
     merged.catalog().finish();
-    LocalCopies.fetch(work.folder(), versions, tip);
+    work.folder().fetch(versions, tip);
     WorkState next =
         work.state()
             .withRemote(work.remote())
@@ -254,23 +230,18 @@ public final class Merge {
         });
   }
 
-  private MergeResult upToDate(OpenVersions open, VersionRecord tip) throws IOException {
-    return finish(open, tip, Optional.empty(), List.of());
+  private Errors.Call<MergeResult> upToDate(VersionRecord tip) {
+    return () -> finish(tip, Optional.empty(), List.of());
   }
 
   /** Even with nothing to merge, the working catalog catches up with its branch. */
-  private MergeResult finish(
-      OpenVersions open, VersionRecord now, Optional<Version> made, List<Change> changes)
-      throws IOException {
+  private MergeResult finish(VersionRecord now, Optional<Version> made, List<Change> changes) {
     Optional<VersionId> before = base();
     Optional<String> note = Optional.empty();
     if (work.isPresent()
         && options.mode() != MergeOptions.Mode.DRY_RUN
         && !before.equals(Optional.of(now.id()))) {
-      try (WorkReplay replay =
-          new WorkReplay(work.get(), versions, open.catalogs(), Resolution.none())) {
-        note = replay.catchUp(now);
-      }
+      note = new WorkReplay(work.get(), stage, Resolution.none()).catchUp(now);
     }
     return new Result(
         branch.name(), made, !base().equals(before), changes, List.of(), made.isEmpty(), note);

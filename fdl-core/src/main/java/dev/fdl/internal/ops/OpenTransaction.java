@@ -1,5 +1,7 @@
 package dev.fdl.internal.ops;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.fdl.CheckResult;
 import dev.fdl.CommitOptions;
 import dev.fdl.CommitResult;
@@ -14,124 +16,134 @@ import dev.fdl.common.errors.Errors;
 import dev.fdl.common.sql.Db;
 import dev.fdl.common.sql.Sql;
 import dev.fdl.common.text.Text;
-import dev.fdl.internal.ducklake.catalog.Catalog;
-import dev.fdl.internal.ducklake.catalog.Catalogs;
-import dev.fdl.internal.ducklake.state.CatalogState;
-import dev.fdl.internal.ducklake.state.LakeState;
+import dev.fdl.internal.ducklake.append.PlainFile;
 import dev.fdl.internal.format.RefName;
+import dev.fdl.internal.history.Resolver;
+import dev.fdl.internal.publish.NewVersion;
 import dev.fdl.internal.review.Compare;
 import dev.fdl.internal.storage.Storage;
-import dev.fdl.internal.work.WorkingCatalog;
-import dev.fdl.store.Body;
 import dev.fdl.store.Key;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.duckdb.DuckDBConnection;
 import org.jspecify.annotations.Nullable;
 
-/** A transaction, kept in a temporary working catalog. */
+/**
+ * A transaction. It starts as a {@link QuickAppend}, and moves into a temporary working catalog at
+ * the first step that needs DuckLake.
+ */
 public final class OpenTransaction implements Transaction {
-  private interface Step {
-    void run(TableLoad table) throws IOException, SQLException;
+
+  private interface Load {
+    void run(TableLoad table, Db db) throws IOException, SQLException;
   }
 
   private final Storage repo;
-  private final PendingChange change;
-
-  /** Holds the files that DuckLake did not write. No other writer knows its name. */
-  private final String folder;
-
+  private final Resolver.Target start;
+  private final TransactionFiles files;
+  private @Nullable QuickAppend quick;
+  private @Nullable PendingChange change;
   private @Nullable Lake lake;
+  private boolean mayRebase = true;
   private boolean isCommitted;
+  private boolean isBroken;
   private boolean isClosed;
 
-  private OpenTransaction(Storage repo, PendingChange change) {
+  private OpenTransaction(Storage repo, Resolver.Target start) throws IOException {
     this.repo = repo;
-    this.change = change;
-    this.folder = repo.config().dataDir() + "added-" + repo.ids().next() + "/";
+    this.start = start;
+    this.files = new TransactionFiles(repo);
+    if (start.version().filter(NewVersion::vouchesForAppends).isPresent()) {
+      quick = new QuickAppend(repo, start.branch().orElseThrow(), start.version().get());
+    }
   }
 
-  public static Transaction begin(Storage repo, String branch) throws IOException, SQLException {
-    Revision tip = Revision.of(RefName.branch(branch).key().path());
-    return new OpenTransaction(repo, PendingChange.begin(repo, tip, Optional.empty()));
+  public static Transaction begin(Storage repo, String branch) throws IOException {
+    Resolver.Target start =
+        new Resolver(repo.versions()).resolveLive(Revision.of(RefName.branch(branch).key().path()));
+    repo.requireWritable(start.version().stream().toList());
+    return new OpenTransaction(repo, start);
   }
 
   @Override
   public Optional<Version> base() {
-    return change.start().version();
+    return start.version().map(Version.class::cast);
   }
 
   @Override
   public Connection connection() {
-    return whileOpen(
-        () -> {
-          if (lake == null) {
-            lake = Connect.working(repo, change.path());
-          }
-          return lake.connection();
-        });
+    return step(() -> lake().connection());
   }
 
   @Override
-  public String fileLocation() {
-    return whileOpen(
-        () -> {
-          Optional<Path> root = repo.store().folder();
-          if (root.isPresent()) {
-            Files.createDirectories(root.get().resolve(folder));
-          }
-          return repo.store().location() + folder;
-        });
+  public String fileLocation(String table) {
+    return step(() -> files.location(table, folderOf(table)));
   }
 
   @Override
-  public void addFiles(String table, List<Path> files) {
-    change(table, load -> load.append(bringIn(files)));
+  public void addFiles(String table, List<Path> given) {
+    step(() -> append(table, files.bringIn(table, folderOf(table), given)));
   }
 
   @Override
   public void addWrittenFiles(String table, List<String> names) {
-    change(table, load -> load.append(requireSome(names).stream().map(this::locate).toList()));
+    step(() -> append(table, files.written(table, names)));
   }
 
   @Override
-  public void createTable(String table, List<Path> files) {
-    change(table, load -> load.create(bringIn(files), false));
+  public void createTable(String table, List<Path> given) {
+    step(
+        () ->
+            load(
+                table,
+                (load, db) ->
+                    load.create(db, locate(files.bringIn(table, load.folder(), given)), false)));
   }
 
   @Override
-  public void replaceTable(String table, List<Path> files) {
-    change(table, load -> load.create(bringIn(files), true));
+  public void replaceTable(String table, List<Path> given) {
+    step(
+        () ->
+            load(
+                table,
+                (load, db) ->
+                    load.create(db, locate(files.bringIn(table, load.folder(), given)), true)));
   }
 
   @Override
   public void dropTable(String table) {
-    change(table, TableLoad::drop);
+    step(() -> load(table, TableLoad::drop));
   }
 
   @Override
   public void declare(String toml) {
-    whileOpen(() -> Declare.set(repo, change.path(), toml));
+    step(() -> Declare.set(repo, work(), toml));
   }
 
   @Override
   public LakeDiff changes() {
-    return whileOpen(() -> Compare.uncommitted(repo, change.path()));
+    return step(() -> Compare.uncommitted(repo, work()));
   }
 
   @Override
   public List<CheckResult> check() {
-    return whileOpen(() -> Check.ofWork(repo, change.path()));
+    return step(() -> Check.ofWork(repo, work()));
+  }
+
+  @Override
+  public void requireUnmoved() {
+    mayRebase = false;
   }
 
   @Override
   public Optional<Version> commit(CommitOptions options) {
+    requireOpen();
+    options.requireValid();
     PushOptions push =
         options
             .push()
@@ -140,98 +152,138 @@ public final class OpenTransaction implements Transaction {
                     new FdlException(
                         "A transaction cannot be committed without a push",
                         "Commit it to a new branch, or check out a working catalog."));
-    CommitResult done = whileOpen(() -> change.commit(options.withPush(push.withRebase(true))));
+    Optional<Version> made =
+        Errors.call(
+            () -> {
+              boolean isPlain = push.newBranch().isEmpty() && !options.forgetSnapshots();
+              if (quick != null && isPlain && quick.steps().isEmpty()) {
+                return Optional.empty();
+              }
+              if (quick != null && (isPlain || quick.isUnsettled())) {
+                Optional<Version> appended = quick.commit(options, mayRebase);
+                if (appended.isPresent()) {
+                  return appended;
+                }
+              }
+              CommitResult done = change().commit(options.withPush(push.withRebase(mayRebase)));
+              // An earlier try may have made the version, so that this one only pushed it.
+              return done.push().orElseThrow().published().stream()
+                  .reduce((earlier, later) -> later);
+            });
     isCommitted = true;
-    // An earlier try may have made the version, so that this one only pushed it.
-    return done.push().orElseThrow().published().stream().reduce((earlier, later) -> later);
+    return made;
   }
 
   @Override
   public void close() {
-    if (!isClosed) {
-      isClosed = true;
-      try (change) {
-        if (lake != null) {
-          lake.close();
-        }
-        change.own(repo.keys(folder));
-      } catch (IOException e) {
-        repo.progress().note("Files may be left for a prune in " + folder + ": " + e.getMessage());
+    if (isClosed) {
+      return;
+    }
+    isClosed = true;
+    try (PendingChange pending = change;
+        QuickAppend appends = quick) {
+      if (lake != null) {
+        lake.close();
       }
+      Set<Key> own = files.all();
+      if (appends != null && (isCommitted || appends.isUnsettled())) {
+        appends.steps().forEach(step -> step.files().forEach(file -> own.remove(file.key())));
+      }
+      if (pending == null) {
+        repo.tidy(own);
+      } else {
+        pending.own(own);
+      }
+    } catch (IOException | SQLException e) {
+      repo.progress()
+          .note("Some of the transaction's files may be left for a prune: " + e.getMessage());
     }
   }
 
-  private <T> T whileOpen(Errors.Call<T> call) {
-    if (isCommitted || isClosed) {
+  private void requireOpen() {
+    if (isCommitted || isClosed || isBroken) {
       throw new FdlException(
-          "The transaction is already " + (isCommitted ? "committed" : "closed"), "Begin another.");
+          "The transaction "
+              + (isCommitted
+                  ? "is already committed"
+                  : isClosed ? "is already closed" : "has failed"),
+          "Begin another.");
+    }
+  }
+
+  private <T> T step(Errors.Call<T> call) {
+    requireOpen();
+    if (quick != null && quick.isUnsettled()) {
+      throw new FdlException(
+          "The transaction may already be published", "Commit it again, which finds out.");
     }
     return Errors.call(call);
   }
 
+  private String folderOf(String table) throws IOException, SQLException {
+    Optional<String> plain = quick == null ? Optional.empty() : quick.folderOf(table);
+    return plain.isPresent() ? plain.get() : TableLoad.of(repo, work(), table).folder();
+  }
+
+  private boolean append(String table, List<Key> keys) throws IOException, SQLException {
+    return (quick != null && quick.append(table, keys))
+        || load(table, (load, db) -> load.append(db, locate(keys)));
+  }
+
   /** Runs a step as one DuckLake transaction, on a connection of its own. */
-  private void change(String table, Step step) {
-    DuckDBConnection shared = (DuckDBConnection) connection();
-    Errors.run(
-        () -> {
-          try (Db db = new Db(shared.duplicate())) {
-            TableLoad load = load(db, table);
-            // A lake may require a message.
-            db.execute("BEGIN");
-            db.execute("CALL ducklake_set_commit_message('lake', 'fdl', 'Change a table')");
-            step.run(load);
-            db.execute("COMMIT");
-          } catch (SQLException e) {
-            throw new FdlException(
-                "The table " + Text.quote(table) + " was not changed: " + Sql.reason(e),
-                "Give Parquet files with the table's columns. SQL can load any other file.",
-                e);
-          }
-        });
-  }
-
-  private TableLoad load(Db db, String table) throws IOException, SQLException {
-    try (WorkingCatalog work = WorkingCatalog.open(repo, change.path());
-        Catalogs catalogs = repo.catalogs()) {
-      Catalog now = work.current(catalogs);
-      LakeState state = CatalogState.read(repo.config().dataDir(), now).get(0).state();
-      return new TableLoad(db, state, now.isEncrypted(), table);
-    }
-  }
-
-  /** Returns where the repository has each file. */
-  private List<String> bringIn(List<Path> files) throws IOException {
-    Optional<Path> own = repo.store().folder().map(root -> root.resolve(folder));
-    List<String> locations = new ArrayList<>();
-    for (Path given : requireSome(files)) {
-      Path file = given.toAbsolutePath().normalize();
-      if (!Files.isRegularFile(file)) {
-        throw new FdlException(given + " is not a file", "Give the paths of Parquet files.");
-      }
-      if (own.filter(file::startsWith).isPresent()) {
-        locations.add(file.toString());
-      } else {
-        String name = "ducklake-" + repo.ids().next() + ".parquet";
-        repo.put(new Key(folder + name), Body.of(file));
-        locations.add(locate(name));
-      }
-    }
-    return locations;
-  }
-
-  private String locate(String name) {
-    if (!Key.isValid(name)) {
+  private boolean load(String table, Load step) throws IOException, SQLException {
+    DuckDBConnection shared = (DuckDBConnection) lake().connection();
+    TableLoad load = TableLoad.of(repo, work(), table);
+    try (Db db = new Db(shared.duplicate())) {
+      // A lake may require a message.
+      db.execute("BEGIN");
+      db.execute("CALL ducklake_set_commit_message('lake', 'fdl', 'Change a table')");
+      step.run(load, db);
+      db.execute("COMMIT");
+      return true;
+    } catch (SQLException e) {
       throw new FdlException(
-          Text.quote(name) + " is not the name of a file below the transaction's location",
-          "Give a name such as part-0.parquet.");
+          "The table " + Text.quote(table) + " was not changed: " + Sql.reason(e),
+          "Give Parquet files with the table's columns. SQL can load any other file.",
+          e);
     }
-    return repo.locate(new Key(folder + name));
   }
 
-  private static <T> List<T> requireSome(List<T> files) {
-    if (files.isEmpty()) {
-      throw new FdlException("No file was given", "Give at least one Parquet file.");
+  private List<String> locate(List<Key> keys) {
+    return keys.stream().map(repo::locate).toList();
+  }
+
+  private Path work() throws IOException, SQLException {
+    return change().path();
+  }
+
+  private Lake lake() throws IOException, SQLException {
+    Path work = work();
+    if (lake == null) {
+      lake = Connect.working(repo, work);
     }
-    return files;
+    return lake;
+  }
+
+  /** Checks out the base when it is first needed, and repeats the quick steps there. */
+  private PendingChange change() throws IOException, SQLException {
+    if (change == null) {
+      change = PendingChange.begin(repo, start, Optional.empty());
+    }
+    if (quick != null) {
+      try (QuickAppend appends = quick) {
+        quick = null;
+        // If one fails, a commit must not publish the others without it.
+        isBroken = true;
+        for (QuickAppend.Step step : appends.steps()) {
+          load(
+              step.table(),
+              (load, db) ->
+                  load.append(db, locate(step.files().stream().map(PlainFile::key).toList())));
+        }
+        isBroken = false;
+      }
+    }
+    return requireNonNull(change);
   }
 }

@@ -1,18 +1,17 @@
 package dev.fdl.internal.ops;
 
-import dev.fdl.CheckoutOptions;
 import dev.fdl.CheckoutResult;
 import dev.fdl.CommitOptions;
 import dev.fdl.CommitResult;
 import dev.fdl.FdlException;
 import dev.fdl.Job;
 import dev.fdl.OutcomeUnknownException;
-import dev.fdl.Revision;
 import dev.fdl.VersionId;
 import dev.fdl.common.files.Scratch;
 import dev.fdl.common.sql.Sql;
 import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.VersionRecord;
+import dev.fdl.internal.history.Resolver;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.storage.Versions;
 import dev.fdl.internal.work.UnpushedFiles;
@@ -50,14 +49,14 @@ final class PendingChange implements AutoCloseable {
   private boolean mayDelete;
   private boolean isOutcomeUnknown;
 
-  private PendingChange(Storage repo, Revision revision, Optional<Scratch> scratch, Path path)
+  private PendingChange(Storage repo, Resolver.Target target, Optional<Scratch> scratch, Path path)
       throws IOException, SQLException {
     this.repo = repo;
     this.scratch = scratch;
     this.path = path;
     // A catalog that the caller keeps goes on naming its files.
     this.mayDelete = scratch.isPresent();
-    this.start = Checkout.run(repo, path, CheckoutOptions.of(revision));
+    this.start = Checkout.run(repo, path, target, false);
     repo.requireWritable(start.version().stream().map(VersionRecord.class::cast).toList());
     try (WorkingCatalog work = WorkingCatalog.open(repo, path)) {
       this.mark = work.watchFiles();
@@ -66,15 +65,14 @@ final class PendingChange implements AutoCloseable {
   }
 
   /** Checks out into {@code kept}, or else into a temporary working catalog. */
-  static PendingChange begin(Storage repo, Revision revision, Optional<Path> kept)
+  static PendingChange begin(Storage repo, Resolver.Target target, Optional<Path> kept)
       throws IOException, SQLException {
     if (kept.isPresent()) {
-      return new PendingChange(repo, revision, Optional.empty(), kept.get());
+      return new PendingChange(repo, target, Optional.empty(), kept.get());
     }
     Scratch scratch = Scratch.create();
     try {
-      return new PendingChange(
-          repo, revision, Optional.of(scratch), scratch.resolve("work.sqlite"));
+      return new PendingChange(repo, target, Optional.of(scratch), scratch.resolve("work.sqlite"));
     } catch (IOException | SQLException | RuntimeException e) {
       scratch.close();
       throw e;

@@ -5,10 +5,10 @@ import dev.fdl.PushOptions;
 import dev.fdl.Resolution;
 import dev.fdl.Version;
 import dev.fdl.VersionId;
-import dev.fdl.internal.ducklake.catalog.Catalogs;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.merge.CatalogMerge;
 import dev.fdl.internal.merge.WorkReplay;
+import dev.fdl.internal.publish.Stage;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.storage.Versions;
 import dev.fdl.internal.work.Upstream;
@@ -45,13 +45,12 @@ public final class Pull {
   private static PullResult run(WorkingCatalog work, Resolution resolution)
       throws IOException, SQLException {
     Versions versions = work.versions();
-    Optional<VersionId> tip = new Upstream(work, versions).tip();
+    Optional<VersionId> tip = new Upstream(work).tip();
     boolean behind = tip.isPresent() && !tip.equals(work.state().base());
     if (behind) {
       VersionRecord version = versions.get(tip.get());
-      try (Catalogs catalogs = versions.repo().catalogs();
-          WorkReplay replay = new WorkReplay(work, versions, catalogs, resolution)) {
-        replay.moveTo(version);
+      try (Stage stage = Stage.of(work)) {
+        new WorkReplay(work, stage, resolution).moveTo(version);
       } catch (CatalogMerge.Conflicts e) {
         throw WorkReplay.explain(e, versions, version);
       }

@@ -4,23 +4,26 @@ import dev.fdl.ExpiredException;
 import dev.fdl.NoBranchException;
 import dev.fdl.PushOptions;
 import dev.fdl.PushResult;
-import dev.fdl.RefusedException;
-import dev.fdl.StaleBaseException;
 import dev.fdl.Version;
 import dev.fdl.VersionId;
+import dev.fdl.common.errors.Errors;
 import dev.fdl.common.errors.Failures;
 import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.history.Refusals;
+import dev.fdl.internal.merge.CatalogMerge;
+import dev.fdl.internal.merge.WorkReplay;
+import dev.fdl.internal.publish.CommitLoop;
 import dev.fdl.internal.publish.NewVersion;
 import dev.fdl.internal.publish.Publish;
+import dev.fdl.internal.publish.Stage;
 import dev.fdl.internal.storage.Ancestry;
-import dev.fdl.internal.storage.Refs;
 import dev.fdl.internal.storage.Staged;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.storage.Versions;
 import dev.fdl.internal.work.Upstream;
+import dev.fdl.internal.work.WorkContents;
 import dev.fdl.internal.work.WorkState;
 import dev.fdl.internal.work.WorkingCatalog;
 import java.io.IOException;
@@ -33,81 +36,126 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Publishes a working catalog's pending versions. */
+/** Publishes a working catalog's pending versions: as they are, or as copies on a newer tip. */
 public final class Push {
-  private final Storage repo;
   private final WorkingCatalog work;
-  private final Versions versions;
-  private final Upstream upstream;
   private final RefName branch;
+  private final PushOptions options;
   private final boolean askedForNew;
+  private int rebases;
 
-  private Push(WorkingCatalog work, Versions versions, RefName branch, boolean askedForNew) {
-    this.repo = versions.repo();
+  private Push(WorkingCatalog work, RefName branch, PushOptions options) {
     this.work = work;
-    this.versions = versions;
-    this.upstream = new Upstream(work, versions);
     this.branch = branch;
-    this.askedForNew = askedForNew;
+    this.options = options;
+    this.askedForNew = options.newBranch().isPresent();
   }
 
   public static PushResult run(Storage repo, Path path, PushOptions options)
       throws IOException, SQLException {
     try (WorkingCatalog work = WorkingCatalog.open(repo, path)) {
-      return run(work, work.versions(), options);
+      return run(work, options);
     }
   }
 
-  static PushResult run(WorkingCatalog work, Versions versions, PushOptions options)
-      throws IOException, SQLException {
+  static PushResult run(WorkingCatalog work, PushOptions options) throws IOException, SQLException {
     WorkState state = work.state();
     Optional<RefName> named = options.newBranch().map(RefName::branch);
     if (state.pending().isEmpty() && (named.isEmpty() || state.base().isEmpty())) {
       return new PushResult(
           state.branch().map(RefName::name), List.of(), false, 0, Optional.empty());
     }
-    RefName branch = named.or(state::branch).orElseThrow(NoBranchException::new);
+    Push push =
+        new Push(work, named.or(state::branch).orElseThrow(NoBranchException::new), options);
     try {
-      return new Push(work, versions, branch, named.isPresent()).run();
-    } catch (StaleBaseException stale) {
-      Upstream upstream = new Upstream(work, versions);
-      // A rebase that was cut short after it had published only has to be finished.
-      boolean mayFinish =
-          !state.attempts().isEmpty() && upstream.waiting(work.state(), upstream.tip()).isEmpty();
-      if (!options.rebase() && !mayFinish) {
-        throw stale;
+      return CommitLoop.run(work, push::stage);
+    } catch (ExpiredException e) {
+      if (work.state().pending().isEmpty() || push.rebases > 0) {
+        throw e;
       }
-      return Rebase.run(work, branch, options.resolution());
+      push.reissue();
+      return CommitLoop.run(work, push::stage);
     }
   }
 
-  private PushResult run() throws IOException {
-    List<Version> published = new ArrayList<>();
-    work.pending().forEach(staged -> published.add(staged.record()));
+  private Errors.Call<PushResult> stage(Stage stage) throws IOException, SQLException {
+    Versions versions = stage.versions();
+    Upstream upstream = new Upstream(work);
+    // An earlier push may turn out to have published some of them.
+    List<Version> published = work.pending().stream().<Version>map(Staged::record).toList();
     Optional<VersionId> tip = upstream.settleAndProbe(branch);
-    int waiting = work.state().pending().size();
-    boolean followed = work.state().branch().equals(Optional.of(branch));
-    if (waiting == 0 && tip.isPresent() && (followed || tip.equals(work.state().base()))) {
-      work.save(work.state().withBranch(branch));
-      return new PushResult(
-          Optional.of(branch.name()), List.copyOf(published), false, 0, Optional.empty());
+    WorkState state = work.state();
+    boolean followed = state.branch().equals(Optional.of(branch));
+    if (state.pending().isEmpty() && tip.isPresent() && (followed || tip.equals(state.base()))) {
+      work.save(state.withBranch(branch));
+      return () -> result(published, false, Optional.empty());
     }
     upstream.requireBaseIsThere(tip);
-    requireFresh(tip, followed);
-    try {
-      publish(tip.isEmpty());
-    } catch (ExpiredException e) {
-      if (waiting == 0) {
-        throw e;
+    if (tip.isEmpty()) {
+      if (!askedForNew && state.base().isPresent()) {
+        throw Refusals.deleted(branch);
       }
-      reissue();
-      publish(tip.isEmpty());
+    } else if (!followed) {
+      throw Refusals.exists(versions, branch, versions.get(tip.get()));
+    } else if (state.base().isEmpty()
+        || !new Ancestry(versions).reaches(state.base().get(), tip.get())) {
+      return rebase(stage, versions.get(tip.get()));
     }
-    published.subList(published.size() - waiting, published.size()).clear();
-    work.pending().forEach(staged -> published.add(staged.record()));
-    boolean created = askedForNew && tip.isEmpty();
-    return new PushResult(
-        Optional.of(branch.name()), List.copyOf(published), created, 0, recordPush());
+    if (state.pending().isEmpty()) {
+      Publish.name(versions, branch, versions.get(state.base().orElseThrow()));
+    } else {
+      for (Staged staged : work.pending()) {
+        if (!work.folder().hasRightHashes(staged.record())) {
+          throw work.damagedCopy(staged.record().id());
+        }
+      }
+      stage.addBuilt(work.pending());
+      stage.publishOn(branch, tip);
+    }
+    return () -> result(published, askedForNew && tip.isEmpty(), recordPush());
+  }
+
+  /** The working catalog changes only once the copies are published, so a conflict leaves it be. */
+  private Errors.Call<PushResult> rebase(Stage stage, VersionRecord tip)
+      throws IOException, SQLException {
+    Versions versions = stage.versions();
+    WorkState state = work.state();
+    Upstream upstream = new Upstream(work);
+    WorkReplay replay = new WorkReplay(work, stage, options.resolution());
+    Optional<WorkState.Attempt> landed = upstream.landed(state, Optional.of(tip.id()));
+    List<VersionId> waiting = upstream.waiting(state, Optional.of(tip.id()));
+    if (waiting.isEmpty()) {
+      // A rebase that was cut short after it had published only has to be finished.
+      rebases = Math.max(1, rebases);
+      return () ->
+          result(List.of(versions.get(landed.orElseThrow().copy())), false, replay.catchUp(tip));
+    }
+    if (!options.rebase()) {
+      throw Refusals.stale(versions, branch, tip);
+    }
+    versions.repo().progress().update("Rebasing, try", ++rebases, 0);
+    try {
+      List<VersionRecord> copies = replay.commits(waiting, tip);
+      VersionRecord last = copies.get(copies.size() - 1);
+      WorkContents frozen = work.freeze(stage.catalogs());
+      if (frozen.changed()) {
+        // Only to learn of a conflict while nothing is published yet.
+        replay.uncommitted(frozen, last.id());
+      }
+      List<WorkState.Attempt> attempts = new ArrayList<>(landed.stream().toList());
+      state.attempts().stream().filter(a -> a.onto().equals(tip.id())).forEach(attempts::add);
+      attempts.add(new WorkState.Attempt(waiting.get(waiting.size() - 1), last.id(), tip.id()));
+      // Noted first, so that after a crash the same changes are not carried over twice.
+      stage.publishOn(
+          branch, Optional.of(tip.id()), () -> work.save(work.state().withAttempts(attempts)));
+      return () -> result(List.copyOf(copies), false, replay.catchUp(last));
+    } catch (CatalogMerge.Conflicts e) {
+      throw WorkReplay.explain(e, versions, tip);
+    }
+  }
+
+  private PushResult result(List<Version> published, boolean created, Optional<String> note) {
+    return new PushResult(Optional.of(branch.name()), published, created, rebases, note);
   }
 
   /** The push stands even if this fails, and repeating it finds that out. */
@@ -122,45 +170,11 @@ public final class Push {
     }
   }
 
-  /** Saves uploading what would be refused. Publishing checks again. */
-  private void requireFresh(Optional<VersionId> tip, boolean followed) throws IOException {
-    Optional<VersionId> base = work.state().base();
-    if (tip.isEmpty()) {
-      if (!askedForNew && base.isPresent()) {
-        throw Refusals.deleted(branch);
-      }
-    } else if (!followed) {
-      throw Refusals.exists(versions, branch, versions.get(tip.get()));
-    } else if (base.isEmpty() || !new Ancestry(versions).reaches(base.get(), tip.get())) {
-      throw Refusals.stale(versions, branch, versions.get(tip.get()));
-    }
-  }
-
-  private void publish(boolean isNew) throws IOException {
-    List<Staged> uploads = work.pending();
-    for (Staged staged : uploads) {
-      if (!work.folder().hasRightHashes(staged.record())) {
-        throw work.damagedCopy(staged.record().id());
-      }
-    }
-    VersionRecord target = versions.get(work.state().head().orElseThrow());
-    if (!isNew) {
-      Publish.move(versions, branch, target, uploads);
-      return;
-    }
-    try {
-      Publish.create(versions, branch, target, uploads);
-    } catch (RefusedException e) {
-      // Losing the race to make a repository's first version is being stale.
-      Optional<Refs.Tip> tip = askedForNew ? Optional.empty() : repo.refs().read(branch);
-      throw tip.isEmpty() ? e : Refusals.stale(versions, branch, versions.get(tip.get().id()));
-    }
-  }
-
   /**
    * Gives the pending versions new ids, after a prune expired an upload that no ref had reached.
    */
   private void reissue() throws IOException {
+    Versions versions = work.versions();
     WorkState state = work.state();
     Map<VersionId, VersionRecord> reissued = new LinkedHashMap<>();
     for (Staged old : work.pending()) {
@@ -171,10 +185,9 @@ public final class Push {
       }
       Path catalog = work.folder().draft().resolve(Layout.CATALOG);
       Files.copy(work.folder().catalogOf(record.id()), catalog);
-      reissued.put(
-          record.id(),
-          work.keep(NewVersion.reissue(versions, record, parents, catalog), catalog, versions)
-              .record());
+      VersionRecord copy = NewVersion.reissue(versions, record, parents, catalog).record();
+      work.keep(catalog, copy.id());
+      reissued.put(record.id(), copy);
     }
     work.save(
         state.withHistory(state.base(), reissued.values().stream().map(Version::id).toList()));

@@ -12,7 +12,6 @@ import dev.fdl.internal.history.Resolver;
 import dev.fdl.internal.publish.Claims;
 import dev.fdl.internal.publish.Publish;
 import dev.fdl.internal.storage.Ancestry;
-import dev.fdl.internal.storage.Probe;
 import dev.fdl.internal.storage.RefIndex;
 import dev.fdl.internal.storage.Refs;
 import dev.fdl.internal.storage.Storage;
@@ -32,8 +31,8 @@ public final class RefChanges {
     Versions versions = repo.versions();
     VersionRecord target = new Resolver(versions).version(revision);
     repo.requireWritable(List.of(target));
-    Probe.run(repo);
-    Publish.create(versions, ref, target, List.of());
+    repo.probeOnce();
+    Publish.name(versions, ref, target);
     return ref.at(target.id());
   }
 

@@ -22,6 +22,7 @@ import dev.fdl.common.sql.Sql;
 import dev.fdl.internal.ducklake.state.DeclaredToml;
 import dev.fdl.internal.ducklake.state.LakeState;
 import dev.fdl.internal.format.RefName;
+import dev.fdl.internal.history.Resolver;
 import dev.fdl.internal.storage.Refs;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.work.WorkingCatalog;
@@ -49,7 +50,8 @@ public final class Run {
         .declarations()
         .ifPresent(toml -> DeclaredToml.parse(toml, LakeState.empty(), note -> {}));
     requireFreeNames(repo, options);
-    try (PendingChange change = PendingChange.begin(repo, options.revision(), options.work())) {
+    Resolver.Target start = new Resolver(repo.versions()).resolveLive(options.revision());
+    try (PendingChange change = PendingChange.begin(repo, start, options.work())) {
       if (change.start().branch().isEmpty()
           && commit.push().flatMap(PushOptions::newBranch).isEmpty()) {
         throw new NoBranchException();

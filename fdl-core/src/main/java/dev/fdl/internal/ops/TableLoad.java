@@ -9,9 +9,16 @@ import dev.fdl.FdlException;
 import dev.fdl.common.sql.Db;
 import dev.fdl.common.sql.Sql;
 import dev.fdl.common.text.Text;
+import dev.fdl.internal.ducklake.catalog.Catalogs;
+import dev.fdl.internal.ducklake.catalog.LakeFiles;
+import dev.fdl.internal.ducklake.state.CatalogState;
 import dev.fdl.internal.ducklake.state.LakeState;
 import dev.fdl.internal.ducklake.state.Shape;
 import dev.fdl.internal.ducklake.state.TableNames;
+import dev.fdl.internal.storage.Storage;
+import dev.fdl.internal.work.WorkingCatalog;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
@@ -23,25 +30,46 @@ final class TableLoad {
   private static final Pattern NAME =
       Pattern.compile("(?s)(?:(\"(?:[^\"]|\"\")++\"|[^.\"]+)\\.)?(.+)");
 
-  private final Db db;
   private final LakeState lake;
   private final boolean isEncrypted;
   private final String typed;
+  private final String folder;
 
-  TableLoad(Db db, LakeState lake, boolean isEncrypted, String typed) {
-    this.db = db;
-    this.lake = lake;
-    this.isEncrypted = isEncrypted;
+  private TableLoad(CatalogState state, String typed) throws SQLException {
+    this.lake = state.state();
+    this.isEncrypted = state.catalog().isEncrypted();
     this.typed = typed;
+    Optional<String> uuid = TableNames.find(lake, typed);
+    // Any folder would do, but a file outside its table's makes a commit rewrite all their paths.
+    this.folder =
+        uuid.isPresent()
+            ? LakeFiles.of(state.catalog()).folderOfTable(state.id(uuid.get()))
+            : typed.matches("(\\w+\\.)?\\w+")
+                ? (typed.contains(".") ? "" : "main/") + typed.replace('.', '/') + "/"
+                : "";
   }
 
-  void append(List<String> locations) throws SQLException {
+  /** Looks a table up in a working catalog. It need not exist. */
+  static TableLoad of(Storage repo, Path path, String typed) throws IOException, SQLException {
+    try (WorkingCatalog work = WorkingCatalog.open(repo, path);
+        Catalogs catalogs = repo.catalogs()) {
+      return new TableLoad(
+          CatalogState.read(repo.config().dataDir(), work.current(catalogs)).get(0), typed);
+    }
+  }
+
+  /** The folder for its files, below the data folder. */
+  String folder() {
+    return folder;
+  }
+
+  void append(Db db, List<String> locations) throws SQLException {
     String uuid = existing();
     LakeState.Name name = requireNonNull(lake.tables().get(uuid));
-    fill(lake.schemaOf(name), name.name(), Optional.of(lake.shape(uuid)), locations);
+    fill(db, lake.schemaOf(name), name.name(), Optional.of(lake.shape(uuid)), locations);
   }
 
-  void create(List<String> locations, boolean replaces) throws SQLException {
+  void create(Db db, List<String> locations, boolean replaces) throws SQLException {
     Matcher parts = NAME.matcher(typed);
     if (!parts.matches()) {
       throw new FdlException("The table's name is empty", "Give one such as towns.");
@@ -52,19 +80,20 @@ final class TableLoad {
     db.execute(
         "CREATE %sTABLE %s AS FROM %s LIMIT 0"
             .formatted(replaces ? "OR REPLACE " : "", inSql(schema, table), rowsOf(locations)));
-    fill(schema, table, Optional.empty(), locations);
+    fill(db, schema, table, Optional.empty(), locations);
   }
 
-  void drop() throws SQLException {
+  void drop(Db db) throws SQLException {
     LakeState.Name name = requireNonNull(lake.tables().get(existing()));
     db.execute("DROP TABLE " + inSql(lake.schemaOf(name), name.name()));
   }
 
-  private void fill(String schema, String table, Optional<Shape> shape, List<String> locations)
+  private void fill(
+      Db db, String schema, String table, Optional<Shape> shape, List<String> locations)
       throws SQLException {
     // Only DuckLake's own writer sorts rows into partitions, and encrypts them.
     if (isEncrypted || shape.filter(old -> !old.partition().isEmpty()).isPresent()) {
-      requireSameColumns(inSql(schema, table), locations);
+      requireSameColumns(db, inSql(schema, table), locations);
       db.execute("INSERT INTO " + inSql(schema, table) + " BY NAME FROM " + rowsOf(locations));
       return;
     }
@@ -85,7 +114,7 @@ final class TableLoad {
   }
 
   /** An INSERT would round values, and fill in for a missing column. */
-  private void requireSameColumns(String table, List<String> locations) throws SQLException {
+  private void requireSameColumns(Db db, String table, List<String> locations) throws SQLException {
     for (String location : locations) {
       Optional<String> odd =
           db.text(

@@ -13,7 +13,6 @@ import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.storage.Refs;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.storage.Versions;
-import dev.fdl.internal.work.LocalCopies;
 import dev.fdl.internal.work.Upstream;
 import dev.fdl.internal.work.WorkContents;
 import dev.fdl.internal.work.WorkState;
@@ -38,7 +37,7 @@ public final class WorkStatus {
       if (branch.isPresent()) {
         tip = repo.refs().read(branch.get()).map(Refs.Tip::id);
       }
-      Upstream upstream = new Upstream(work, versions);
+      Upstream upstream = new Upstream(work);
       WorkState state = upstream.stateAt(tip);
       List<Version> unpushed = new ArrayList<>();
       for (VersionId id : upstream.waiting(state, tip)) {
@@ -47,7 +46,7 @@ public final class WorkStatus {
       WorkContents frozen = work.freeze(catalogs);
       List<Change> changes = List.of();
       if (frozen.changed()) {
-        Optional<Catalog> head = LocalCopies.head(work, versions, catalogs);
+        Optional<Catalog> head = work.head(catalogs);
         changes = Comparison.of(repo.config().dataDir(), head, frozen.catalog()).changes();
       }
       return new Status(

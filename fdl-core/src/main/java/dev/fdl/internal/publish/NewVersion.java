@@ -1,6 +1,7 @@
 package dev.fdl.internal.publish;
 
 import dev.fdl.Author;
+import dev.fdl.Change;
 import dev.fdl.CommitOptions;
 import dev.fdl.Size;
 import dev.fdl.VersionId;
@@ -9,12 +10,12 @@ import dev.fdl.common.json.ChangeJson;
 import dev.fdl.common.json.JsonObject;
 import dev.fdl.common.threads.Background;
 import dev.fdl.internal.checks.Checks;
+import dev.fdl.internal.ducklake.append.PlainTable;
 import dev.fdl.internal.ducklake.catalog.Catalog;
 import dev.fdl.internal.ducklake.catalog.CatalogTable;
 import dev.fdl.internal.ducklake.catalog.FileChanges;
 import dev.fdl.internal.ducklake.catalog.LakeFiles;
 import dev.fdl.internal.ducklake.catalog.Snapshot;
-import dev.fdl.internal.ducklake.state.CatalogState;
 import dev.fdl.internal.ducklake.state.Comparison;
 import dev.fdl.internal.format.Assurance;
 import dev.fdl.internal.format.Digest;
@@ -35,15 +36,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 
 /**
- * Builds a whole version around a frozen catalog, in the catalog's own folder. Every verb that
- * makes a version does so here, and then hands it to {@link Publish}.
+ * Builds a whole version around a frozen catalog, in the catalog's own folder. A verb describes it
+ * here, and adds it to a {@link Stage}.
  */
 public final class NewVersion {
   /** The version would hold other files or snapshots than its catalog does now. */
@@ -68,10 +69,10 @@ public final class NewVersion {
   private final NewFiles files;
   private final List<Record> notes = new ArrayList<>();
   private Optional<Catalog> parentCatalog = Optional.empty();
-  private Optional<RowEngine> engine = Optional.empty();
+
+  private Optional<List<PlainTable>> appended = Optional.empty();
   private boolean runsChecks;
   private boolean mayRewrite = true;
-  private boolean isTrial;
 
   /** Refuses a bad author or message at once, so make this before doing the work. */
   public NewVersion(Versions versions, Author author, String message) {
@@ -91,6 +92,26 @@ public final class NewVersion {
     return withFilesOf(parent);
   }
 
+  /** Whether a version is known to be sound, and its record tells all that an append builds on. */
+  public static boolean vouchesForAppends(VersionRecord version) {
+    Assurance assured = Assurance.of(version);
+    return assured.hasTrueStatistics()
+        && assured.opens()
+        && version.size().isPresent()
+        && version.manifest().isPresent()
+        && version.snapshotId().isPresent();
+  }
+
+  /**
+   * Sets the only parent, for a catalog that declares no check and differs from the parent's just
+   * by the files that were appended to these tables. Nothing then needs comparing or correcting.
+   */
+  public NewVersion appending(VersionRecord parent, List<PlainTable> tables) {
+    parents.add(parent);
+    appended = Optional.of(tables.stream().filter(table -> !table.added().isEmpty()).toList());
+    return this;
+  }
+
   /** Adds a second parent. */
   public NewVersion merging(VersionRecord source) {
     parents.add(source);
@@ -101,12 +122,6 @@ public final class NewVersion {
   public NewVersion withFilesOf(VersionRecord source) {
     files.trust(source);
     return this;
-  }
-
-  /** Lets the catalog name files that are still among this engine's drafts. */
-  public NewVersion withDrafts(RowEngine engine) throws IOException {
-    this.engine = Optional.of(engine);
-    return withHashes(engine.drafts().hashes(engine.drafts().keys()));
   }
 
   /** Takes the hashes of files that the caller has just written. */
@@ -135,43 +150,31 @@ public final class NewVersion {
     return this;
   }
 
-  /** For a version that will not be published: it puts no file into the repository. */
-  public NewVersion asTrial() {
-    isTrial = true;
-    return this;
-  }
-
   /**
    * Corrects, checks, describes and finishes the catalog, hashes the new files, and writes manifest
-   * and record. It stores the files that it had to rewrite, once the version has passed.
+   * and record. The catalog may name the engine's drafts, and a rewrite adds to them.
    */
-  public Staged build(Catalog draft) throws IOException, SQLException {
+  Staged build(Catalog draft, RowEngine rows) throws IOException, SQLException {
     repo.requireWritable(parents);
+    if (appended.isPresent()) {
+      return writeAppend(draft, parents.get(0), appended.get());
+    }
     Optional<Assurance> assured = parents.stream().findFirst().map(Assurance::of);
     boolean isRedefined = Soundness.requireRules(draft, parentCatalog);
-    try (RowEngine own = new RowEngine(repo, draft.owner())) {
-      RowEngine rows = engine.orElse(own);
-      Set<Key> earlierDrafts = rows.drafts().keys();
-      Correction correction =
-          new Correction(
-              rows,
-              files,
-              draft,
-              parentCatalog.filter(parent -> assured.orElseThrow().hasTrueStatistics()));
-      if (correction.changesContents() && !mayRewrite) {
-        throw new MustRewrite();
-      }
-      Catalog catalog = correction.finish();
-      Set<Key> rewritten = new HashSet<>(rows.drafts().keys());
-      rewritten.removeAll(earlierDrafts);
-      files.trust(rows.drafts().hashes(rewritten));
-      files.distrust(correction.unreadable());
-      catalog.seal();
-      Staged staged =
-          checkAndWrite(catalog, rows, isRedefined || assured.filter(Assurance::opens).isEmpty());
-      rows.drafts().store(isTrial ? Set.of() : rewritten);
-      return staged;
+    Correction correction =
+        new Correction(
+            rows,
+            files,
+            draft,
+            parentCatalog.filter(parent -> assured.orElseThrow().hasTrueStatistics()));
+    if (correction.changesContents() && !mayRewrite) {
+      throw new MustRewrite();
     }
+    Catalog catalog = correction.finish();
+    files.trust(rows.drafts().hashes(rows.drafts().keys()));
+    files.distrust(correction.unreadable());
+    catalog.seal();
+    return checkAndWrite(catalog, rows, isRedefined || assured.filter(Assurance::opens).isEmpty());
   }
 
   private Staged checkAndWrite(Catalog catalog, RowEngine rows, boolean needsTrial)
@@ -181,13 +184,14 @@ public final class NewVersion {
       boolean opens = !needsTrial || Soundness.requireOpens(catalog, repo);
       Manifest manifest = manifest(catalog);
       Comparison compared = Comparison.of(repo.config().dataDir(), parentCatalog, catalog);
+      boolean portableSql =
+          compared.after().views().stream().noneMatch(View::needsLakeName)
+              && compared.after().macros().stream().noneMatch(Macro::needsLakeName);
       JsonObject details =
-          JsonObject.of(new Summary(describe(compared.after()), compared.after().totalSize()))
-              .with(ChangeJson.forRecord(compared.changes()))
-              .with(Assurance.ofNew(opens));
-      for (Record note : notes) {
-        details = details.with(note);
-      }
+          details(
+              new Summary(describe(catalog, portableSql), compared.after().totalSize()),
+              compared.changes(),
+              opens);
       boolean isMerge = parents.size() > 1 || Provenance.of(details).pickedFrom().isPresent();
       Checks checks = new Checks(rows, compared);
       details =
@@ -200,6 +204,38 @@ public final class NewVersion {
       Draft draft = new Draft(parents, repo.options().clock().instant(), author, message, details);
       return write(versions, catalog.file(), digest.get(), draft, manifest);
     }
+  }
+
+  private Staged writeAppend(Catalog catalog, VersionRecord parent, List<PlainTable> tables)
+      throws IOException, SQLException {
+    Map<Key, Long> sizes = new LinkedHashMap<>();
+    tables.forEach(table -> table.added().forEach(file -> sizes.put(file.key(), file.bytes())));
+    Size size =
+        tables.stream().map(PlainTable::addedSize).reduce(parent.size().orElseThrow(), Size::plus);
+    List<Change> changes =
+        tables.stream().map(PlainTable::change).sorted(Comparator.comparing(Change::name)).toList();
+    JsonObject details =
+        details(new Summary(describe(catalog, parent.takesAnyName()), size), changes, true);
+    try (Background<Manifest, IOException> manifest =
+        Background.start(
+            () ->
+                versions
+                    .manifest(parent)
+                    .orElseThrow()
+                    .edit(List.of(parent.catalog().key()), files.hash(sizes)))) {
+      catalog.finish();
+      Draft draft = new Draft(parents, repo.options().clock().instant(), author, message, details);
+      return write(versions, catalog.file(), Digest.of(catalog.file()), draft, manifest.get());
+    }
+  }
+
+  private JsonObject details(Summary summary, List<Change> changes, boolean opens) {
+    JsonObject details =
+        JsonObject.of(summary).with(ChangeJson.forRecord(changes)).with(Assurance.ofNew(opens));
+    for (Record note : notes) {
+      details = details.with(note);
+    }
+    return details;
   }
 
   /** Gives a copy of a version's catalog a new id, on other parents. */
@@ -244,17 +280,13 @@ public final class NewVersion {
     return Staged.read(folder, id);
   }
 
-  private DuckLake describe(CatalogState state) throws SQLException {
-    Catalog catalog = state.catalog();
+  private DuckLake describe(Catalog catalog, boolean portableSql) throws SQLException {
     long before = parents.isEmpty() ? -1 : parents.get(0).snapshotId().orElse(-1);
     long last = Snapshot.last(catalog).id();
     Optional<List<Long>> added =
         last > before
             ? Optional.of(List.of(Snapshot.firstAfter(catalog, before), last))
             : Optional.empty();
-    boolean portableSql =
-        state.views().stream().noneMatch(View::needsLakeName)
-            && state.macros().stream().noneMatch(Macro::needsLakeName);
     return new DuckLake(CatalogTable.FORMAT, last, added, portableSql);
   }
 }

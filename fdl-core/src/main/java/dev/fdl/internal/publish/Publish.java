@@ -102,6 +102,11 @@ public final class Publish {
     new Publish(versions, ref, true, target, uploads).run();
   }
 
+  /** Makes a ref for a version that the store has. */
+  public static void name(Versions versions, RefName ref, VersionRecord target) throws IOException {
+    create(versions, ref, target, List.of());
+  }
+
   /** Makes or moves a ref to a version that the caller has uploaded, with its new ancestors. */
   public static void copied(
       Versions versions,
@@ -393,7 +398,11 @@ public final class Publish {
         throw Refusals.deleted(ref);
       }
     } else if (isNew) {
-      throw Refusals.exists(versions, ref, versions.get(tip.get().id()));
+      VersionRecord rival = versions.get(tip.get().id());
+      // Two writers may race to make a repository's first version.
+      throw isFirst && !uploads.isEmpty()
+          ? Refusals.stale(versions, ref, rival)
+          : Refusals.exists(versions, ref, rival);
     } else if (!isKnownAncestor(tip.get().id()) && !history.reaches(target.id(), tip.get().id())) {
       throw Refusals.stale(versions, ref, versions.get(tip.get().id()));
     }

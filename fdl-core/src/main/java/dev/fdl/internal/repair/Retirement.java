@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.fdl.Author;
 import dev.fdl.FdlException;
 import dev.fdl.Ref;
+import dev.fdl.RefusedException;
 import dev.fdl.VersionId;
 import dev.fdl.common.text.Text;
 import dev.fdl.internal.ducklake.catalog.Catalog;
@@ -15,22 +16,19 @@ import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.RefFile;
 import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.format.VersionRecord;
+import dev.fdl.internal.publish.CommitLoop;
 import dev.fdl.internal.publish.NewVersion;
-import dev.fdl.internal.publish.Publish;
-import dev.fdl.internal.reading.OpenVersions;
 import dev.fdl.internal.storage.Ancestry;
 import dev.fdl.internal.storage.Names;
+import dev.fdl.internal.storage.Refs;
 import dev.fdl.internal.storage.SeenFile;
-import dev.fdl.internal.storage.Staged;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.storage.Versions;
 import dev.fdl.internal.verify.Verify;
 import dev.fdl.store.Body;
 import dev.fdl.store.Key;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.sql.SQLException;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -137,52 +135,59 @@ final class Retirement {
 
   private void salvage(RefName ref, VersionRecord version) throws IOException, SQLException {
     Set<Key> lost = requireNonNull(damaged.get(version.id()));
-    // A reader of its own, since it remembers the new version's files, which go with this folder.
-    Versions versions = repo.versions();
-    try (OpenVersions open = OpenVersions.start(versions)) {
-      Catalog old = open.catalog(version);
-      Catalog next =
-          open.catalogs()
-              .copy(old.file(), Files.createDirectory(open.scratch("new")).resolve(Layout.CATALOG));
-      LostFiles.remove(next, lost, repo.config().dataDir());
-      next.setDataPath(repo.dataPath());
-      Staged staged =
-          new NewVersion(
-                  versions,
-                  Author.login(),
+    VersionRecord salvaged =
+        CommitLoop.run(
+            repo,
+            stage -> {
+              Optional<VersionId> tip = Optional.of(version.id()).filter(id -> ref.isBranch());
+              if (!dryRun && !repo.refs().read(ref).map(Refs.Tip::id).equals(tip)) {
+                throw new RefusedException(
+                    "The "
+                        + ref
+                        + (ref.isBranch()
+                            ? " moved while it was being repaired"
+                            : " already exists"),
+                    ref.isBranch() ? "Run it again." : "Delete that tag, and run it again.");
+              }
+              Catalog old = stage.open().catalog(version);
+              Catalog next = stage.copy(old);
+              LostFiles.remove(next, lost, repo.config().dataDir());
+              String message =
                   "Leave out "
                       + Text.count(lost.size(), "lost file")
                       + " of "
-                      + names.label(version))
-              .after(version, old)
-              .withoutChecks()
-              .build(next);
-      if (!dryRun && ref.isBranch()) {
-        Publish.move(versions, ref, staged.record(), List.of(staged));
-      } else if (!dryRun) {
-        Publish.create(versions, ref, staged.record(), List.of(staged));
-      }
-      String rows =
-          staged.record().changes().stream()
-              .flatMap(
-                  change ->
-                      change
-                          .data()
-                          .map(
-                              data ->
-                                  Text.count(data.before().rows() - data.after().rows(), "row")
-                                      + " of "
-                                      + Text.oneLine(change.name()))
-                          .stream())
-              .collect(joining(", "));
-      edits.note(
-          ref.key().path(),
-          "Publish a version that has all of "
-              + names.label(version)
-              + " but "
-              + describe(lost)
-              + ". That loses "
-              + (rows.isEmpty() ? "no current row" : rows));
-    }
+                      + names.label(version);
+              VersionRecord made =
+                  stage.add(
+                      new NewVersion(stage.versions(), Author.login(), message)
+                          .after(version, old)
+                          .withoutChecks(),
+                      next);
+              if (!dryRun) {
+                stage.publishOn(ref, tip);
+              }
+              return () -> made;
+            });
+    String rows =
+        salvaged.changes().stream()
+            .flatMap(
+                change ->
+                    change
+                        .data()
+                        .map(
+                            data ->
+                                Text.count(data.before().rows() - data.after().rows(), "row")
+                                    + " of "
+                                    + Text.oneLine(change.name()))
+                        .stream())
+            .collect(joining(", "));
+    edits.note(
+        ref.key().path(),
+        "Publish a version that has all of "
+            + names.label(version)
+            + " but "
+            + describe(lost)
+            + ". That loses "
+            + (rows.isEmpty() ? "no current row" : rows));
   }
 }

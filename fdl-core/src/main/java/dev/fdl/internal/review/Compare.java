@@ -16,7 +16,6 @@ import dev.fdl.internal.rows.RowEngine;
 import dev.fdl.internal.storage.Ancestry;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.storage.Versions;
-import dev.fdl.internal.work.LocalCopies;
 import dev.fdl.internal.work.WorkState;
 import dev.fdl.internal.work.WorkingCatalog;
 import java.io.IOException;
@@ -97,7 +96,7 @@ public final class Compare {
             Catalog current = work.current(catalogs);
             current.seal();
             Catalog after = copy(current, open, "work.duckdb");
-            Optional<Catalog> head = LocalCopies.head(work, work.versions(), catalogs);
+            Optional<Catalog> head = work.head(catalogs);
             WorkState state = work.state();
             Lineage lineage =
                 state

@@ -38,6 +38,7 @@ public final class Storage {
   private final Ids ids;
   private final boolean isMirrorTarget;
   private final boolean runsChecks;
+  private volatile boolean isProbed;
   private @Nullable Random order;
   private volatile RefIndex.@Nullable Listed lastIndexed;
 
@@ -226,6 +227,14 @@ public final class Storage {
 
   public boolean runsChecks() {
     return runsChecks;
+  }
+
+  /** Makes sure that the store honours conditional writes. */
+  public void probeOnce() throws IOException {
+    if (!isProbed) {
+      Probe.run(this);
+      isProbed = true;
+    }
   }
 
   /** Returns this, unless its store takes no writes. */

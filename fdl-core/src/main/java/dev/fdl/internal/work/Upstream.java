@@ -22,9 +22,9 @@ public final class Upstream {
   private final Versions versions;
   private final Storage repo;
 
-  public Upstream(WorkingCatalog work, Versions versions) {
+  public Upstream(WorkingCatalog work) throws IOException {
     this.work = work;
-    this.versions = versions;
+    this.versions = work.versions();
     this.repo = versions.repo();
   }
 

@@ -12,6 +12,7 @@ import dev.fdl.internal.format.Digest;
 import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.storage.Staged;
+import dev.fdl.internal.storage.Versions;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -182,6 +183,18 @@ public final class WorkFolder {
 
   private Path folderOf(VersionId id) {
     return resolve(VERSIONS).resolve(id.text());
+  }
+
+  /** Brings a version here, and returns the path of its catalog, which has passed its sha256. */
+  public Path fetch(Versions versions, VersionRecord version) throws IOException {
+    Optional<Staged> copy = copyOf(version.id());
+    if (copy.isEmpty() || !hasRightHashes(copy.get().record())) {
+      Path draft = draft();
+      versions.repo().versions().downloadAll(version, draft);
+      copy = Optional.of(keep(draft, version.id()));
+    }
+    versions.remember(copy.get());
+    return catalogOf(version.id());
   }
 
   /** Keeps a draft that holds a whole version, just hashed, durably. */

@@ -61,6 +61,7 @@ public final class WorkingCatalog implements Closeable {
   private final ExclusiveLock lock;
   private final SqliteFile.Found found;
   private @Nullable WorkState state;
+  private Versions versions;
 
   /** The list of unpushed files that the state called for when it was opened. */
   private Optional<Key> unpushedList = Optional.empty();
@@ -71,6 +72,7 @@ public final class WorkingCatalog implements Closeable {
     this.folder = folder;
     this.lock = lock;
     this.found = found;
+    this.versions = repo.versions();
   }
 
   /** Opens a whole working catalog of this repository. */
@@ -211,21 +213,22 @@ public final class WorkingCatalog implements Closeable {
 
   /** A reader that takes the base and the pending versions from their local copies. */
   public Versions versions() throws IOException {
-    Versions versions = repo.versions();
-    if (state().base().isPresent()) {
+    if (state().base().filter(id -> !versions.isLocal(id)).isPresent()) {
       Optional<Staged> copy = folder.copyOf(state().base().get());
       // The store has the base too, so a damaged copy need not stop anything.
       if (copy.isPresent() && folder.hasRightHashes(copy.get().record())) {
         versions.remember(copy.get());
       }
     }
-    pending().forEach(versions::remember);
+    if (!state().pending().stream().allMatch(versions::isLocal)) {
+      pending().forEach(versions::remember);
+    }
     return versions;
   }
 
   /** Keeps a version that was just built around a catalog in a draft folder, durably. */
-  public Staged keep(Staged built, Path catalog, Versions versions) throws IOException {
-    Staged kept = folder.keep(LocalFiles.parent(catalog), built.record().id());
+  public Staged keep(Path catalog, VersionId id) throws IOException {
+    Staged kept = folder.keep(LocalFiles.parent(catalog), id);
     versions.remember(kept);
     return kept;
   }
@@ -311,9 +314,22 @@ public final class WorkingCatalog implements Closeable {
     if (frozen.changed()) {
       return frozen.catalog();
     }
-    return state().head().isEmpty()
-        ? catalogs.read(folder.resolve(state().baseline()))
-        : LocalCopies.open(this, versions(), catalogs, state().head().get());
+    Optional<Catalog> head = head(catalogs);
+    return head.isPresent() ? head.get() : catalogs.read(folder.resolve(state().baseline()));
+  }
+
+  /** The catalog of the version that the next commit will follow, if there is one. */
+  public Optional<Catalog> head(Catalogs catalogs) throws IOException, SQLException {
+    Optional<VersionId> id = state().head();
+    return id.isEmpty() ? Optional.empty() : Optional.of(catalogOf(id.get(), catalogs));
+  }
+
+  /** Opens the local copy of a version's catalog, which is fetched if need be. */
+  public Catalog catalogOf(VersionId id, Catalogs catalogs) throws IOException, SQLException {
+    if (!versions().isLocal(id) || !Files.exists(folder.catalogOf(id))) {
+      folder.fetch(versions, versions.get(id));
+    }
+    return catalogs.read(folder.catalogOf(id));
   }
 
   /**
@@ -428,6 +444,7 @@ public final class WorkingCatalog implements Closeable {
   /** Deletes the drafts and copies that the state does not name. None of them may be open. */
   public void tidy() throws IOException {
     folder.tidy(state());
+    versions = repo.versions();
   }
 
   @Override

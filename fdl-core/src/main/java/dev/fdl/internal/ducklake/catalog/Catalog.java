@@ -7,6 +7,7 @@ import dev.fdl.common.sql.Db;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -60,6 +61,14 @@ public final class Catalog extends Db {
     execute(
         "UPDATE ducklake_metadata SET value = ? WHERE key = 'data_path' AND scope IS NULL",
         dataPath);
+  }
+
+  /** Whether its data path is this one, and new files need no encryption. */
+  public boolean takesPlainFilesAt(String dataPath) throws SQLException {
+    return list(
+            "SELECT value FROM ducklake_metadata WHERE key IN ('data_path', 'encrypted') AND scope IS NULL ORDER BY key",
+            row -> row.getString(1))
+        .equals(List.of(dataPath, "false"));
   }
 
   public boolean isEncrypted() throws SQLException {

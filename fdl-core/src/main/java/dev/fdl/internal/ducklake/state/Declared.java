@@ -201,6 +201,13 @@ public record Declared(SortedMap<String, String> options) implements Declaration
     return text("source");
   }
 
+  /** Whether a version has anything to pass: a key, a query or a ban on breaking changes. */
+  public boolean hasChecks() {
+    return !checks().isEmpty()
+        || !allowsBreaking()
+        || tables().stream().anyMatch(table -> !table.key().isEmpty());
+  }
+
   @Override
   public boolean allowsBreaking() {
     return !options.containsKey(ALLOW_BREAKING);

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.fdl.AdoptOptions;
-import dev.fdl.CommitOptions;
 import dev.fdl.EncryptedLakeException;
 import dev.fdl.FdlException;
 import dev.fdl.Ref;
@@ -18,14 +17,16 @@ import dev.fdl.internal.ducklake.adopt.CatalogCopy;
 import dev.fdl.internal.ducklake.adopt.InlinedFlush;
 import dev.fdl.internal.ducklake.adopt.Relocation;
 import dev.fdl.internal.ducklake.catalog.Catalog;
-import dev.fdl.internal.ducklake.catalog.Catalogs;
 import dev.fdl.internal.ducklake.state.Declared;
-import dev.fdl.internal.format.Layout;
+import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.format.VersionRecord;
+import dev.fdl.internal.history.Refusals;
 import dev.fdl.internal.ops.Init;
+import dev.fdl.internal.publish.CommitLoop;
 import dev.fdl.internal.publish.NewVersion;
 import dev.fdl.internal.publish.Publish;
-import dev.fdl.internal.storage.Staged;
+import dev.fdl.internal.publish.Stage;
+import dev.fdl.internal.storage.Refs;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.storage.Versions;
 import dev.fdl.internal.transfer.FileCopier;
@@ -86,7 +87,7 @@ public final class Adopt {
     Optional<VersionRecord> earlier = earlierAdoption(intended);
     if (earlier.isPresent()) {
       Storage repo = Init.run(intended.store(), intended.options());
-      Publish.create(repo.versions(), repo.refs().head(), earlier.get(), List.of());
+      Publish.name(repo.versions(), repo.refs().head(), earlier.get());
       return repo;
     }
     if (!options.commit().allowEncrypted() && copy.isEncrypted()) {
@@ -101,8 +102,12 @@ public final class Adopt {
     Storage repo = Init.run(intended.store(), intended.options());
     Map<Key, String> hashes = copyFiles(repo, files);
     InlinedFlush.flush(copy, repo.engines(), repo.dataPath());
-    publish(repo, hashes, declared);
-    return repo;
+    return CommitLoop.run(
+        options.runsChecks() ? repo : repo.withoutChecks(),
+        stage -> {
+          stage(stage, hashes, declared);
+          return () -> repo;
+        });
   }
 
   private Declared declarations() throws IOException, SQLException {
@@ -182,21 +187,23 @@ public final class Adopt {
     return hashes;
   }
 
-  private void publish(Storage repo, Map<Key, String> hashes, Declared declared)
+  private void stage(Stage stage, Map<Key, String> hashes, Declared declared)
       throws IOException, SQLException {
-    Versions versions = (options.runsChecks() ? repo : repo.withoutChecks()).versions();
-    CommitOptions commit = options.commit();
-    Staged staged;
-    try (Catalogs catalogs = repo.catalogs()) {
-      Catalog frozen =
-          copy.freeze(catalogs, scratch.resolve(Layout.CATALOG), repo.dataPath(), repo.progress());
-      declared.writeTo(frozen);
-      staged =
-          new NewVersion(versions, commit.author(), commit.message())
-              .noting(new Mark(Optional.of(fingerprint)))
-              .withHashes(hashes)
-              .build(frozen);
+    Versions versions = stage.versions();
+    Storage repo = versions.repo();
+    RefName branch = repo.refs().head();
+    Optional<Refs.Tip> rival = repo.refs().read(branch);
+    if (rival.isPresent()) {
+      throw Refusals.exists(versions, branch, versions.get(rival.get().id()));
     }
-    Publish.create(versions, repo.refs().head(), staged.record(), List.of(staged));
+    Catalog frozen =
+        copy.freeze(stage.catalogs(), stage.newCatalog(), repo.dataPath(), repo.progress());
+    declared.writeTo(frozen);
+    stage.add(
+        new NewVersion(versions, options.commit().author(), options.commit().message())
+            .noting(new Mark(Optional.of(fingerprint)))
+            .withHashes(hashes),
+        frozen);
+    stage.publishOn(branch, Optional.empty());
   }
 }

@@ -1,0 +1,205 @@
+package dev.fdl.internal.ops;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.fdl.CommitOptions;
+import dev.fdl.OutcomeUnknownException;
+import dev.fdl.Version;
+import dev.fdl.common.errors.Errors;
+import dev.fdl.internal.ducklake.append.PlainFile;
+import dev.fdl.internal.ducklake.append.PlainTable;
+import dev.fdl.internal.ducklake.catalog.Catalog;
+import dev.fdl.internal.ducklake.catalog.Catalogs;
+import dev.fdl.internal.ducklake.state.Declared;
+import dev.fdl.internal.format.CommitNote;
+import dev.fdl.internal.format.Layout;
+import dev.fdl.internal.format.RefName;
+import dev.fdl.internal.format.VersionRecord;
+import dev.fdl.internal.history.Refusals;
+import dev.fdl.internal.publish.CommitLoop;
+import dev.fdl.internal.publish.NewVersion;
+import dev.fdl.internal.publish.Stage;
+import dev.fdl.internal.reading.OpenVersions;
+import dev.fdl.internal.storage.Ancestry;
+import dev.fdl.internal.storage.Storage;
+import dev.fdl.internal.storage.Versions;
+import dev.fdl.store.Key;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A transaction for as long as it only appends plain files to plain tables. Those go straight into
+ * a copy of the base's catalog, with no working catalog and no DuckLake.
+ */
+final class QuickAppend implements AutoCloseable {
+  /** A copy of one version's catalog, and the tables that were looked up in it. */
+  private final class Patch {
+    private final Catalog catalog;
+    private final Map<String, Optional<PlainTable>> byName = new HashMap<>();
+    private final Map<String, PlainTable> byUuid = new HashMap<>();
+    private final boolean isPlain;
+
+    Patch(VersionRecord parent) throws IOException, SQLException {
+      Path file = Files.createTempDirectory(open.scratch(""), "new").resolve(Layout.CATALOG);
+      this.catalog =
+          open.catalogs().edit(repo.versions().download(parent, parent.catalog(), file), true);
+      this.isPlain =
+          NewVersion.vouchesForAppends(parent)
+              && Catalogs.hasSmallGroups(catalog)
+              && catalog.takesPlainFilesAt(repo.dataPath());
+    }
+
+    Optional<PlainTable> table(String name) throws SQLException {
+      if (isPlain && !byName.containsKey(name)) {
+        byName.put(
+            name,
+            PlainTable.find(catalog, name)
+                .map(table -> byUuid.computeIfAbsent(table.uuid(), uuid -> table)));
+      }
+      return byName.getOrDefault(name, Optional.empty());
+    }
+
+    /** Returns false, with nothing changed, if the table is another or the files do not fit it. */
+    boolean apply(Step step) throws SQLException {
+      String dataDir = repo.config().dataDir();
+      PlainTable table =
+          table(step.table()).filter(found -> found.uuid().equals(step.uuid())).orElse(null);
+      if (table == null || !step.files().stream().allMatch(file -> table.takes(file, dataDir))) {
+        return false;
+      }
+      table.append(step.files(), dataDir, repo.options().clock().instant());
+      return true;
+    }
+  }
+
+  /** One call's files, and the table by the name that it was given. */
+  record Step(String table, String uuid, List<PlainFile> files) {}
+
+  private final Storage repo;
+  private final RefName branch;
+  private final VersionRecord base;
+  private final OpenVersions open;
+  private final List<Step> steps = new ArrayList<>();
+
+  /** Versions whose publishing got no answer. One of them may have landed, or may yet. */
+  private final List<VersionRecord> unsettled = new ArrayList<>();
+
+  private @Nullable Patch patch;
+  private @Nullable VersionRecord lastTry;
+
+  QuickAppend(Storage repo, RefName branch, VersionRecord base) throws IOException {
+    this.repo = repo;
+    this.branch = branch;
+    this.base = base;
+    this.open = OpenVersions.start(repo.versions());
+  }
+
+  List<Step> steps() {
+    return steps;
+  }
+
+  boolean isUnsettled() {
+    return !unsettled.isEmpty();
+  }
+
+  /** A table's folder below the data folder; empty if the table is not plain. */
+  Optional<String> folderOf(String table) throws IOException, SQLException {
+    return patchOfBase().table(table).map(PlainTable::folder);
+  }
+
+  /** Returns false, with nothing changed, if this needs DuckLake. */
+  boolean append(String table, List<Key> keys) throws IOException, SQLException {
+    Patch patched = patchOfBase();
+    Optional<PlainTable> target = patched.table(table);
+    List<PlainFile> files = new ArrayList<>();
+    for (Key key : target.isEmpty() ? List.<Key>of() : keys) {
+      PlainFile.read(repo.store(), key, patched.catalog, open.scratch(repo.ids().next()))
+          .ifPresent(files::add);
+    }
+    if (files.size() < keys.size()) {
+      return false;
+    }
+    Step step = new Step(table, target.orElseThrow().uuid(), files);
+    // A failure half way would leave the copy in doubt.
+    patch = null;
+    boolean fits = patched.apply(step);
+    patch = patched;
+    return fits && steps.add(step);
+  }
+
+  private Patch patchOfBase() throws IOException, SQLException {
+    if (patch == null) {
+      patch = patchOf(base).orElseThrow();
+    }
+    return patch;
+  }
+
+  /** Empty if the steps do not fit that version. */
+  private Optional<Patch> patchOf(VersionRecord parent) throws IOException, SQLException {
+    Patch fresh = new Patch(parent);
+    for (Step step : steps) {
+      if (!fresh.apply(step)) {
+        return Optional.empty();
+      }
+    }
+    return Optional.of(fresh);
+  }
+
+  /** Empty, with nothing published, if the branch has changed so that this needs a merge. */
+  Optional<Version> commit(CommitOptions options, boolean mayRebase)
+      throws IOException, SQLException {
+    try {
+      return CommitLoop.run(repo, stage -> stage(stage, options, mayRebase));
+    } catch (OutcomeUnknownException e) {
+      unsettled.add(requireNonNull(lastTry));
+      throw e;
+    }
+  }
+
+  private Errors.Call<Optional<Version>> stage(
+      Stage stage, CommitOptions options, boolean mayRebase) throws IOException, SQLException {
+    Versions versions = stage.versions();
+    versions.remember(base);
+    VersionRecord tip =
+        versions.get(repo.refs().read(branch).orElseThrow(() -> Refusals.deleted(branch)).id());
+    for (VersionRecord tried : unsettled) {
+      if (new Ancestry(versions).reaches(tip.id(), tried.id())) {
+        return () -> Optional.of(tried);
+      }
+    }
+    // A swap cannot land once the branch has moved on from the version that it expects.
+    unsettled.removeIf(tried -> !tried.parents().contains(tip.id()));
+    if (!mayRebase && !tip.equals(base)) {
+      throw Refusals.stale(versions, branch, tip);
+    }
+    Patch next = tip.equals(base) ? patchOfBase() : patchOf(tip).orElse(null);
+    if (next == null) {
+      return Optional::empty;
+    }
+    patch = null;
+    NewVersion version =
+        new NewVersion(versions, options.author(), options.message())
+            .noting(CommitNote.of(options));
+    if (Declared.read(next.catalog).hasChecks()) {
+      version.after(tip, stage.open().catalog(tip));
+    } else {
+      version.appending(tip, List.copyOf(next.byUuid.values()));
+    }
+    VersionRecord made = stage.add(version, next.catalog);
+    stage.publishOn(branch, Optional.of(tip.id()), () -> lastTry = made);
+    return () -> Optional.of(made);
+  }
+
+  @Override
+  public void close() throws IOException, SQLException {
+    open.close();
+  }
+}

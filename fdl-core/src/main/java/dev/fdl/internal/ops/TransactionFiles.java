@@ -1,0 +1,107 @@
+package dev.fdl.internal.ops;
+
+import dev.fdl.FdlException;
+import dev.fdl.common.text.Text;
+import dev.fdl.internal.storage.Storage;
+import dev.fdl.store.Body;
+import dev.fdl.store.Key;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** The Parquet files that a transaction's user hands over, as the repository has them. */
+final class TransactionFiles {
+  private final Storage repo;
+  private final Set<Key> copied = new HashSet<>();
+
+  /** By table, where an engine was told to write. No other writer knows these names. */
+  private final Map<String, String> folders = new HashMap<>();
+
+  TransactionFiles(Storage repo) {
+    this.repo = repo;
+  }
+
+  /** Where an engine writes for a table, whose own folder is given below the data folder. */
+  String location(String table, String tableFolder) throws IOException {
+    String folder =
+        folders.computeIfAbsent(
+            table,
+            name -> repo.config().dataDir() + tableFolder + "added-" + repo.ids().next() + "/");
+    Optional<Path> root = repo.store().folder();
+    if (root.isPresent()) {
+      Files.createDirectories(root.get().resolve(folder));
+    }
+    return repo.store().location() + folder;
+  }
+
+  /** Copies into the table's folder all but those at its {@link #location}. */
+  List<Key> bringIn(String table, String tableFolder, List<Path> files) throws IOException {
+    Optional<Path> own =
+        Optional.ofNullable(folders.get(table))
+            .flatMap(folder -> repo.store().folder().map(root -> root.resolve(folder)));
+    List<Key> keys = new ArrayList<>();
+    for (Path given : requireSome(files)) {
+      Path file = given.toAbsolutePath().normalize();
+      if (!Files.isRegularFile(file)) {
+        throw new FdlException(given + " is not a file", "Give the paths of Parquet files.");
+      }
+      if (own.filter(file::startsWith).isPresent()) {
+        keys.addAll(
+            written(
+                table,
+                List.of(own.get().relativize(file).toString().replace(File.separatorChar, '/'))));
+      } else {
+        Key key =
+            new Key(
+                repo.config().dataDir()
+                    + tableFolder
+                    + "ducklake-"
+                    + repo.ids().next()
+                    + ".parquet");
+        copied.add(key);
+        repo.put(key, Body.of(file));
+        keys.add(key);
+      }
+    }
+    return keys;
+  }
+
+  /** The files with these names below a table's {@link #location}. */
+  List<Key> written(String table, List<String> names) {
+    String folder = folders.get(table);
+    for (String name : requireSome(names)) {
+      if (folder == null || !Key.isValid(name)) {
+        throw new FdlException(
+            Text.quote(name)
+                + " is not the name of a file below the transaction's location for "
+                + Text.quote(table),
+            "Ask for that table's location, write there, and give a name such as part-0.parquet.");
+      }
+    }
+    return names.stream().map(name -> new Key(folder + name)).toList();
+  }
+
+  /** All that were copied in or written for the transaction, be they used or not. */
+  Set<Key> all() throws IOException {
+    Set<Key> all = new HashSet<>(copied);
+    for (String folder : folders.values()) {
+      all.addAll(repo.keys(folder));
+    }
+    return all;
+  }
+
+  private static <T> List<T> requireSome(List<T> files) {
+    if (files.isEmpty()) {
+      throw new FdlException("No file was given", "Give at least one Parquet file.");
+    }
+    return files;
+  }
+}

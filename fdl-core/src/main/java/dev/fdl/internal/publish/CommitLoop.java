@@ -1,0 +1,132 @@
+package dev.fdl.internal.publish;
+
+import dev.fdl.RefusedException;
+import dev.fdl.StaleBaseException;
+import dev.fdl.VersionId;
+import dev.fdl.common.errors.Errors;
+import dev.fdl.internal.format.VersionRecord;
+import dev.fdl.internal.history.Refusals;
+import dev.fdl.internal.storage.Refs;
+import dev.fdl.internal.storage.Staged;
+import dev.fdl.internal.storage.Storage;
+import dev.fdl.internal.storage.Versions;
+import dev.fdl.internal.work.Upstream;
+import dev.fdl.internal.work.WorkingCatalog;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * The one road by which new versions reach a ref. A verb stages its change, which builds and checks
+ * the versions. The loop publishes them. If another writer got in first, it has the verb stage the
+ * change again.
+ */
+public final class CommitLoop {
+  private static final int MAX_LOSSES = 200;
+  private static final int MAX_SPREAD = 24;
+  private static final long MAX_PAUSE_NANOS = 30_000_000_000L;
+
+  /** A verb's change. */
+  @FunctionalInterface
+  public interface Proposal<T> {
+    /**
+     * Reads the branch's tip, and stages what should follow it. To give up after a lost race,
+     * throw.
+     *
+     * @return what makes the verb's result, once the stage is published
+     */
+    Errors.Call<T> stage(Stage stage) throws IOException, SQLException;
+  }
+
+  private CommitLoop() {}
+
+  public static <T> T run(Storage repo, Proposal<T> proposal) throws IOException, SQLException {
+    return run(() -> Stage.of(repo), proposal);
+  }
+
+  /** The new versions are also kept beside the working catalog. */
+  public static <T> T run(WorkingCatalog work, Proposal<T> proposal)
+      throws IOException, SQLException {
+    return run(() -> Stage.of(work), proposal);
+  }
+
+  private static <T> T run(Errors.Call<Stage> stages, Proposal<T> proposal)
+      throws IOException, SQLException {
+    for (int losses = 1; ; losses++) {
+      long started = System.nanoTime();
+      Optional<WorkingCatalog> work;
+      try (Stage stage = stages.call()) {
+        Errors.Call<T> result = proposal.stage(stage);
+        Optional<StaleBaseException> lost = publish(stage);
+        if (lost.isEmpty()) {
+          return result.call();
+        }
+        if (losses == MAX_LOSSES) {
+          throw new RefusedException(
+              lost.get().getMessage()
+                  + ", and others got there first "
+                  + losses
+                  + " times in a row",
+              "Your work is kept. Run it again when the branch is less busy.");
+        }
+        work = stage.work();
+      }
+      if (work.isPresent()) {
+        work.get().tidy();
+      }
+      pause(System.nanoTime() - started, losses);
+    }
+  }
+
+  /** Returns the refusal if the race was lost. */
+  private static Optional<StaleBaseException> publish(Stage stage)
+      throws IOException, SQLException {
+    Stage.Target target = stage.target().orElse(null);
+    if (target == null) {
+      return Optional.empty();
+    }
+    Versions versions = stage.versions();
+    List<Staged> uploads = stage.staged();
+    VersionRecord last = uploads.get(uploads.size() - 1).record();
+    try {
+      if (stage.hasBuilt() && target.tip().isPresent()) {
+        // Building takes time, and a race that is lost later leaves its upload behind.
+        Optional<VersionId> now = versions.repo().refs().read(target.ref()).map(Refs.Tip::id);
+        if (now.isPresent() && !now.equals(target.tip())) {
+          throw Refusals.stale(versions, target.ref(), versions.get(now.get()));
+        }
+      }
+      if (stage.work().isPresent()) {
+        new Upstream(stage.work().get()).probeOnce();
+      } else {
+        versions.repo().probeOnce();
+      }
+      stage.storeFiles();
+      target.lastStep().run();
+      if (target.tip().isPresent()) {
+        Publish.move(versions, target.ref(), last, uploads);
+      } else {
+        Publish.create(versions, target.ref(), last, uploads);
+      }
+      return Optional.empty();
+    } catch (StaleBaseException lost) {
+      return Optional.of(lost);
+    }
+  }
+
+  /** Waits a random number of the times that a try takes, which spreads the writers out. */
+  private static void pause(long tryNanos, int losses) throws InterruptedIOException {
+    long spread = tryNanos * Math.min(1L << Math.min(losses, 8), MAX_SPREAD);
+    try {
+      TimeUnit.NANOSECONDS.sleep(
+          ThreadLocalRandom.current().nextLong(1 + Math.min(spread, MAX_PAUSE_NANOS)));
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException("Interrupted");
+    }
+  }
+}
