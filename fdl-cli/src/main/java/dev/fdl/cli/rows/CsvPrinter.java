@@ -14,6 +14,7 @@ public final class CsvPrinter extends RowPrinter {
       CSVFormat.RFC4180.builder().setQuoteMode(QuoteMode.ALL_NON_NULL).get();
 
   private final Terminal terminal;
+  private final StringBuilder line = new StringBuilder();
 
   public CsvPrinter(Terminal terminal) {
     this.terminal = terminal;
@@ -26,7 +27,7 @@ public final class CsvPrinter extends RowPrinter {
 
   @Override
   public void row(List<? extends @Nullable String> values) {
-    StringBuilder line = new StringBuilder();
+    line.setLength(0);
     try {
       for (int i = 0; i < values.size(); i++) {
         String value = values.get(i);

@@ -31,10 +31,11 @@ public abstract class RowPrinter {
         LongStream.range(0, result.columnCount()).mapToObj(result::columnName).toList();
     begin(names);
     while (result.nextChunk()) {
+      List<DuckDBReadableVector> vectors =
+          LongStream.range(0, names.size()).mapToObj(result.chunk()::vector).toList();
       for (long row = 0, rows = result.chunk().rowCount(); row < rows; row++) {
         List<@Nullable String> values = new ArrayList<>(names.size());
-        for (int column = 0; column < names.size(); column++) {
-          DuckDBReadableVector vector = result.chunk().vector(column);
+        for (DuckDBReadableVector vector : vectors) {
           values.add(vector.isNull(row) ? null : vector.getString(row));
         }
         row(values);

@@ -58,6 +58,10 @@ public final class TablePrinter extends RowPrinter {
   }
 
   private static List<String> cells(List<? extends @Nullable String> values) {
-    return values.stream().map(value -> Terminal.oneLine(value == null ? "NULL" : value)).toList();
+    List<String> cells = new ArrayList<>(values.size());
+    for (String value : values) {
+      cells.add(Terminal.oneLine(value == null ? "NULL" : value));
+    }
+    return cells;
   }
 }
