@@ -3,6 +3,7 @@ package dev.fdl.release;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.fdl.testing.Jvm;
 import dev.fdl.testing.Project;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -77,14 +78,7 @@ class ManualExamplesTest {
     Files.writeString(folder.resolve("Examples.java"), PROGRAM.formatted(body));
 
     Process program =
-        new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:TieredStopAtLevel=1",
-                "--add-opens=java.base/java.nio=ALL-UNNAMED",
-                "-Dfdl.root=" + Project.root(),
-                "-cp",
-                System.getProperty("java.class.path"),
-                "Examples.java")
+        Jvm.with("--add-opens=java.base/java.nio=ALL-UNNAMED", "Examples.java")
             .directory(folder.toFile())
             .redirectErrorStream(true)
             .start();

@@ -89,16 +89,12 @@ public final class RacingWriters {
 
   private static Process start(Map<String, String> environment, Object... arguments)
       throws IOException {
-    List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.addAll(List.of("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"));
-    command.add("-Dorg.sqlite.lib.path=" + Project.distribution().resolve("lib"));
-    command.add("-Dfdl.root=" + Project.root());
-    command.addAll(List.of("-cp", System.getProperty("java.class.path")));
-    command.add(RacingWriters.class.getName());
-    Arrays.stream(arguments).map(String::valueOf).forEach(command::add);
     ProcessBuilder builder =
-        new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT);
+        Jvm.with(
+                "-Dorg.sqlite.lib.path=" + Project.distribution().resolve("lib"),
+                RacingWriters.class.getName())
+            .redirectError(ProcessBuilder.Redirect.INHERIT);
+    Arrays.stream(arguments).map(String::valueOf).forEach(builder.command()::add);
     builder.environment().putAll(environment);
     return builder.start();
   }

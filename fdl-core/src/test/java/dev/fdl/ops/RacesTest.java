@@ -10,7 +10,6 @@ import dev.fdl.ConflictException;
 import dev.fdl.MergeOptions;
 import dev.fdl.MergeResult;
 import dev.fdl.OutcomeUnknownException;
-import dev.fdl.Progress;
 import dev.fdl.PushOptions;
 import dev.fdl.Ref;
 import dev.fdl.RefusedException;
@@ -21,12 +20,12 @@ import dev.fdl.VerifyOptions;
 import dev.fdl.Version;
 import dev.fdl.common.errors.Errors;
 import dev.fdl.store.FaultyStore;
+import dev.fdl.testing.Notes;
 import dev.fdl.testing.TestLake;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -43,7 +42,7 @@ class RacesTest {
       CommitOptions.of("mine").withPush(PushOptions.defaults().withRebase(true));
 
   @TempDir Path folder;
-  private final List<String> notes = new ArrayList<>();
+  private final Notes notes = new Notes();
   private TestLake lake;
   private FaultyStore store;
   private Repo repo;
@@ -53,17 +52,7 @@ class RacesTest {
     lake = TestLake.in(folder);
     lake.sql("CREATE TABLE t AS FROM range(5) r(id)").commit("first");
     store = new FaultyStore(TestLake.store(lake.root()));
-    Progress listener =
-        new Progress() {
-          @Override
-          public void update(String task, long done, long total) {}
-
-          @Override
-          public void note(String text) {
-            notes.add(text);
-          }
-        };
-    repo = Repo.open(store, TestLake.options().withProgress(listener));
+    repo = Repo.open(store, TestLake.options().withProgress(notes));
   }
 
   @AfterEach
@@ -227,7 +216,7 @@ class RacesTest {
 
     repo.createRef(Ref.Kind.BRANCH, "x", Revision.of(deleted.version()));
     assertThat(ids("x")).isEqualTo("[0, 1, 2, 3, 4, 8, 9]");
-    assertThat(notes).isEmpty();
+    assertThat(notes.heard()).isEmpty();
   }
 
   @Test
@@ -247,7 +236,7 @@ class RacesTest {
       store.before(once(FaultyStore.Op.DELETE, "refs/", () -> writer.push(lake.work())));
       repo.deleteRef(Ref.Kind.BRANCH, "x");
     }
-    assertThat(notes)
+    assertThat(notes.heard())
         .singleElement()
         .asString()
         .contains(late.id().text(), "create the branch x again");
@@ -268,7 +257,7 @@ class RacesTest {
     assertThat(lake.root().resolve("refs.json"))
         .content()
         .contains(repo.refs().stream().map(Ref::path).toList());
-    assertThat(notes).isEmpty();
+    assertThat(notes.heard()).isEmpty();
   }
 
   @Test
@@ -280,7 +269,7 @@ class RacesTest {
           }
         });
     repo.createRef(Ref.Kind.TAG, "f", Revision.head());
-    assertThat(notes)
+    assertThat(notes.heard())
         .singleElement()
         .asString()
         .contains("refs.json is out of date", "429", "prune");

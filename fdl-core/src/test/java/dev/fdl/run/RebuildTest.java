@@ -7,7 +7,6 @@ import dev.fdl.Change;
 import dev.fdl.CommitOptions;
 import dev.fdl.CompactOptions;
 import dev.fdl.MergeOptions;
-import dev.fdl.Progress;
 import dev.fdl.Repo;
 import dev.fdl.RepoOptions;
 import dev.fdl.Revision;
@@ -15,6 +14,7 @@ import dev.fdl.RunOptions;
 import dev.fdl.RunResult;
 import dev.fdl.Version;
 import dev.fdl.testing.Duck;
+import dev.fdl.testing.Notes;
 import dev.fdl.testing.TestLake;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -153,25 +153,18 @@ class RebuildTest {
 
   @Test
   void aRebuildThatIsTooLargeToCompareIsStoredWhole() {
-    List<String> notes = new ArrayList<>();
-    Progress listener =
-        new Progress() {
-          @Override
-          public void update(String task, long done, long total) {}
-
-          @Override
-          public void note(String text) {
-            notes.add(text);
-          }
-        };
-    RepoOptions tight = TestLake.options().withMemoryLimit("20MB").withProgress(listener);
+    Notes notes = new Notes();
+    RepoOptions tight = TestLake.options().withMemoryLimit("20MB").withProgress(notes);
     try (Nights nights = new Nights(folder);
         Repo repo = Repo.open(nights.store, tight)) {
       String rebuild =
           "CREATE OR REPLACE TABLE t AS SELECT range AS k, repeat(md5((range + %d)::VARCHAR), 1000) AS s FROM range(1000)";
       nights.run(RunOptions.of("Load").withDeclarations(KEY), rebuild.formatted(0));
       repo.run(RunOptions.of("Nightly"), Nights.job(rebuild.formatted(1)));
-      assertThat(notes).singleElement().asString().contains("stored whole", "Out of Memory");
+      assertThat(notes.heard())
+          .singleElement()
+          .asString()
+          .contains("stored whole", "Out of Memory");
       assertThat(nights.rows("SELECT count_if(starts_with(s, md5((k + 1)::VARCHAR))) FROM t"))
           .containsExactly(List.of("1000"));
     }

@@ -11,7 +11,6 @@ import dev.fdl.CommitOptions;
 import dev.fdl.CompactOptions;
 import dev.fdl.FdlException;
 import dev.fdl.MergeOptions;
-import dev.fdl.Progress;
 import dev.fdl.PushOptions;
 import dev.fdl.Repo;
 import dev.fdl.RepoOptions;
@@ -20,13 +19,13 @@ import dev.fdl.RunOptions;
 import dev.fdl.VerifyOptions;
 import dev.fdl.Version;
 import dev.fdl.testing.Duck;
+import dev.fdl.testing.Notes;
 import dev.fdl.testing.OldestDuck;
 import dev.fdl.testing.TestLake;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -287,25 +286,15 @@ class TrueStatisticsTest {
 
   @Test
   void aSkippedTrialAttachIsSaidRecordedAndMadeUpFor() throws IOException {
-    List<String> notes = new ArrayList<>();
-    Progress progress =
-        new Progress() {
-          @Override
-          public void update(String task, long done, long total) {}
-
-          @Override
-          public void note(String text) {
-            notes.add(text);
-          }
-        };
-    RepoOptions bare = RepoOptions.defaults().withExtensionDir(folder).withProgress(progress);
+    Notes notes = new Notes();
+    RepoOptions bare = RepoOptions.defaults().withExtensionDir(folder).withProgress(notes);
     lake.sql("CREATE TABLE t AS SELECT 1 AS n");
     try (Repo repo = Repo.open(TestLake.store(lake.root()), bare)) {
       assertThat(repo.commit(lake.work(), "Untried").version().orElseThrow().toJson())
           .doesNotContain("\"opens\"");
     }
 
-    assertThat(notes).singleElement().asString().contains("trial ATTACH");
+    assertThat(notes.heard()).singleElement().asString().contains("trial ATTACH");
     assertThat(lake.sql("INSERT INTO t VALUES (2)").commit("Tried").toJson()).contains("\"opens\"");
     assertThat(lake.repo().verify(VerifyOptions.defaults().withDeep(true)).warnings()).isEmpty();
   }

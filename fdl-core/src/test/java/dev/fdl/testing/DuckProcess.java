@@ -7,7 +7,6 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.PrintStream;
 import java.io.UncheckedIOException;
-import java.nio.file.Path;
 
 /**
  * A {@link Duck} in a process of its own. Two copies of SQLite in one process cannot see each
@@ -22,13 +21,7 @@ public final class DuckProcess implements AutoCloseable {
 
   public DuckProcess() throws IOException {
     process =
-        new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:TieredStopAtLevel=1",
-                "-Dfdl.root=" + Project.root(),
-                "-cp",
-                System.getProperty("java.class.path"),
-                DuckProcess.class.getName())
+        Jvm.with(DuckProcess.class.getName())
             .redirectError(ProcessBuilder.Redirect.INHERIT)
             .start();
     requests = new PrintStream(process.getOutputStream(), true, UTF_8);

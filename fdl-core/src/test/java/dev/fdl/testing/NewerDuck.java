@@ -9,7 +9,6 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -32,19 +31,11 @@ public final class NewerDuck {
     Stream<String> others =
         Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))
             .filter(entry -> !entry.contains("duckdb_jdbc"));
-    List<String> command =
-        new ArrayList<>(
-            List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:TieredStopAtLevel=1",
-                "-XX:+UseSerialGC",
-                "-Dfdl.root=" + Project.root(),
-                "-cp",
-                Stream.concat(Stream.of(driver.toString()), others)
-                    .collect(joining(File.pathSeparator)),
-                program.getName()));
-    command.addAll(List.of(arguments));
-    Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
+    String classPath =
+        Stream.concat(Stream.of(driver.toString()), others).collect(joining(File.pathSeparator));
+    ProcessBuilder java = Jvm.onClassPath(classPath, program.getName());
+    java.command().addAll(List.of(arguments));
+    Process process = java.redirectErrorStream(true).start();
     String output = new String(process.getInputStream().readAllBytes(), UTF_8);
     assertThat(process.onExit().join().exitValue()).as(output).isZero();
     return output;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.fdl.spark.internal.local.CsvQuery;
 import dev.fdl.stores.MinioBucket;
+import dev.fdl.testing.Jvm;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -34,8 +35,8 @@ class PackagedIT {
       lake.commit("DELETE FROM t");
       Output output =
           run(
-              Map.of(),
-              List.of(
+              Map.of("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"),
+              new ProcessBuilder(
                   ROOT.resolve("examples/spark.sh").toString(),
                   "a lake%20",
                   "SELECT *, d FROM lake.main.t VERSION AS OF 'v1'"));
@@ -87,12 +88,9 @@ class PackagedIT {
     Output output =
         run(
             Map.of("SPARK_HOME", home.toString(), "SPARK_SCALA_VERSION", "2.13"),
-            List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "@" + ROOT.resolve("fdl-spark/jvm.options"),
-                "-XX:TieredStopAtLevel=1",
-                "-cp",
+            Jvm.onClassPath(
                 home.resolve("jars") + "/*",
+                "@" + ROOT.resolve("fdl-spark/jvm.options"),
                 "org.apache.spark.deploy.SparkSubmit",
                 "--properties-file",
                 settings.toString(),
@@ -142,14 +140,10 @@ class PackagedIT {
     return jars.getParent();
   }
 
-  private Output run(Map<String, String> environment, List<String> command) throws Exception {
+  private Output run(Map<String, String> environment, ProcessBuilder builder) throws Exception {
     Path out = folder.resolve("out");
     Path err = folder.resolve("err");
-    ProcessBuilder builder =
-        new ProcessBuilder(command)
-            .directory(folder.toFile())
-            .redirectOutput(out.toFile())
-            .redirectError(err.toFile());
+    builder.directory(folder.toFile()).redirectOutput(out.toFile()).redirectError(err.toFile());
     builder.environment().putAll(environment);
     Process process = builder.start();
     try {

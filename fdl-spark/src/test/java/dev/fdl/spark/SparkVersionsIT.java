@@ -2,6 +2,7 @@ package dev.fdl.spark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.fdl.testing.Jvm;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -34,17 +35,13 @@ class SparkVersionsIT {
     Path out = folder.resolve("out");
     Path err = folder.resolve("err");
     Process process =
-        new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "@" + MODULE.resolve("jvm.options"),
-                "-XX:TieredStopAtLevel=1",
-                "-XX:+UseSerialGC",
-                "-cp",
+        Jvm.onClassPath(
                 String.join(
                     File.pathSeparator,
                     Files.readString(MODULE.resolve(target).resolve("spark.classpath")).strip(),
                     MODULE.resolve("target/fdl-spark.jar").toString(),
                     MODULE.resolve("target/test-classes").toString()),
+                "@" + MODULE.resolve("jvm.options"),
                 MovingBranch.class.getName(),
                 repo.toString(),
                 moved)

@@ -12,6 +12,7 @@ import dev.fdl.common.sql.Db;
 import dev.fdl.store.Store;
 import dev.fdl.stores.MinioBucket;
 import dev.fdl.stores.Stores;
+import dev.fdl.testing.Jvm;
 import dev.fdl.testing.TestLake;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -91,15 +92,7 @@ class KillTest {
 
   private void killAfter(String key, String... work) throws Exception {
     ProcessBuilder builder =
-        new ProcessBuilder(
-            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-            "-XX:TieredStopAtLevel=1",
-            "-Djava.io.tmpdir=" + folder,
-            "-cp",
-            System.getProperty("java.class.path"),
-            Victim.class.getName(),
-            location,
-            key);
+        Jvm.with("-Djava.io.tmpdir=" + folder, Victim.class.getName(), location, key);
     builder.command().addAll(List.of(work));
     builder.environment().keySet().removeIf(name -> name.startsWith("AWS_"));
     builder.environment().put("AWS_CONFIG_FILE", "/dev/null");

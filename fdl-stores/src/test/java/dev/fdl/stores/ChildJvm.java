@@ -3,10 +3,8 @@ package dev.fdl.stores;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.fdl.testing.Jvm;
 import java.io.IOException;
-import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 
 /** Runs a class of the tests in a process of its own. */
@@ -15,12 +13,7 @@ final class ChildJvm {
 
   /** The child gets these variables in place of any AWS settings of ours. */
   static Process start(Map<String, String> environment, String... arguments) throws IOException {
-    List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.addAll(
-        List.of("-XX:TieredStopAtLevel=1", "-cp", System.getProperty("java.class.path")));
-    command.addAll(List.of(arguments));
-    ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
+    ProcessBuilder builder = Jvm.with(arguments).redirectErrorStream(true);
     builder.environment().keySet().removeIf(name -> name.matches("AWS_.*|JAVA_TOOL_OPTIONS"));
     builder.environment().put("AWS_EC2_METADATA_DISABLED", "true");
     builder.environment().putAll(environment);

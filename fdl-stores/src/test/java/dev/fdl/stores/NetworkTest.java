@@ -107,12 +107,7 @@ class NetworkTest {
       String url = "s3://" + bucket.name() + "/virtual/";
       assertThat(
               ChildJvm.finish(
-                  ChildJvm.start(
-                      settings,
-                      "-Dfdl.root=" + System.getProperty("fdl.root"),
-                      Writer.class.getName(),
-                      url,
-                      temp.toString())))
+                  ChildJvm.start(settings, Writer.class.getName(), url, temp.toString())))
           .isEqualTo("45");
       assertThat(proxy.asked())
           .containsOnly(
