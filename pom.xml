@@ -40,6 +40,12 @@
     <fdl.module/>
     <!-- On small tables a second thread only spins, and takes the core of the other test process. -->
     <test.duckdb.threads>1</test.duckdb.threads>
+    <!-- scripts/test names a folder in memory. -->
+    <test.tmpdir>${java.io.tmpdir}</test.tmpdir>
+    <!-- Tests end before the optimizing compiler pays. Without it, the code cache would shrink to 48 MB. -->
+    <test.jvm>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC "-Djava.io.tmpdir=${test.tmpdir}"</test.jvm>
+    <!-- A fixed order, in which a module's slow classes start early, so that its forks end together. -->
+    <surefire.runOrder>reversealphabetical</surefire.runOrder>
   </properties>
 
   <dependencyManagement>
@@ -260,8 +266,8 @@
           <version>3.5.4</version>
           <configuration>
             <!-- Arrow needs java.nio opened where a test runs the VGI worker in its own process. -->
-            <argLine>--add-opens=java.base/java.nio=ALL-UNNAMED -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
-            <!-- A test waits for the disk a third of the time, so three keep two cores busy. -->
+            <argLine>--add-opens=java.base/java.nio=ALL-UNNAMED ${test.jvm}</argLine>
+            <!-- Tests wait for servers and other processes, so three keep two cores busy. -->
             <forkCount>3</forkCount>
             <environmentVariables>
               <!-- Tests name accented files, whatever the caller's locale. -->

@@ -160,7 +160,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <argLine>"@${project.basedir}/jvm.options" -XX:TieredStopAtLevel=1 -Duser.timezone=UTC</argLine>
+          <argLine>"@${project.basedir}/jvm.options" ${test.jvm} -Duser.timezone=UTC</argLine>
           <!-- Spark uses both cores, and is slow to start. -->
           <forkCount>1</forkCount>
           <environmentVariables>

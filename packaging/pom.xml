@@ -17,6 +17,8 @@
     <maven.build.timestamp.format>yyyy-MM-dd'T'HH:mm:ss.SSSZ</maven.build.timestamp.format>
     <build.started>${maven.build.timestamp}</build.started>
     <test.duckdb.threads>2</test.duckdb.threads>
+    <!-- The slowest class by far, build.DistributionTest, must start first. -->
+    <surefire.runOrder>alphabetical</surefire.runOrder>
   </properties>
 
   <!-- This order is the class path's. What every command loads comes before the AWS SDK's many jars. -->

@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
  * Runs the built {@code fdl} as a real process, cut off from the developer's own AWS and fdl
@@ -23,6 +24,9 @@ public final class Cli {
   /** Variables that are not inherited. With any of the last three, the JVM writes to stderr. */
   private static final String SCRUBBED =
       "AWS_.*|FDL_.*|JAVA_TOOL_OPTIONS|JDK_JAVA_OPTIONS|_JAVA_OPTIONS";
+
+  private static final Path CACHE = Project.root().resolve("packaging/target/cache");
+  private static final AtomicBoolean IS_CACHE_WARM = new AtomicBoolean();
 
   public record Result(int exitCode, String stdout, String stderr) {
     /** Returns this result, or fails the test with all of it unless the exit code is 0. */
@@ -56,10 +60,25 @@ public final class Cli {
     environment.put("QUERY_FARM_TELEMETRY_OPT_OUT", "1");
     environment.put("JAVA_HOME", System.getProperty("java.home"));
     environment.put("FDL_AUTHOR", AUTHOR);
-    environment.put("FDL_CACHE_DIR", Project.root().resolve("packaging/target/cache").toString());
+    environment.put("FDL_CACHE_DIR", CACHE.toString());
     Duck.extensionDir().ifPresent(path -> environment.put("FDL_EXTENSION_DIR", path.toString()));
     return new Cli(
         Project.distribution().resolve("bin/fdl"), folder, environment, Duration.ofMinutes(2));
+  }
+
+  /**
+   * Returns the built fdl's cache folder, once its class archive is made. Left to itself, fdl makes
+   * that at a low priority, so that on a busy machine every command starts without it.
+   */
+  public static Path warmCache() {
+    if (!IS_CACHE_WARM.getAndSet(true)) {
+      in(Project.root())
+          .withEnv("FDL_CLASS_ARCHIVE", "now")
+          .withTimeout(Duration.ofMinutes(15))
+          .run("--version")
+          .ok();
+    }
+    return CACHE;
   }
 
   public Cli withEnv(String name, String value) {
@@ -124,6 +143,9 @@ public final class Cli {
   }
 
   private ProcessBuilder builder(String... arguments) {
+    if (program.startsWith(Project.distribution())) {
+      warmCache();
+    }
     List<String> command = new ArrayList<>(List.of(program.toString()));
     command.addAll(List.of(arguments));
     ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile());

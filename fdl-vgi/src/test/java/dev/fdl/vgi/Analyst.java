@@ -24,10 +24,11 @@ public final class Analyst {
 
   /** A {@code LOCATION} that runs the built fdl, with these JVM options. */
   public static String command(String javaOptions, Path repo, String flags) {
-    return "env 'JAVA_HOME=%s' 'FDL_EXTENSION_DIR=%s' 'FDL_JAVA_OPTS=%s' FDL_AUTHOR=%s '%s' vgi '%s' %s"
+    return "env 'JAVA_HOME=%s' 'FDL_EXTENSION_DIR=%s' 'FDL_CACHE_DIR=%s' 'FDL_JAVA_OPTS=%s' FDL_AUTHOR=%s '%s' vgi '%s' %s"
         .formatted(
             System.getProperty("java.home"),
             Duck.extensionDir().orElseThrow(),
+            Cli.warmCache(),
             javaOptions,
             Cli.AUTHOR,
             Project.distribution().resolve("bin/fdl"),

@@ -1,4 +1,4 @@
-package dev.fdl.packaging;
+package dev.fdl.build;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;

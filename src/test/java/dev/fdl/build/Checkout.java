@@ -1,4 +1,4 @@
-package dev.fdl.packaging;
+package dev.fdl.build;
 
 import dev.fdl.testing.Cli;
 import dev.fdl.testing.Project;
