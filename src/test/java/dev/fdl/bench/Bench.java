@@ -35,6 +35,7 @@ public final class Bench {
     sections.put("review", ReviewBench::run);
     sections.put("pages", PagesBench::run);
     sections.put("run", RunBench::run);
+    sections.put("transaction", TransactionBench::run);
     sections.put("year", YearBench::run);
     sections.put("other", OtherFdlBench::run);
     sections.put("python", PythonBench::run);

@@ -42,7 +42,11 @@ final class OtherFdlBench {
         ManyFiles.create(lake, "t", files);
         lake.commit("Files");
       }
-      new OtherFdlBench(folder).commits(files);
+      OtherFdlBench bench = new OtherFdlBench(folder);
+      bench.commits(files);
+      if (files == 1) {
+        bench.smallCommands();
+      }
     }
     for (boolean keyed : List.of(false, true)) {
       Path folder = Files.createDirectory(root.resolve("keyed-" + keyed));
@@ -60,6 +64,31 @@ final class OtherFdlBench {
       }
     }
     report("one-file commit at " + files + " files");
+  }
+
+  /** Each is quick, so its time is mostly the start. {@code @} stands for the side's name. */
+  private void smallCommands() throws Exception {
+    for (String command :
+        List.of(
+            "url repo",
+            "log repo",
+            "status @",
+            "diff repo @~1 @ --rows",
+            "checkout repo @ --ref @",
+            "verify repo",
+            "prune repo --dry-run")) {
+      for (int round = 0; round < Timer.ROUNDS; round++) {
+        for (String side : SIDES) {
+          timer.time(
+              command + side,
+              () -> programs.get(side).run(command.replace("@", side).split(" ")).ok());
+        }
+      }
+      timer.compare(
+          command.split(" ", -1)[0] + " / the other fdl's",
+          List.of(command + "this"),
+          List.of(command + "other"));
+    }
   }
 
   private void merges(String what) throws Exception {

@@ -61,6 +61,7 @@ class BadInputTest {
     refused(1, "not a working catalog", "push", "~/notes.txt");
     refused(1, "cannot be the data folder", "init", "~/new", "--data-dir", "../up");
     refused(1, "cannot be the data folder", "init", "~/new", "--data-dir", "refs");
+    refused(1, "cannot be the data folder", "init", "~/new", "--data-dir", "unpushed");
     assertThat(folder.toFile().list()).containsExactly("notes.txt");
   }
 

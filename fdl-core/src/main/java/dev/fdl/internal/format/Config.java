@@ -35,7 +35,9 @@ public record Config(Optional<String> id, String dataDir, boolean readOnly) {
   /** Checks a folder name that a user gave, and adds its final slash. */
   public static String dataDir(String typed) {
     String dataDir = typed.endsWith("/") ? typed : typed + "/";
-    if (!isDataDir(dataDir)) {
+    // Earlier releases let these through, so a stored repository may have one.
+    boolean isTaken = dataDir.matches("(unpushed|repairs|history(-recent)?\\.gz)/.*");
+    if (isTaken || !isDataDir(dataDir)) {
       throw new FdlException(
           Text.quote(typed) + " cannot be the data folder",
           "Use a relative path with " + DATA_DIR_RULE + ".");

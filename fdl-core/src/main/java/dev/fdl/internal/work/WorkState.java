@@ -9,6 +9,8 @@ import dev.fdl.internal.format.RefName;
 import dev.fdl.store.Key;
 import java.util.List;
 import java.util.Optional;
+import javax.annotation.processing.Generated;
+import org.immutables.value.Value;
 
 /**
  * The content of {@code <work>.fdl/state.json}.
@@ -22,6 +24,8 @@ import java.util.Optional;
  * @param attempts rebases that have been, or may yet be, published
  * @param merge one whose result is among the uncommitted work
  */
+@Value.Builder
+@Value.Style(jdkOnly = true, allowedClasspathAnnotations = Generated.class)
 public record WorkState(
     Remote remote,
     Optional<RefName> branch,
@@ -32,7 +36,8 @@ public record WorkState(
     boolean uncommitted,
     List<Attempt> attempts,
     Optional<Checkpoint> checkpoint,
-    Optional<Merging> merge) {
+    Optional<Merging> merge)
+    implements WithWorkState {
 
   /** The second parent of the next commit, and the members that its record must have. */
   public record Merging(VersionId source, long conflicts, JsonObject note) {}
@@ -123,72 +128,16 @@ public record WorkState(
     return pending.isEmpty() ? base : Optional.of(pending.get(pending.size() - 1));
   }
 
-  public WorkState withRemote(Remote remote) {
-    return new WorkState(
-        remote, branch, token, base, pending, baseline, uncommitted, attempts, checkpoint, merge);
-  }
-
-  public WorkState withBranch(RefName branch) {
-    return new WorkState(
-        remote,
-        Optional.of(branch),
-        token,
-        base,
-        pending,
-        baseline,
-        uncommitted,
-        attempts,
-        checkpoint,
-        merge);
-  }
-
+  /** Forgets the attempts at versions that are no longer pending. */
   public WorkState withHistory(Optional<VersionId> base, List<VersionId> pending) {
-    List<Attempt> kept = attempts.stream().filter(a -> pending.contains(a.original())).toList();
-    return new WorkState(
-        remote,
-        branch,
-        token,
-        base,
-        List.copyOf(pending),
-        baseline,
-        uncommitted,
-        kept,
-        checkpoint,
-        merge);
+    return withBase(base)
+        .withPending(pending)
+        .withAttempts(attempts.stream().filter(a -> pending.contains(a.original())).toList());
   }
 
+  /** Forgets the checkpoint, which was of the old baseline. */
   public WorkState withBaseline(String baseline, boolean uncommitted) {
-    return new WorkState(
-        remote,
-        branch,
-        token,
-        base,
-        pending,
-        baseline,
-        uncommitted,
-        attempts,
-        Optional.empty(),
-        merge);
-  }
-
-  public WorkState withCheckpoint(Optional<Checkpoint> checkpoint) {
-    return new WorkState(
-        remote, branch, token, base, pending, baseline, uncommitted, attempts, checkpoint, merge);
-  }
-
-  public WorkState withAttempts(List<Attempt> attempts) {
-    return new WorkState(
-        remote, branch, token, base, pending, baseline, uncommitted, attempts, checkpoint, merge);
-  }
-
-  public WorkState withMerge(Optional<Merging> merge) {
-    return new WorkState(
-        remote, branch, token, base, pending, baseline, uncommitted, attempts, checkpoint, merge);
-  }
-
-  WorkState withToken(int token) {
-    return new WorkState(
-        remote, branch, token, base, pending, baseline, uncommitted, attempts, checkpoint, merge);
+    return withBaseline(baseline).withUncommitted(uncommitted).withCheckpoint(Optional.empty());
   }
 
   /** After the pending versions up to this one were published. */
