@@ -37,13 +37,5 @@ public interface Declarations {
   String toToml();
 
   /** The names of a table's key columns; none if it has no key. */
-  default List<String> keyOf(Named table) {
-    return tables().stream()
-        .filter(
-            rules ->
-                rules.schema().equals(Named.fold(table.schema()))
-                    && rules.name().equals(Named.fold(table.name())))
-        .flatMap(rules -> rules.key().stream())
-        .toList();
-  }
+  List<String> keyOf(Named table);
 }

@@ -8,10 +8,9 @@ import dev.fdl.CheckResult;
 import dev.fdl.CheckResult.Outcome;
 import dev.fdl.common.text.CheckText;
 import dev.fdl.common.text.Text;
-import dev.fdl.internal.ducklake.state.CatalogState;
 import dev.fdl.internal.ducklake.state.Comparison;
 import dev.fdl.internal.ducklake.state.Declared;
-import dev.fdl.internal.ducklake.state.LakeState;
+import dev.fdl.internal.ducklake.state.TableState;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.rows.RowEngine;
 import java.io.IOException;
@@ -29,14 +28,17 @@ public final class Checks {
   /** What a version's record says of its checks. It has no such member if it declares none. */
   public record Note(Optional<Summary> checks) {}
 
-  /** {@code overridden} means that none was run. */
+  /**
+   * The names of the checks that passed, and of those that were skipped. {@code overridden} means
+   * that none was run.
+   */
   public record Summary(List<String> passed, List<String> skipped, boolean overridden) {}
 
   private final RowEngine engine;
   private final Comparison compared;
   private final Declared declared;
 
-  /** The states must have been read through the engine's catalogs, and those be sealed. */
+  /** The states must come from sealed catalogs of the engine's. */
   public Checks(RowEngine engine, Comparison compared) {
     this.engine = engine;
     this.compared = compared;
@@ -59,7 +61,7 @@ public final class Checks {
             .filter(summary -> declared.hasChecks()));
   }
 
-  /** Refuses a version that fails any. A merge must also pass those that it removes. */
+  /** Refuses a version that fails any check. A merge must also pass the checks that it removes. */
   public Note require(List<String> passedByParent, boolean isMerge)
       throws IOException, SQLException {
     List<CheckResult> results = run(passedByParent);
@@ -113,22 +115,16 @@ public final class Checks {
     if (!rules.allowsBreaking()) {
       results.add(breakingChanges());
     }
-    LakeState lake = compared.after().state();
-    for (String table : lake.tables().keySet()) {
-      List<String> key = rules.key(lake, table);
+    for (TableState table : compared.after().tables()) {
+      List<String> key = rules.keyOf(table);
       if (!key.isEmpty()) {
-        Optional<CatalogState> sound =
+        Optional<TableState> sound =
             compared
                 .before()
-                .filter(
-                    before ->
-                        before
-                            .state()
-                            .nameOf(table)
-                            .map(KeyCheck::nameFor)
-                            .filter(passedByParent::contains)
-                            .isPresent());
-        results.add(new KeyCheck(engine, compared.after(), table, key).run(sound));
+                .filter(before -> before.state().tables().containsKey(table.uuid()))
+                .map(before -> before.table(table.uuid()))
+                .filter(old -> passedByParent.contains(KeyCheck.nameFor(old.qualifiedName())));
+        results.add(new KeyCheck(engine, table, key).run(sound));
       }
     }
     if (!rules.checks().isEmpty()) {

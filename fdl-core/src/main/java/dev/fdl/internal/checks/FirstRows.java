@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Turns a query that must return no row into a result. */
+/** Runs a query that must return no row. If it does, the failed result shows the first of them. */
 final class FirstRows {
   static final int SHOWN = 10;
 

@@ -25,13 +25,13 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * Runs declared queries. Other writers wrote them, so each can only read the rows of the lake and
- * of its parent.
+ * Runs declared queries. They may come from anyone who can push, so each can only read the rows of
+ * the lake and of its parent.
  */
 final class QueryChecks {
   /**
-   * Other table functions read files or secrets, or change the lake. Views and macros are expanded
-   * by now.
+   * Lists the steps of a query's plan that are not allowed. Any other table function could read
+   * files or secrets, or change the lake. A plan has its views and macros expanded.
    */
   private static final String FORBIDDEN_STEPS =
       """

@@ -13,6 +13,7 @@ import dev.fdl.internal.ducklake.state.CatalogState;
 import dev.fdl.internal.ducklake.state.Declared;
 import dev.fdl.internal.ducklake.state.IdMap;
 import dev.fdl.internal.ducklake.state.LakeState;
+import dev.fdl.internal.ducklake.state.Shape;
 import dev.fdl.internal.format.Provenance;
 import dev.fdl.internal.rows.RowEngine;
 import dev.fdl.internal.rows.RowPatch;
@@ -22,6 +23,7 @@ import dev.fdl.store.Key;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -33,8 +35,8 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /**
- * Applies what one catalog changed since a base to a copy of another. Every merge and rebase is one
- * of these.
+ * Applies what they changed since a base to a copy of our catalog. Every merge, pick, undo and
+ * rebase is one of these.
  */
 public final class CatalogMerge {
   /** The changes do not combine. */
@@ -55,7 +57,8 @@ public final class CatalogMerge {
    * What to merge. The catalogs must be open in the engine's {@link Catalogs}.
    *
    * @param base empty if the two have nothing in common
-   * @param toOurs from the base's ids
+   * @param ours the working catalog's side, in a rebase too
+   * @param toOurs our ids for the base's
    * @param restored the tables in which reverts may have given both sides the same rows
    */
   public record Input(
@@ -78,14 +81,13 @@ public final class CatalogMerge {
   private final Settlement settlement;
   private final Sides sides;
 
-  /** By uuid, all the ids that each table has given out. */
-  private final Map<String, Lineage.Ids> inBase;
+  /** All the ids that each state has given out. */
+  private final Lineage inBase;
 
-  private final Map<String, Lineage.Ids> inOurs;
-  private final Map<String, Lineage.Ids> inTheirs;
+  private final Lineage inOurs;
+  private final Lineage inTheirs;
 
   private final Map<String, String> remade = new HashMap<>();
-
   private boolean isPick;
 
   /** Reads the catalogs. */
@@ -95,23 +97,23 @@ public final class CatalogMerge {
     this.rules = rules;
     this.input = rules.isRebase() ? given.swapped() : given;
     this.settlement = new Settlement(rules);
-    List<CatalogState> states =
-        CatalogState.read(
-            repo.config().dataDir(),
-            Stream.concat(Stream.of(input.ours(), input.theirs()), input.base().stream())
-                .toArray(Catalog[]::new));
-    CatalogState base = input.base().isEmpty() ? CatalogState.empty(input.ours()) : states.get(2);
+    String dataDir = repo.config().dataDir();
+    Stream<Catalog> catalogs =
+        Stream.concat(Stream.of(input.ours(), input.theirs()), input.base().stream());
+    List<CatalogState> states = CatalogState.read(dataDir, catalogs.toArray(Catalog[]::new));
+    CatalogState base =
+        input.base().isEmpty() ? CatalogState.empty(input.ours(), dataDir) : states.get(2);
     this.sides =
         new Sides(base, states.get(0), states.get(1), input.toOurs(), input.toTheirs())
             .withSharedUuids();
-    this.inBase = Lineage.givenOut(sides.base()).tables();
-    this.inOurs = Lineage.givenOut(sides.ours()).tables();
-    this.inTheirs = Lineage.givenOut(sides.theirs()).tables();
+    this.inBase = Lineage.givenOut(sides.base());
+    this.inOurs = Lineage.givenOut(sides.ours());
+    this.inTheirs = Lineage.givenOut(sides.theirs());
   }
 
   /**
-   * Says that ours need not come from the base, and so may never have had some of its rows and
-   * columns.
+   * Says that our side need not descend from the base, and so may never have had some of its rows
+   * and columns.
    */
   CatalogMerge asPick() {
     isPick = true;
@@ -146,7 +148,10 @@ public final class CatalogMerge {
         });
   }
 
-  /** Adds what this merge, once it has run, leaves open for one that has its result as the base. */
+  /**
+   * The doubts of a merge that has this one's result as its base: the earlier ones, and what
+   * conflicted here.
+   */
   Doubts addDoubts(Doubts earlier) {
     return settlement.unsettled().isEmpty()
         ? earlier
@@ -159,8 +164,8 @@ public final class CatalogMerge {
   }
 
   /**
-   * The names of all that may conflict. The base of crossed merges can, over what has since been
-   * dropped.
+   * The names of all that may conflict. That includes what has been dropped, since it can conflict
+   * while the base of crossed merges is made.
    */
   public Set<String> names() throws SQLException {
     return Stream.concat(
@@ -182,44 +187,51 @@ public final class CatalogMerge {
    */
   public Merged run(Path file) throws IOException, SQLException {
     settleDoubts();
+    // An object that is taken whole changes what else conflicts, so the merge then starts again.
     while (true) {
       settlement.startAgain();
       Map<String, Boolean> whole = settlement.takenWhole();
       for (String uuid : whole.keySet()) {
-        if (!whole.get(uuid) && sides.theirs().state().tables().containsKey(uuid)) {
-          sides.theirs().loadFiles(uuid, repo.config().dataDir());
+        if (!whole.get(uuid) && hasTable(sides.theirs(), uuid)) {
+          sides.theirs().loadFiles(uuid);
         }
       }
       List<TableMatch> matches = sides.tables(whole.keySet());
       Sides aligned = sides.aligned(matches, whole);
+      LakeState merged = ThreeWay.merge(aligned, settlement, input.doubts());
       TableMerge.Context context =
           new TableMerge.Context(
-              engine,
-              rules,
-              settlement,
-              aligned,
-              ThreeWay.merge(aligned, settlement, input.doubts()),
-              input.restored());
-      List<TableMerge> tables = mergeTables(context, matches);
+              engine, rules, settlement, input.restored(), new ArrayList<>(), new ArrayList<>());
+      List<TableMerge> tables = new ArrayList<>();
+      for (TableMatch match : matches) {
+        tables.add(plan(context, new TableSides(match, aligned, merged, settlement)));
+      }
+      for (TableMerge table : tables) {
+        if (!settlement.isStale()) {
+          table.mergeRows();
+          table.dropOrphanedComments();
+        }
+      }
       if (!settlement.isStale()) {
         if (!settlement.unsettled().isEmpty() && rules.stopsAtConflicts()) {
           throw new Conflicts(settlement.unsettled());
         }
-        requireFilesOfWork(context.merged(), whole.keySet());
-        return write(context, tables, file);
+        requireFilesOfWork(merged, whole.keySet());
+        return write(context, aligned, merged, tables, file);
       }
     }
   }
 
+  private static boolean hasTable(CatalogState side, String uuid) {
+    return side.state().tables().containsKey(uuid);
+  }
+
+  /** Gives each object that is in doubt to one side, whole. */
   private void settleDoubts() {
     Doubts doubts = input.doubts();
     LakeState ours = sides.ours().state();
     LakeState theirs = sides.theirs().state();
-    Set<String> uuids = new TreeSet<>();
-    for (LakeState side : List.of(ours, theirs)) {
-      Stream.of(side.schemas(), side.tables(), side.views())
-          .forEach(all -> uuids.addAll(all.keySet()));
-    }
+    Set<String> uuids = new TreeSet<>(Stream.concat(ours.uuids(), theirs.uuids()).toList());
     // What is in a schema that both have is settled one by one.
     uuids.removeIf(uuid -> ours.schemas().containsKey(uuid) && theirs.schemas().containsKey(uuid));
     for (String uuid : uuids) {
@@ -256,122 +268,99 @@ public final class CatalogMerge {
     }
   }
 
-  private List<TableMerge> mergeTables(TableMerge.Context context, List<TableMatch> matches)
+  private TableMerge plan(TableMerge.Context context, TableSides table)
       throws IOException, SQLException {
-    List<TableMerge> tables = new ArrayList<>();
-    for (TableMatch match : matches) {
-      IdMap known = match.isRebuilt() ? IdMap.NONE : viaBase(match.uuid()).rows();
-      TableMerge table =
-          new TableMerge(
-              context,
-              match,
-              known,
-              known.filled(
-                  of(inTheirs, match.theirs().uuid()).rows().end(),
-                  of(inOurs, match.ours().uuid()).rows().end()));
-      table.plan();
-      tables.add(table);
-    }
-    for (TableMerge table : tables) {
-      if (!settlement.isStale()) {
-        table.mergeRows();
-        table.dropOrphanedComments();
-      }
-    }
-    return tables;
+    TableMatch match = table.match;
+    IdMap known = match.isRebuilt() ? IdMap.NONE : viaBase(table.uuid).rows();
+    IdMap all =
+        known.filled(
+            inTheirs.of(match.theirs().uuid()).rows().end(),
+            inOurs.of(match.ours().uuid()).rows().end());
+    TableMerge merge =
+        new TableMerge(context, table, new FileSharing(repo.store(), table, known, all));
+    merge.plan();
+    return merge;
   }
 
-  private static Lineage.Ids of(Map<String, Lineage.Ids> side, String table) {
-    return side.getOrDefault(table, Lineage.Ids.NONE);
+  /** The base's ids for those of theirs that it had. */
+  private Lineage.Ids toBase(String table) {
+    return inBase.of(table).then(sides.toTheirs().of(table)).inverse();
   }
 
-  /** Our ids for those of their that the base had. */
+  /** Our ids for those of theirs that the base had. */
   private Lineage.Ids viaBase(String table) {
-    return of(inTheirs, table)
-        .then(of(inBase, table).then(sides.toTheirs().of(table)).inverse())
-        .then(sides.toOurs().of(table));
+    return inTheirs.of(table).then(toBase(table)).then(sides.toOurs().of(table));
   }
 
   /**
-   * Our ids for their, in a table that one side gives whole. With no base, its columns go by name.
+   * Our ids for theirs, in a table that one side gives whole. With no base, its columns go by name.
    */
   private Lineage.Ids ofWhole(String table) {
-    return sides.base().state().tables().containsKey(table)
-        ? viaBase(table)
-        : new Lineage.Ids(
-            IdMap.NONE,
-            TableMatch.sameNames(
-                sides.theirs().state().shape(table), sides.ours().state().shape(table)));
+    if (hasTable(sides.base(), table)) {
+      return viaBase(table);
+    }
+    Shape theirs = sides.theirs().state().shape(table);
+    return new Lineage.Ids(
+        IdMap.NONE, TableMatch.sameNames(theirs, sides.ours().state().shape(table)));
   }
 
   /**
-   * A pick leaves the base's own rows and columns behind. They get their ids when a merge brings
-   * them.
+   * The part of their ids that the result has. A pick does not bring the rows and columns that the
+   * base had and we lack, so those get no ids until a merge brings them.
    */
   private Lineage.Ids brought(String table, Lineage.Ids all) {
-    Lineage.Ids fromBase = of(inBase, table).then(sides.toTheirs().of(table)).inverse();
-    return isPick ? viaBase(table).or(fromBase.gaps().then(all)) : all;
+    return isPick ? viaBase(table).or(toBase(table).gaps().then(all)) : all;
   }
 
-  private Merged write(TableMerge.Context context, List<TableMerge> tables, Path file)
+  private Merged write(
+      TableMerge.Context context,
+      Sides aligned,
+      LakeState merged,
+      List<TableMerge> tables,
+      Path file)
       throws IOException, SQLException {
-    LakeState merged = context.merged();
-    Declared.followRenames(context.sides().ours().state(), merged);
-    Declared.followRenames(context.sides().theirs().state(), merged);
+    Declared.followRenames(aligned.ours().state(), merged);
+    Declared.followRenames(aligned.theirs().state(), merged);
     Map<String, Lineage.Ids> fromOurs = new HashMap<>();
     Map<String, Lineage.Ids> fromTheirs = new HashMap<>();
     Map<String, IdMap> rowIds = new HashMap<>();
-    for (TableMerge table : tables) {
-      if (!table.table().isRebuilt()) {
-        rowIds.put(table.table().uuid(), table.rowIds());
+    for (TableMerge merge : tables) {
+      TableMatch table = merge.table.match;
+      if (!table.isRebuilt()) {
+        IdMap rows = merge.rowIds();
+        rowIds.put(table.uuid(), rows);
         fromTheirs.put(
-            table.table().uuid(),
-            brought(
-                table.table().uuid(),
-                new Lineage.Ids(table.rowIds(), table.table().theirs().columns())));
+            table.uuid(), brought(table.uuid(), new Lineage.Ids(rows, table.theirs().columns())));
       }
     }
     Map<String, String> replaced = new HashMap<>();
-    settlement
-        .takenWhole()
-        .forEach(
-            (uuid, isOurs) -> {
-              if (sides.ours().state().tables().containsKey(uuid)
-                  && sides.theirs().state().tables().containsKey(uuid)) {
-                if (isOurs) {
-                  fromTheirs.put(uuid, ofWhole(uuid));
-                } else {
-                  fromOurs.put(uuid, ofWhole(uuid).inverse());
-                  replaced.put(uuid, repo.ids().next());
-                }
-              } else if (sides.base().state().tables().containsKey(uuid)
-                  && merged.tables().containsKey(uuid)) {
-                // Before it dropped the table, the loser gave the same ids to other rows.
-                (isOurs ? fromTheirs : fromOurs).put(uuid, Lineage.Ids.NONE);
-              }
-            });
-    // A table that is taken whole is made anew. Uncommitted work has no record to say that its ids
-    // changed, so in a rebase the new one gets another uuid. In a merge it is the old one that
-    // does.
+    for (Map.Entry<String, Boolean> whole : settlement.takenWhole().entrySet()) {
+      String uuid = whole.getKey();
+      boolean isOurs = whole.getValue();
+      if (!hasTable(sides.ours(), uuid) || !hasTable(sides.theirs(), uuid)) {
+        if (hasTable(sides.base(), uuid) && merged.tables().containsKey(uuid)) {
+          // Before it dropped the table, the loser gave the same ids to other rows.
+          (isOurs ? fromTheirs : fromOurs).put(uuid, Lineage.Ids.NONE);
+        }
+      } else if (isOurs) {
+        fromTheirs.put(uuid, ofWhole(uuid));
+      } else {
+        fromOurs.put(uuid, ofWhole(uuid).inverse());
+        replaced.put(uuid, repo.ids().next());
+      }
+    }
+    // To take their table whole, the replay drops ours and makes a new one, so one of the two needs
+    // a spare uuid. In a merge the dropped one gets it, and the record says that the ids changed.
+    // Rebased work may have no record yet, so there the new one gets it.
+    remade.putAll(rules.isRebase() ? replaced : Map.of());
     CatalogState ours = rules.isRebase() ? sides.ours() : sides.ours().renamed(replaced);
-    Map<String, String> renamed = rules.isRebase() ? replaced : Map.of();
-    remade.putAll(renamed);
     Catalog target = engine.catalogs().copy(input.ours().file(), file);
-    Replay.run(
-        target,
-        ours,
-        context.sides().theirs().renamed(renamed),
-        merged.renamed(renamed),
-        rowIds,
-        repo.config().dataDir(),
-        repo.options().clock().instant());
+    Instant now = repo.options().clock().instant();
+    Replay.run(target, ours, aligned.theirs().renamed(remade), merged.renamed(remade), rowIds, now);
     target.setDataPath(repo.dataPath());
 
-    List<TableRows> rows = tables.stream().flatMap(table -> table.rows().stream()).toList();
     Set<Key> earlier = engine.drafts().keys();
-    target =
-        RowPatch.apply(
-            engine, target, rows.stream().flatMap(table -> table.patch().stream()).toList());
+    target = RowPatch.apply(engine, target, context.patches());
     Set<Key> written = new HashSet<>(engine.drafts().keys());
     written.removeAll(earlier);
     return new Merged(
@@ -380,12 +369,11 @@ public final class CatalogMerge {
         origin(inOurs, fromOurs),
         origin(inTheirs, fromTheirs),
         settlement.unsettled(),
-        rows.stream().flatMap(table -> table.conflictsQuery().stream()).toList());
+        context.conflictQueries());
   }
 
-  private static Merged.Origin origin(
-      Map<String, Lineage.Ids> side, Map<String, Lineage.Ids> changed) {
-    Map<String, Lineage.Ids> all = new HashMap<>(side);
+  private static Merged.Origin origin(Lineage givenOut, Map<String, Lineage.Ids> changed) {
+    Map<String, Lineage.Ids> all = new HashMap<>(givenOut.tables());
     changed.entrySet().removeIf(table -> table.getValue().equals(all.get(table.getKey())));
     all.putAll(changed);
     return new Merged.Origin(

@@ -15,12 +15,13 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * What a merge's base does not tell. Where the sides differ in such a thing, nobody knows who
- * changed it, so it conflicts as a whole. The tests take a name in lower case, or a uuid.
+ * The things of which a merge's base does not tell the truth, since it has expired or was itself
+ * merged with conflicts. Where the sides differ in such a thing, nobody knows who changed it, so it
+ * conflicts as a whole. Each test takes a name in lower case, or a uuid.
  *
- * @param objects the schemas, tables and views
- * @param definitions the owners of names, macros, comments, options and declarations
- * @param weKept what ours is known to have left as it was
+ * @param objects the schemas, tables and views that are in doubt
+ * @param definitions the objects whose name, macro, comments, options or declarations are in doubt
+ * @param weKept what our side is known to have left as it was
  * @param why ends the sentence of a conflict
  */
 public record Doubts(
@@ -32,7 +33,10 @@ public record Doubts(
   private static final Predicate<String> NOTHING = Set.of()::contains;
   static final Doubts NONE = new Doubts(NOTHING, NOTHING, NOTHING, NOTHING, "");
 
-  /** Only records are left, which name what each version changed. */
+  /**
+   * For an expired base. All is in doubt, but the records since then still name what each side
+   * changed.
+   */
   static Doubts ofExpired(
       Ancestry history, List<VersionId> bases, VersionRecord ours, VersionRecord theirs)
       throws IOException {
@@ -80,7 +84,7 @@ public record Doubts(
         "crossed merges each settled a conflict over it");
   }
 
-  /** Whether our value stands, if just one side can have changed the thing with these names. */
+  /** Whether our value stands, if just one side can have changed the thing that has these names. */
   Optional<Boolean> onlyChanger(String... names) {
     boolean ours = Stream.of(names).map(Named::fold).allMatch(weKept);
     boolean theirs = Stream.of(names).map(Named::fold).allMatch(theyKept);

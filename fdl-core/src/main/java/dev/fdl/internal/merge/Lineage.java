@@ -3,6 +3,7 @@ package dev.fdl.internal.merge;
 import dev.fdl.internal.ducklake.state.CatalogState;
 import dev.fdl.internal.ducklake.state.IdMap;
 import dev.fdl.internal.ducklake.state.Shape;
+import dev.fdl.internal.ducklake.state.TablePair;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
@@ -19,7 +20,10 @@ import java.util.stream.Stream;
 public record Lineage(Map<String, Ids> tables, Ids others) {
   public static final Lineage SAME = new Lineage(Map.of(), Ids.SAME);
 
-  /** Where no record tells. Columns had the same ids on all branches before any was renumbered. */
+  /**
+   * For two versions between which no record traces the rows. Columns keep their ids, since the
+   * releases that wrote no such records never renumbered any.
+   */
   static final Lineage UNTRACED = new Lineage(Map.of(), new Ids(IdMap.NONE, IdMap.SAME));
 
   /** Where nothing is known, so that columns go by name and rows by value. */
@@ -64,6 +68,13 @@ public record Lineage(Map<String, Ids> tables, Ids others) {
 
   public Ids of(String table) {
     return tables.getOrDefault(table, others);
+  }
+
+  /** The later row id for each earlier one, in a table that has come down this lineage. */
+  public IdMap rowIds(TablePair table) throws SQLException {
+    return table.after().mayRepeatRowIds(table.before().lake().catalog())
+        ? IdMap.NONE
+        : of(table.after().uuid()).rows();
   }
 
   Lineage then(Lineage next) {

@@ -27,7 +27,7 @@ import java.util.stream.Stream;
  * alone.
  */
 public final class Lineages {
-  /** The member that a version has if it took rows from another than its first parent. */
+  /** The member of a version's record that says which other versions its rows came from. */
   public record Note(List<Source> idsFrom) {}
 
   /**
@@ -67,7 +67,7 @@ public final class Lineages {
     this.ancestry = new Ancestry(versions);
   }
 
-  /** The note of a version that has the contents of an older one again. */
+  /** The note of a revert, which follows {@code tip} and has the contents of {@code old} again. */
   public Note ofRevert(VersionRecord tip, VersionRecord old, CatalogState now, CatalogState then)
       throws IOException, SQLException {
     Lineage back = find(old, tip.id()).map(Lineage::inverse).orElse(Lineage.UNTRACED);
@@ -75,7 +75,8 @@ public final class Lineages {
     Map<String, Long> nextRowIds = then.nextRowIds();
     for (String table : then.state().tables().keySet()) {
       long next = nextRowIds.getOrDefault(table, 0L);
-      // Such a table has no count of the row ids that were given out since, and gives them again.
+      // A table that was empty then, or is dropped now, loses count of the row ids that were
+      // given out in between. It will give them to other rows.
       if (next == 0 || !now.state().tables().containsKey(table)) {
         Lineage.Ids ids = back.of(table);
         tables.put(table, new Lineage.Ids(ids.rows().then(IdMap.span(0, next)), ids.columns()));
@@ -87,7 +88,10 @@ public final class Lineages {
             Source.of(old.id(), Lineage.SAME)));
   }
 
-  /** The note of a copy of a version, whose rows from other versions came through that one. */
+  /**
+   * The note of a rebased copy of a version. What the original merged or picked now comes through
+   * the original.
+   */
   static Note ofCopy(Note own, VersionRecord original, Lineage fromOriginal) {
     List<Source> sources = new ArrayList<>(own.idsFrom());
     for (VersionId source :
@@ -99,7 +103,7 @@ public final class Lineages {
     return new Note(sources);
   }
 
-  /** From a first parent to the version that will have these members in its record. */
+  /** The lineage from a first parent to the version that will have these members in its record. */
   public static Lineage noted(JsonObject members, VersionId parent) {
     return members.as(Note.class).idsFrom().stream()
         .filter(source -> source.version().equals(parent))
@@ -112,7 +116,10 @@ public final class Lineages {
     return find(from, to).orElse(Lineage.UNTRACED);
   }
 
-  /** Empty if no records lead from the one to the other. */
+  /**
+   * Combines all the paths of records that lead from a version to a later one. It is empty if there
+   * is none.
+   */
   Optional<Lineage> find(VersionRecord from, VersionId to) throws IOException {
     TreeMap<VersionId, Lineage> next = new TreeMap<>(Map.of(to, Lineage.SAME));
     Set<VersionId> seen = new HashSet<>();
@@ -123,7 +130,7 @@ public final class Lineages {
         found = Optional.of(found.map(step.getValue()::or).orElse(step.getValue()));
         continue;
       }
-      // A commit that was rebased is in no store.
+      // The original of a rebased commit is in no store, so a missing record is no damage.
       Optional<VersionRecord> version =
           seen.add(step.getKey())
               ? ancestry.find(step.getKey(), (file, absent) -> {})

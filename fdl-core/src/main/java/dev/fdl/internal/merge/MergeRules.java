@@ -15,8 +15,8 @@ public record MergeRules(Purpose purpose, Resolution resolution) {
     /** A merge in which a conflict gets our value and is reported with the result. */
     PREVIEW,
     /**
-     * Our work on top of theirs. It orders racing programs, so any row that both changed conflicts:
-     * two that each add 1 to a cell must not count once.
+     * Our work on top of theirs. It puts racing programs in an order, so any row that both changed
+     * conflicts: if each adds 1 to a cell, the result must not have gained only 1.
      */
     REBASE,
     /**
@@ -26,7 +26,9 @@ public record MergeRules(Purpose purpose, Resolution resolution) {
     BASE
   }
 
-  /** Refuses a side that is chosen for none of these names, since that must be a typing error. */
+  /**
+   * Refuses a choice for a table that has none of these names, since that must be a typing error.
+   */
   public void requireAmong(Set<String> names) {
     for (String typed : resolution.tables().keySet()) {
       if (!typed.equals("lake")
@@ -42,6 +44,10 @@ public record MergeRules(Purpose purpose, Resolution resolution) {
 
   boolean stopsAtConflicts() {
     return purpose == Purpose.MERGE || purpose == Purpose.REBASE;
+  }
+
+  boolean makesBase() {
+    return purpose == Purpose.BASE;
   }
 
   boolean isRebase() {

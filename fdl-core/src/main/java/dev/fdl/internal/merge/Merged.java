@@ -35,10 +35,10 @@ public record Merged(
     List<Conflict> conflicts,
     List<String> conflictQueries) {
   /**
-   * The result's ids for one side's.
+   * The result's ids for those of one side.
    *
-   * @param changed names only the tables in which any changed
-   * @param complete has just the ids that the side has given out
+   * @param changed names only the tables in which any id changed, and keeps all other ids
+   * @param complete names every table, and maps just the ids that the side has given out
    */
   public record Origin(Lineage changed, Lineage complete) {}
 
@@ -67,16 +67,14 @@ public record Merged(
     StringJoiner query = new StringJoiner(" UNION ALL BY NAME ");
     query.add(
         "(SELECT '' AS \"table\", '' AS kind, '{}'::JSON AS key, '' AS \"column\", '' AS base, '' AS ours, '' AS theirs, '' AS detail WHERE false)");
-    conflicts.stream()
-        .filter(conflict -> conflict.count() == 0)
-        .forEach(
-            conflict ->
-                query.add(
-                    "(SELECT %s AS \"table\", %s AS kind, %s AS detail)"
-                        .formatted(
-                            literal(conflict.name()),
-                            literal(conflict.reason().name().toLowerCase(Locale.ROOT)),
-                            literal(conflict.detail()))));
+    for (Conflict conflict : conflicts) {
+      if (conflict.count() == 0) {
+        String kind = conflict.reason().name().toLowerCase(Locale.ROOT);
+        query.add(
+            "(SELECT %s AS \"table\", %s AS kind, %s AS detail)"
+                .formatted(literal(conflict.name()), literal(kind), literal(conflict.detail())));
+      }
+    }
     conflictQueries.forEach(query::add);
     Db db = conflictQueries.isEmpty() ? catalog : engine.db();
     db.execute(

@@ -25,8 +25,9 @@ import java.util.Objects;
 import java.util.Optional;
 
 /**
- * Takes out of a catalog what was only made again: a schema, view or table that is as it was goes
- * back to being the old one, with its files.
+ * Undoes the needless part of a rebuild, so that a version stores only what really changed. A
+ * schema, view or table that was made again as it was goes back to being the old one, with its old
+ * files.
  */
 public final class Rebuilds {
   private final RowEngine engine;
@@ -36,8 +37,8 @@ public final class Rebuilds {
   /** The old uuid for each new one that is given up. */
   private final Map<String, String> oldUuids = new HashMap<>();
 
-  /** By old uuid, the tables that keep their files, with the old id of each new column. */
-  private final Map<String, IdMap> reused = new HashMap<>();
+  /** The tables that keep their old files. */
+  private final List<TablePair> reused = new ArrayList<>();
 
   private final List<RowPatch> patches = new ArrayList<>();
 
@@ -70,12 +71,9 @@ public final class Rebuilds {
     } catch (SQLException e) {
       // The old files are only a saving, and the job's result is right without it.
       engine.startAgain();
-      engine
-          .repo()
-          .progress()
-          .note(
-              "Rebuilt tables are stored whole, since they could not be compared with the old ones: "
-                  + Sql.reason(e).lines().findFirst().orElse(""));
+      String note =
+          "Rebuilt tables are stored whole, since they could not be compared with the old ones: ";
+      engine.repo().progress().note(note + Sql.reason(e).lines().findFirst().orElse(""));
       return Optional.of(after);
     }
   }
@@ -84,9 +82,16 @@ public final class Rebuilds {
       throws IOException, SQLException {
     matchSchemasAndViews();
     matchTables(hashes);
-    CatalogState theirs = after.renamed(oldUuids);
+
     LakeState merged = after.state().renamed(oldUuids);
-    reused.forEach((table, oldIds) -> putBack(merged, table, oldIds));
+    for (TablePair pair : reused) {
+      // It gets its old columns and files back, but keeps its new name, comments and options.
+      String table = pair.before().uuid();
+      IdMap oldIds = pair.earlierIds();
+      merged.shapes().put(table, pair.before().shape());
+      merged.setFiles(table, pair.before().files());
+      merged.renumberComments(table, id -> oldIds.apply(id).orElse(Shape.TOP));
+    }
     if (patches.isEmpty() && merged.equals(before.state())) {
       return Optional.empty();
     }
@@ -98,60 +103,35 @@ public final class Rebuilds {
     Replay.run(
         target,
         before,
-        theirs,
+        after.renamed(oldUuids),
         merged,
         Map.of(),
-        repo.config().dataDir(),
         repo.options().clock().instant());
     target.setDataPath(repo.dataPath());
     return Optional.of(RowPatch.apply(engine, target, patches));
   }
 
   private void matchSchemasAndViews() {
-    LakeState from = before.state();
-    LakeState to = after.state();
-    oldUuids.putAll(TablePair.match(from, from.schemas().keySet(), to, to.schemas().keySet()));
-    Map<String, LakeState.View> views = to.renamed(oldUuids).views();
-    TablePair.match(from, from.views().keySet(), to, to.views().keySet())
-        .forEach(
-            (now, old) -> {
-              if (Objects.equals(views.get(now), from.views().get(old))) {
-                oldUuids.put(now, old);
-              }
-            });
+    oldUuids.putAll(TablePair.match(before.state(), after.state(), LakeState::schemas));
+    Map<String, LakeState.View> oldViews = before.state().views();
+    Map<String, LakeState.View> newViews = after.state().renamed(oldUuids).views();
+    Map<String, String> views = TablePair.match(before.state(), after.state(), LakeState::views);
+    views
+        .entrySet()
+        .removeIf(
+            view -> !Objects.equals(newViews.get(view.getKey()), oldViews.get(view.getValue())));
+    oldUuids.putAll(views);
     oldUuids.entrySet().removeIf(pair -> pair.getKey().equals(pair.getValue()));
   }
 
   private void matchTables(Optional<Manifest> hashes) throws IOException, SQLException {
     for (TablePair pair : TablePair.all(before, after)) {
-      Optional<RewrittenTable> table = RewrittenTable.of(engine, pair);
-      Optional<RewrittenTable.Reuse> reuse =
-          table.isEmpty() ? Optional.empty() : table.get().reuse(hashes);
+      Optional<List<RowPatch>> reuse = new RewrittenTable(engine, pair).reuse(hashes);
       if (reuse.isPresent()) {
-        oldUuids.put(pair.after(), pair.before());
-        reused.put(pair.before(), table.orElseThrow().oldIds());
-        reuse.get().patch().ifPresent(patches::add);
+        oldUuids.put(pair.after().uuid(), pair.before().uuid());
+        reused.add(pair);
+        patches.addAll(reuse.get());
       }
     }
-  }
-
-  /** Gives a table its old columns and files. It keeps its new name, comments and options. */
-  private void putBack(LakeState merged, String table, IdMap oldIds) {
-    LakeState own = merged.only(table);
-    merged.take(table, before.state());
-    merged.tables().putAll(own.tables());
-    merged.settings().keySet().removeIf(setting -> setting.owner().equals(table));
-    own.settings()
-        .forEach(
-            (setting, value) ->
-                merged
-                    .settings()
-                    .put(
-                        new LakeState.Setting(
-                            setting.kind(),
-                            table,
-                            oldIds.apply(setting.column()).orElse(Shape.TOP),
-                            setting.key()),
-                        value));
   }
 }

@@ -15,8 +15,9 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * What a revert's record says of the files that it brought in. A merge cannot tell them from new
- * files by the three states alone.
+ * Keeps track of the old files that reverts and undos bring back. A merge cannot tell them from new
+ * files by its three states alone, and could take the same rows twice. So a revert names the tables
+ * in its record.
  */
 public final class RestoredFiles {
   /** The member that a revert adds to its record. */
@@ -49,14 +50,13 @@ public final class RestoredFiles {
    * The uuids of the tables in which two versions may have got the same rows apart: each by a
    * revert, or one by a revert to a version outside its own history.
    */
-  public static Set<String> onBothSides(Versions versions, VersionId one, VersionId other)
+  static Set<String> onBothSides(Versions versions, VersionId ourTip, VersionId theirTip)
       throws IOException {
-    Set<String> borrowed = new HashSet<>();
-    Set<String> ours = onOneSide(versions, one, other, borrowed);
-    Set<String> theirs = onOneSide(versions, other, one, borrowed);
-    List<VersionRecord> ourUndos = undos(versions, one, other);
-    List<VersionRecord> theirUndos = undos(versions, other, one);
-    Set<String> tables = new HashSet<>(borrowed);
+    Set<String> tables = new HashSet<>();
+    Set<String> ours = onOneSide(versions, ourTip, theirTip, tables);
+    Set<String> theirs = onOneSide(versions, theirTip, ourTip, tables);
+    List<VersionRecord> ourUndos = undos(versions, ourTip, theirTip);
+    List<VersionRecord> theirUndos = undos(versions, theirTip, ourTip);
     // An undo may have brought rows back to any table.
     ours.stream()
         .filter(table -> theirs.contains(table) || !theirUndos.isEmpty())
@@ -95,6 +95,10 @@ public final class RestoredFiles {
     return false;
   }
 
+  /**
+   * The tables in which the reverts of one side restored files. Those whose files came from outside
+   * its history are also added to {@code borrowed}.
+   */
   private static Set<String> onOneSide(
       Versions versions, VersionId side, VersionId other, Set<String> borrowed) throws IOException {
     Ancestry history = new Ancestry(versions);

@@ -30,6 +30,7 @@ final class Settlement {
     this.rules = rules;
   }
 
+  /** Whether a name that the user typed stands for this qualified one. */
   static boolean means(String typed, String name) {
     return Stream.of(typed, TableNames.unquoted(typed))
         .flatMap(text -> Stream.of(text, "main." + text))
@@ -49,12 +50,15 @@ final class Settlement {
     return sideFor(name).isPresent();
   }
 
-  /** Where the user has not chosen, the work goes on with ours, to find the other conflicts. */
+  /**
+   * Tells who wins a conflict over something. Where the user has not chosen, their own side does,
+   * so that the merge can go on and find the other conflicts.
+   */
   boolean oursWins(String name) {
     return rules.translate(sideFor(name).orElse(Resolution.Side.OURS)) == Resolution.Side.OURS;
   }
 
-  /** Notes a conflict over one value, and tells whose value stands. */
+  /** Notes a conflict over one value, and tells whether ours stands. */
   boolean oursWins(Conflict conflict) {
     // Taking an object whole can make it conflict in a new way, which would only confuse.
     if (!isSettled(conflict.name()) && !reportedEarlier.contains(Named.fold(conflict.name()))) {
@@ -70,16 +74,7 @@ final class Settlement {
     fought.addAll(List.of(uuids));
   }
 
-  /** Notes a conflict that only the winner's whole table can settle. */
-  void conflictOverTable(TableMatch table, String name, Conflict.Reason reason, String detail) {
-    conflictOver(
-        new Conflict(name, reason, detail + ". The side that you choose gives the whole table"),
-        Stream.of(table.base(), table.ours(), table.theirs())
-            .map(TableMatch.Part::uuid)
-            .filter(id -> !id.isEmpty())
-            .toArray(String[]::new));
-  }
-
+  /** Gives one side the whole of an object, unless that is already decided. */
   void takeWhole(String uuid, boolean fromOurs) {
     stale |= takenWhole.putIfAbsent(uuid, fromOurs) == null;
   }
@@ -89,7 +84,7 @@ final class Settlement {
     return Map.copyOf(takenWhole);
   }
 
-  /** Those of them that were in conflict. */
+  /** The part of {@link #takenWhole} that a conflict brought about. */
   Map<String, Boolean> wonWhole() {
     Map<String, Boolean> won = new HashMap<>(takenWhole);
     won.keySet().retainAll(fought);

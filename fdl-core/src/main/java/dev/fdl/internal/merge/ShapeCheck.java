@@ -4,79 +4,82 @@ import dev.fdl.Conflict.Reason;
 import dev.fdl.internal.ducklake.state.Shape;
 import dev.fdl.internal.ducklake.state.Types;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Checks the files that one side wrote against a shape that the other side had a hand in. */
+/**
+ * Checks that the files which one side wrote fit the merged shape, which may have the other side's
+ * changes.
+ */
 final class ShapeCheck {
-  /**
-   * A conflict.
-   *
-   * @param relaxed the shape without what the files do not fit, if there is one
-   * @param alwaysRelaxes whoever wins, since a column that comes back must not cost the later rows
-   */
-  record Misfit(Reason reason, String detail, Optional<Shape> relaxed, boolean alwaysRelaxes) {}
+  private final TableSides table;
+  private final TableSides.Side side;
 
-  private final TableMatch table;
-  private final SideChanges side;
-  private final Shape merged;
-
-  ShapeCheck(TableMatch table, SideChanges side, Shape merged) {
+  ShapeCheck(TableSides table, TableSides.Side side) {
     this.table = table;
     this.side = side;
-    this.merged = merged;
   }
 
-  Optional<Misfit> firstMisfit() throws SQLException {
-    if (!side.any() || merged.equals(side.shape)) {
-      return Optional.empty();
+  /**
+   * Notes each conflict. If this side wins it, the shape loses just the rule that the files break.
+   * Returns false if instead the winner must give the whole table.
+   */
+  boolean passes() throws SQLException {
+    Shape merged = table.shape();
+    if (!side.changedFiles() || merged.equals(side.shape)) {
+      return true;
     }
     boolean adds = !side.added.isEmpty();
-    // DuckLake skips files by their bucket without asking how they were partitioned.
+    boolean wins = table.winner() == side;
+    // DuckLake skips files by their bucket without asking how they were partitioned. A commit
+    // would rewrite them, but a pull or an open merge is read before there is any commit.
     if (adds
         && !merged.partition().equals(side.shape.partition())
         && merged.partition().stream().anyMatch(key -> key.transform().startsWith("bucket"))) {
-      return Optional.of(
-          new Misfit(
-              Reason.BUCKET,
-              "one side partitioned it by bucket, and the other added files",
-              Optional.of(
-                  new Shape(
-                      merged.columns(),
-                      merged.highestColumnId(),
-                      side.shape.partition(),
-                      merged.sort())),
-              false));
+      Shape relaxed =
+          new Shape(
+              merged.columns(), merged.highestColumnId(), side.shape.partition(), merged.sort());
+      return relax(
+          wins,
+          relaxed,
+          Reason.BUCKET,
+          "one side partitioned it by bucket, and the other added files");
     }
     for (Shape.Field field : merged.columns()) {
       if (adds && mayNotFit(field)) {
-        return Optional.of(
-            new Misfit(
-                Reason.SHAPE,
-                "one side reverted or retyped column "
-                    + merged.path(field)
-                    + ", and the other wrote files that may not fit it",
-                Optional.empty(),
-                false));
+        table.conflictOverTable(
+            Reason.SHAPE,
+            "one side reverted or retyped column "
+                + merged.path(field)
+                + ", and the other wrote files that may not fit it");
+        return false;
       } else if (field.parent() == Shape.TOP && !field.nullable() && mayHoldNull(field)) {
-        List<Shape.Field> relaxed =
-            merged.columns().stream()
-                .map(
-                    other ->
-                        other.equals(field) ? field.with(field.name(), field.type(), true) : other)
-                .toList();
-        return Optional.of(
-            new Misfit(
-                Reason.NOT_NULL,
-                "one side made "
-                    + field.name()
-                    + " NOT NULL, and the other added rows that may be null there",
-                Optional.of(merged.withColumns(relaxed)),
-                table.wasDroppedInBase(field)));
+        List<Shape.Field> columns = new ArrayList<>(merged.columns());
+        columns.set(columns.indexOf(field), field.with(field.name(), field.type(), true));
+        // Whoever wins, a column that a revert brings back must not cost the rows written since.
+        return relax(
+            wins || table.match.wasDroppedInBase(field),
+            merged.withColumns(columns),
+            Reason.NOT_NULL,
+            "one side made "
+                + field.name()
+                + " NOT NULL, and the other added rows that may be null there");
       }
     }
-    return Optional.empty();
+    return true;
+  }
+
+  private boolean relax(boolean may, Shape relaxed, Reason reason, String detail)
+      throws SQLException {
+    if (!may) {
+      table.conflictOverTable(reason, detail);
+      return false;
+    }
+    table.conflict(reason, detail);
+    table.setShape(relaxed);
+    return passes();
   }
 
   /**
@@ -88,8 +91,8 @@ final class ShapeCheck {
         .field(field.id())
         .map(was -> !Types.holds(was.type(), field.type()))
         .orElse(
-            table.wasDroppedInBase(field)
-                && side.shape.field(field.parent()).isPresent()
+            table.match.wasDroppedInBase(field)
+                && side.shape.has(field.parent())
                 && side.mayHaveUpdated());
   }
 
@@ -100,10 +103,10 @@ final class ShapeCheck {
     }
     List<Long> written =
         Stream.concat(side.added.stream(), side.touched.stream().filter(side.files::containsKey))
-            .map(file -> side.state.row(file).id())
+            .map(file -> side.table.lake().row(file).id())
             .toList();
     return was.get().nullable()
-        && !side.state.hasNoNulls(
-            table.uuid(), side.part.columns().inverse().apply(field.id()).orElseThrow(), written);
+        && !side.table.hasNoNulls(
+            side.part.columns().inverse().apply(field.id()).orElseThrow(), written);
   }
 }

@@ -21,7 +21,7 @@ final class ShapeMerge {
   private final Shape theirs;
   private final Predicate<String> oursWins;
 
-  /** {@code oursWins} is told of each conflict, as a phrase. */
+  /** {@code oursWins} is told of each conflict, as a phrase, and says who wins it. */
   ShapeMerge(Shape base, Shape ours, Shape theirs, Predicate<String> oursWins) {
     this.base = base;
     this.ours = ours;
@@ -74,7 +74,7 @@ final class ShapeMerge {
   }
 
   private boolean isNew(Shape.Field field) {
-    return base.field(field.id()).isEmpty();
+    return !base.has(field.id());
   }
 
   private String pathOf(long id) {
@@ -84,34 +84,35 @@ final class ShapeMerge {
         .orElseThrow();
   }
 
+  /**
+   * Whether just the nested types have fields, no two siblings share a name, and the partitioning
+   * and the sort order still have their columns.
+   */
   private boolean isSound(Shape shape) {
-    Set<Long> ids = shape.columns().stream().map(Shape.Field::id).collect(toSet());
-    Set<Long> parents = shape.columns().stream().map(Shape.Field::parent).collect(toSet());
+    List<Shape.Field> fields = shape.columns();
+    Set<Long> parents = fields.stream().map(Shape.Field::parent).collect(toSet());
+    Set<Long> nested =
+        fields.stream().filter(Shape.Field::isNested).map(Shape.Field::id).collect(toSet());
     Set<List<Object>> names = new HashSet<>();
-    // A sort order is text, which names its columns as the side that set it did.
-    Shape sorter = shape.sort().equals(ours.sort()) ? ours : theirs;
-    String sort = Named.fold(shape.describeSort());
     return parents.remove(Shape.TOP)
-        && parents.equals(
-            shape.columns().stream()
-                .filter(Shape.Field::isNested)
-                .map(Shape.Field::id)
-                .collect(toSet()))
-        && shape.columns().stream()
+        && parents.equals(nested)
+        && fields.stream()
             .allMatch(field -> names.add(List.of(field.parent(), Named.fold(field.name()))))
-        && shape.partition().stream().allMatch(key -> ids.contains(key.field()))
-        && sorter.children(Shape.TOP).stream()
-            .filter(
-                field ->
-                    Pattern.compile(
-                            "(?<!\\w)" + Pattern.quote(Named.fold(field.name())) + "(?!\\w)")
-                        .matcher(sort)
-                        .find())
-            .allMatch(
-                field ->
-                    shape
-                        .child(Shape.TOP, field.name())
-                        .filter(now -> now.id() == field.id())
-                        .isPresent());
+        && shape.partition().stream().allMatch(key -> shape.has(key.field()))
+        && keepsSortedColumns(shape);
+  }
+
+  /** A sort order is text, which names its columns as the side that set it did. */
+  private boolean keepsSortedColumns(Shape shape) {
+    String sort = Named.fold(shape.describeSort());
+    for (Shape.Field field :
+        (shape.sort().equals(ours.sort()) ? ours : theirs).children(Shape.TOP)) {
+      String word = "(?<!\\w)" + Pattern.quote(Named.fold(field.name())) + "(?!\\w)";
+      if (Pattern.compile(word).matcher(sort).find()
+          && shape.child(Shape.TOP, field.name()).filter(now -> now.id() == field.id()).isEmpty()) {
+        return false;
+      }
+    }
+    return true;
   }
 }

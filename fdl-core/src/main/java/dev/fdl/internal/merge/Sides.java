@@ -1,9 +1,9 @@
 package dev.fdl.internal.merge;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import dev.fdl.internal.ducklake.state.CatalogState;
-import dev.fdl.internal.ducklake.state.Declared;
 import dev.fdl.internal.ducklake.state.IdMap;
 import dev.fdl.internal.ducklake.state.LakeState;
 import dev.fdl.internal.ducklake.state.Shape;
@@ -19,9 +19,10 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * Two states and their base, which were read together.
+ * The three states of a merge, which were read together. It finds which of their objects are the
+ * same.
  *
- * @param toOurs from the base's ids
+ * @param toOurs our ids for the base's
  */
 record Sides(
     CatalogState base, CatalogState ours, CatalogState theirs, Lineage toOurs, Lineage toTheirs) {
@@ -51,47 +52,36 @@ record Sides(
     return new Sides(newBase, ours, next, toOurs, toTheirs);
   }
 
-  /** For each object that only the one has, the uuid of an equal one that only the other has. */
-  private static Map<String, String> twins(Map<String, ?> one, Map<String, ?> other) {
+  /** For each object that only the first has, the uuid of an equal one that only the second has. */
+  private static Map<String, String> twins(Map<String, ?> first, Map<String, ?> second) {
     Map<Object, String> unmatched = new HashMap<>();
-    other.forEach(
-        (uuid, value) -> {
-          if (!one.containsKey(uuid)) {
-            unmatched.put(value, uuid);
-          }
-        });
-    Map<String, String> twins = new HashMap<>();
-    one.forEach(
-        (uuid, value) -> {
-          String twin = unmatched.get(value);
-          if (twin != null && !other.containsKey(uuid)) {
-            twins.put(uuid, twin);
-          }
-        });
-    return twins;
+    second.keySet().stream()
+        .filter(uuid -> !first.containsKey(uuid))
+        .forEach(uuid -> unmatched.put(second.get(uuid), uuid));
+    return first.keySet().stream()
+        .filter(uuid -> !second.containsKey(uuid) && unmatched.containsKey(first.get(uuid)))
+        .collect(toMap(uuid -> uuid, uuid -> requireNonNull(unmatched.get(first.get(uuid)))));
   }
 
-  /** The tables that both sides have, apart from some that need no merging. */
-  List<TableMatch> tables(Set<String> leftOut) {
+  /** Matches the tables that both sides have, except those that one side gives whole. */
+  List<TableMatch> tables(Set<String> takenWhole) {
     List<TableMatch> matches = new ArrayList<>();
     Set<String> uuids = new LinkedHashSet<>(base.state().tables().keySet());
     uuids.addAll(ours.state().tables().keySet());
     for (String uuid : uuids) {
-      Optional<String> one = successor(ours, uuid);
-      Optional<String> other = successor(theirs, uuid);
-      if (one.isPresent()
-          && other.isPresent()
-          && Stream.of(uuid, one.get(), other.get()).noneMatch(leftOut::contains)
-          && (one.equals(other)
-              ? one.get().equals(uuid)
-              : needsKeyedMerge(uuid, one.get(), other.get()))) {
-        Optional<Shape> shape = Optional.ofNullable(base.state().shapes().get(uuid));
+      String ourId = successor(ours, uuid).orElse(null);
+      String theirId = successor(theirs, uuid).orElse(null);
+      if (ourId != null
+          && theirId != null
+          && Stream.of(uuid, ourId, theirId).noneMatch(takenWhole::contains)
+          && (ourId.equals(theirId) ? ourId.equals(uuid) : needsKeyedMerge(uuid, ourId, theirId))) {
+        Map<String, Shape> shapes = base.state().shapes();
         matches.add(
             TableMatch.of(
-                shape.isEmpty() ? "" : uuid,
-                shape,
-                side(ours, one.get(), uuid, toOurs),
-                side(theirs, other.get(), uuid, toTheirs)));
+                shapes.containsKey(uuid) ? uuid : "",
+                shapes.getOrDefault(uuid, Shape.EMPTY),
+                side(ours, ourId, uuid, toOurs),
+                side(theirs, theirId, uuid, toTheirs)));
       }
     }
     return matches;
@@ -119,18 +109,20 @@ record Sides(
         .findFirst();
   }
 
-  /** A rebuild that the other side did not cross simply replaces the table. */
-  private boolean needsKeyedMerge(String uuid, String one, String other) {
+  /**
+   * A rebuilt table is merged only if the other side changed it too, and only by a key. Otherwise
+   * it counts as one table dropped and another made.
+   */
+  private boolean needsKeyedMerge(String uuid, String ourId, String theirId) {
     LakeState was = base.state().only(uuid);
     return !was.equals(ours.state().only(uuid))
         && !was.equals(theirs.state().only(uuid))
-        && !(Declared.keyOf(ours.state(), one).isEmpty()
-            && Declared.keyOf(theirs.state(), other).isEmpty());
+        && !(ours.table(ourId).key().isEmpty() && theirs.table(theirId).key().isEmpty());
   }
 
   /**
-   * Copies in which each table has the result's uuid and column ids, and some objects are one
-   * side's.
+   * Returns copies in which each table has the result's uuid and column ids. An object that one
+   * side gives whole is that side's in all three, so that it merges with no conflict.
    */
   Sides aligned(List<TableMatch> tables, Map<String, Boolean> takenFromOurs) {
     Sides copy =

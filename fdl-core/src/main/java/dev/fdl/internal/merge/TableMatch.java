@@ -4,26 +4,23 @@ import static java.util.stream.Collectors.toMap;
 
 import dev.fdl.internal.ducklake.state.CatalogState;
 import dev.fdl.internal.ducklake.state.IdMap;
-import dev.fdl.internal.ducklake.state.LakeState.Setting;
 import dev.fdl.internal.ducklake.state.Shape;
 import dev.fdl.lake.PartitionKey;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.function.LongUnaryOperator;
 import java.util.function.UnaryOperator;
 
 /**
- * One table that both sides have. The <i>host</i> is the side whose uuid, column ids and files the
- * result keeps: the one that rebuilt the table or, failing that, ours. The other is the
- * <i>guest</i>.
+ * Says which table of ours is which of theirs, and which column is which. The result keeps our
+ * uuid, column ids and files, and the other side's are mapped to them.
+ *
+ * @param keepsTheirs whether it keeps theirs instead, since only they rebuilt the table
  */
-record TableMatch(Part base, Part ours, Part theirs, boolean theirsIsHost, long highestColumnId) {
-  private static final Shape NO_COLUMNS = new Shape(List.of(), 0, List.of(), List.of());
-
+record TableMatch(Part base, Part ours, Part theirs, boolean keepsTheirs, long highestColumnId) {
   /**
    * The table in one state.
    *
@@ -36,32 +33,31 @@ record TableMatch(Part base, Part ours, Part theirs, boolean theirsIsHost, long 
   /** The table on one side, and what is known of the base's column ids there. */
   record Side(String uuid, Shape shape, IdMap fromBase) {}
 
-  static TableMatch of(String baseUuid, Optional<Shape> baseShape, Side ours, Side theirs) {
-    Shape base = baseShape.orElse(NO_COLUMNS);
-    boolean theirsIsHost = ours.uuid().equals(baseUuid) && !theirs.uuid().equals(baseUuid);
-    Side host = theirsIsHost ? theirs : ours;
-    Side guest = theirsIsHost ? ours : theirs;
-    long hostEnd = host.shape().highestColumnId() + 1;
-    IdMap inHost = fromBase(base, host);
+  static TableMatch of(String baseUuid, Shape base, Side ours, Side theirs) {
+    if (ours.uuid().equals(baseUuid) && !theirs.uuid().equals(baseUuid)) {
+      TableMatch swapped = of(baseUuid, base, theirs, ours);
+      return new TableMatch(
+          swapped.base, swapped.theirs, swapped.ours, true, swapped.highestColumnId);
+    }
+    long ourEnd = ours.shape().highestColumnId() + 1;
     long baseEnd = base.highestColumnId() + 1;
-    // In a pick the host may never have had a column. A new id for it makes the rows be copied,
-    // since a
-    // shared file would hide values that a later merge must find to be new.
+    IdMap inOurs = fromBase(base, ours);
+    // In a pick we may never have had one of the base's columns. It gets a new id, so that their
+    // rows are copied. A shared file would hide values that a later merge must find to be new.
     boolean leftBehind =
-        base.columns().stream().anyMatch(field -> inHost.apply(field.id()).isEmpty());
-    IdMap ofBase = inHost.filled(baseEnd, leftBehind ? Math.max(hostEnd, baseEnd) : hostEnd);
-    IdMap known = fromBase(base, guest).inverse().then(ofBase);
-    IdMap ofGuest =
-        byName(guest.shape(), host.shape(), known, ofBase, true)
-            .filled(guest.shape().highestColumnId() + 1, Math.max(hostEnd, ofBase.end()));
-    Part hostPart = new Part(host.uuid(), host.shape(), IdMap.span(0, hostEnd));
-    Part guestPart = new Part(guest.uuid(), guest.shape(), ofGuest);
+        base.columns().stream().anyMatch(field -> inOurs.apply(field.id()).isEmpty());
+    IdMap ofBase = inOurs.filled(baseEnd, leftBehind ? Math.max(ourEnd, baseEnd) : ourEnd);
+    IdMap known = fromBase(base, theirs).inverse().then(ofBase);
+    long firstFree = Math.max(ourEnd, ofBase.end());
+    IdMap ofTheirs =
+        byName(theirs.shape(), ours.shape(), known, ofBase, true)
+            .filled(theirs.shape().highestColumnId() + 1, firstFree);
     return new TableMatch(
         new Part(baseUuid, base, ofBase),
-        theirsIsHost ? guestPart : hostPart,
-        theirsIsHost ? hostPart : guestPart,
-        theirsIsHost,
-        Math.max(hostEnd, Math.max(ofBase.end(), ofGuest.end())) - 1);
+        new Part(ours.uuid(), ours.shape(), IdMap.span(0, ourEnd)),
+        new Part(theirs.uuid(), theirs.shape(), ofTheirs),
+        false,
+        Math.max(firstFree, ofTheirs.end()) - 1);
   }
 
   /** Maps each column to the one of its name. */
@@ -88,30 +84,25 @@ record TableMatch(Part base, Part ours, Part theirs, boolean theirsIsHost, long 
         from.columns().stream().sorted(Comparator.comparingLong(Shape.Field::id)).toList()) {
       OptionalLong parent = ids.apply(field.parent());
       if (ids.apply(field.id()).isEmpty() && parent.isPresent()) {
-        Optional<Shape.Field> twin =
+        ids =
             to.child(parent.getAsLong(), field.name())
-                .filter(
-                    other ->
-                        owners.apply(other.id()).isEmpty()
-                            && (!sameType || from.typeOf(field).equals(to.typeOf(other))));
-        if (twin.isPresent()) {
-          ids = ids.or(IdMap.of(field.id(), twin.get().id()));
-        }
+                .filter(twin -> owners.apply(twin.id()).isEmpty())
+                .filter(twin -> !sameType || from.typeOf(field).equals(to.typeOf(twin)))
+                .map(twin -> IdMap.of(field.id(), twin.id()))
+                .map(ids::or)
+                .orElse(ids);
       }
     }
     return ids;
   }
 
-  Part host() {
-    return theirsIsHost ? theirs : ours;
+  private Part kept() {
+    return keepsTheirs ? theirs : ours;
   }
 
-  Part guest() {
-    return theirsIsHost ? ours : theirs;
-  }
-
+  /** The result's uuid. */
   String uuid() {
-    return host().uuid();
+    return kept().uuid();
   }
 
   /**
@@ -119,7 +110,7 @@ record TableMatch(Part base, Part ours, Part theirs, boolean theirsIsHost, long 
    */
   boolean wasDroppedInBase(Shape.Field field) {
     OptionalLong id = base.columns().inverse().apply(field.id());
-    return id.isPresent() && base.shape().field(id.getAsLong()).isEmpty();
+    return id.isPresent() && !base.shape().has(id.getAsLong());
   }
 
   boolean isRebuilt() {
@@ -136,46 +127,33 @@ record TableMatch(Part base, Part ours, Part theirs, boolean theirsIsHost, long 
     }
     LongUnaryOperator id = own -> part.columns().apply(own).orElseThrow();
     Map<Long, Long> orders =
-        host().shape().columns().stream().collect(toMap(Shape.Field::id, Shape.Field::order));
+        kept().shape().columns().stream().collect(toMap(Shape.Field::id, Shape.Field::order));
     UnaryOperator<Shape.Field> move =
         field -> {
           long now = id.applyAsLong(field.id());
-          return field.at(
-              now,
-              id.applyAsLong(field.parent()),
-              orders.getOrDefault(now, now == field.id() && !isRebuilt() ? field.order() : now));
+          long order =
+              orders.getOrDefault(now, now == field.id() && !isRebuilt() ? field.order() : now);
+          return field.at(now, id.applyAsLong(field.parent()), order);
         };
-    Shape shape = part.shape();
+    Shape own = part.shape();
     List<PartitionKey> partition =
-        shape.partition().stream()
+        own.partition().stream()
             .map(key -> new PartitionKey(id.applyAsLong(key.field()), key.transform()))
             .toList();
+    Shape layout = new Shape(List.of(), highestColumnId, partition, own.sort());
     state
         .state()
         .shapes()
-        .put(
-            uuid(),
-            new Shape(List.of(), highestColumnId, partition, shape.sort())
-                .withColumns(shape.columns().stream().map(move).toList()));
+        .put(uuid(), layout.withColumns(own.columns().stream().map(move).toList()));
     if (!part.columns().keepsIds()) {
       Map<Long, List<Shape.Field>> past = new TreeMap<>();
       state
+          .table(uuid())
           .pastColumns()
-          .getOrDefault(uuid(), Map.of())
           .forEach(
-              (column, fields) ->
-                  past.put(id.applyAsLong(column), fields.stream().map(move).toList()));
+              (old, forms) -> past.put(id.applyAsLong(old), forms.stream().map(move).toList()));
       state.pastColumns().put(uuid(), past);
-      Map<Setting, String> own = state.state().only(uuid()).settings();
-      state.state().settings().keySet().removeAll(own.keySet());
-      own.forEach(
-          (s, value) ->
-              state
-                  .state()
-                  .settings()
-                  .put(
-                      new Setting(s.kind(), s.owner(), id.applyAsLong(s.column()), s.key()),
-                      value));
+      state.state().renumberComments(uuid(), id);
     }
   }
 }

@@ -2,17 +2,17 @@ package dev.fdl.internal.merge;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.fdl.Conflict;
 import dev.fdl.Conflict.Reason;
-import dev.fdl.common.text.Text;
-import dev.fdl.internal.ducklake.state.Declared;
 import dev.fdl.internal.ducklake.state.IdMap;
 import dev.fdl.internal.ducklake.state.LakeState;
 import dev.fdl.internal.ducklake.state.LakeState.FileId;
 import dev.fdl.internal.ducklake.state.LakeState.Setting;
 import dev.fdl.internal.ducklake.state.Shape;
+import dev.fdl.internal.ducklake.state.TableState;
 import dev.fdl.internal.ducklake.state.Types;
 import dev.fdl.internal.rows.RowEngine;
+import dev.fdl.internal.rows.RowMerge;
+import dev.fdl.internal.rows.RowPatch;
 import dev.fdl.store.Key;
 import java.io.IOException;
 import java.sql.SQLException;
@@ -28,111 +28,61 @@ import java.util.stream.Stream;
 
 /**
  * Merges one table that both sides have. It combines whole files where that is sure to be right,
- * and has the row engine do the rest.
+ * and has {@link TableRows} do the rest.
  */
 final class TableMerge {
   /**
-   * What the tables of one merge share. {@code sides} are aligned, and {@code merged} is being
-   * filled.
+   * What the tables of one merge share.
+   *
+   * @param restored from {@link RestoredFiles#onBothSides}
+   * @param patches collects what must be done to the rows of the combined catalog
+   * @param conflictQueries collects a query for each table whose rows conflict
    */
   record Context(
       RowEngine engine,
       MergeRules rules,
       Settlement settlement,
-      Sides sides,
-      LakeState merged,
-      Set<String> restored) {}
+      Set<String> restored,
+      List<RowPatch> patches,
+      List<String> conflictQueries) {}
 
+  final TableSides table;
   private final Context context;
-  private final TableMatch table;
-  private final String uuid;
-  private final String name;
-  private final Shape base;
-  private final SideChanges ours;
-  private final SideChanges theirs;
-  private final IdMap knownRows;
-  private final IdMap allRows;
+  private final TableSides.Side ours;
+  private final TableSides.Side theirs;
   private final FileSharing sharing;
+
+  /** Whether the result can have the files that {@link ThreeWay} gave it. */
   private boolean filesCombine;
+
   private Optional<TableRows> rows = Optional.empty();
 
-  /**
-   * Reads no rows yet.
-   *
-   * @param knownRows our ids for their rows that the base had
-   * @param allRows the result's ids for all of their rows
-   */
-  TableMerge(Context context, TableMatch table, IdMap knownRows, IdMap allRows) {
+  TableMerge(Context context, TableSides table, FileSharing sharing) {
     this.context = context;
     this.table = table;
-    this.uuid = table.uuid();
-    Sides sides = context.sides();
-    LakeState was = sides.base().state();
-    this.name = was.nameOf(uuid).or(() -> sides.ours().state().nameOf(uuid)).orElseThrow();
-    this.base =
-        was.shapes()
-            .getOrDefault(
-                uuid, new Shape(List.of(), table.highestColumnId(), List.of(), List.of()));
-    Map<FileId, Optional<Key>> files = was.filesOf(uuid);
-    this.ours = new SideChanges(sides.ours(), table.ours(), uuid, files);
-    this.theirs = new SideChanges(sides.theirs(), table.theirs(), uuid, files);
-    this.knownRows = knownRows;
-    this.allRows = allRows;
-    this.sharing =
-        new FileSharing(
-            context.engine().repo().store(),
-            theirs,
-            theirs.added.stream().filter(file -> !ours.files.containsKey(file)).toList(),
-            knownRows,
-            allRows);
+    this.ours = table.ours;
+    this.theirs = table.theirs;
+    this.sharing = sharing;
   }
 
   /** Merges the shape, and finds out from the catalogs whether rows have to be read. */
   void plan() throws IOException, SQLException {
-    if (table.base().uuid().isEmpty() && hasOwnColumn(ours, theirs) && hasOwnColumn(theirs, ours)) {
-      // With no base, a renamed column looks like two new ones.
-      conflictOverTable(
-          Reason.SHAPE, "both sides restored it, and each has a column that the other lacks");
-      return;
-    }
-    Optional<Shape> shape =
-        new ShapeMerge(
-                base,
-                ours.shape,
-                theirs.shape,
-                detail -> context.settlement().oursWins(new Conflict(name, Reason.SHAPE, detail)))
-            .run();
-    if (shape.isEmpty()) {
-      conflictOverTable(
-          Reason.SHAPE,
-          "the sides' changes to its columns, partitioning and sort order do not fit together");
-      return;
-    }
-    context.merged().shapes().put(uuid, shape.get());
-    if (!fits(ours, true) || !fits(theirs, false)) {
+    if (!mergeShape()) {
       return;
     }
     List<Shape.Field> key = key();
     if (key.isEmpty() && whyOnlyAKeyWillDo().isPresent()) {
-      conflictOverTable(Reason.SAME_FILE, whyOnlyAKeyWillDo().get() + TableRows.SUGGEST_KEY);
+      table.conflictOverTable(Reason.SAME_FILE, whyOnlyAKeyWillDo().get() + TableRows.SUGGEST_KEY);
       return;
     }
-    boolean clash =
-        ours.touched.stream()
-            .anyMatch(
-                file ->
-                    theirs.touched.contains(file)
-                        && !(ours.files.containsKey(file)
-                            && Objects.equals(ours.files.get(file), theirs.files.get(file))));
+    boolean isRebuilt = table.match.isRebuilt();
     filesCombine =
-        table.isRebuilt()
-            ? !guest().any()
-            : !clash && !addedOneFileDifferently() && sharing.takesAll();
-    if (!filesCombine
-        && !table.isRebuilt()
-        && !context.rules().isRebase()
-        && context.sides().base().state().only(uuid).equals(ours.state.state().only(uuid))) {
-      context.settlement().takeWhole(uuid, false);
+        isRebuilt
+            ? !table.other(table.kept()).changedFiles()
+            : !touchedOneFile() && !addedOneFileDifferently() && sharing.takesAll();
+    if (!filesCombine && !isRebuilt && !context.rules().isRebase() && weLeftItAlone()) {
+      // Taking their table whole reads no rows, and copies none.
+      context.settlement().takeWhole(table.uuid, false);
     } else if (!filesCombine
         || (!key.isEmpty() && !ours.added.isEmpty() && !theirs.added.isEmpty())
         || hasColumnsAtStake()) {
@@ -140,76 +90,66 @@ final class TableMerge {
     }
   }
 
-  private static boolean hasOwnColumn(SideChanges side, SideChanges other) {
-    return !side.shape.columns().stream().allMatch(other::has);
-  }
-
-  private SideChanges host() {
-    return table.theirsIsHost() ? theirs : ours;
-  }
-
-  private SideChanges guest() {
-    return table.theirsIsHost() ? ours : theirs;
-  }
-
-  private Shape shape() {
-    return context.merged().shape(uuid);
-  }
-
-  private void conflictOverTable(Reason reason, String detail) {
-    context.settlement().conflictOverTable(table, name, reason, detail);
-  }
-
-  /** Where the side that wrote the files wins, only the rule that they break has to go. */
-  private boolean fits(SideChanges side, boolean isOurs) throws SQLException {
-    Optional<ShapeCheck.Misfit> found = new ShapeCheck(table, side, shape()).firstMisfit();
-    if (found.isEmpty()) {
-      return true;
-    }
-    ShapeCheck.Misfit misfit = found.get();
-    if (misfit.relaxed().isEmpty()
-        || (!misfit.alwaysRelaxes() && context.settlement().oursWins(name) != isOurs)) {
-      conflictOverTable(misfit.reason(), misfit.detail());
+  /** Returns false if the winner must give the whole table. */
+  private boolean mergeShape() throws SQLException {
+    if (!table.isInBase() && hasOwnColumn(ours) && hasOwnColumn(theirs)) {
+      // With no base, a renamed column looks like two new ones.
+      table.conflictOverTable(
+          Reason.SHAPE, "both sides restored it, and each has a column that the other lacks");
       return false;
     }
-    context.settlement().oursWins(new Conflict(name, misfit.reason(), misfit.detail()));
-    context.merged().shapes().put(uuid, misfit.relaxed().get());
-    return fits(side, isOurs);
+    Optional<Shape> shape =
+        new ShapeMerge(
+                table.baseShape,
+                ours.shape,
+                theirs.shape,
+                detail -> table.conflict(Reason.SHAPE, detail))
+            .run();
+    if (shape.isEmpty()) {
+      table.conflictOverTable(
+          Reason.SHAPE,
+          "the sides' changes to its columns, partitioning and sort order do not fit together");
+      return false;
+    }
+    table.setShape(shape.get());
+    return new ShapeCheck(table, ours).passes() && new ShapeCheck(table, theirs).passes();
   }
 
-  /** The declared key, if all three states have its columns. */
+  private boolean hasOwnColumn(TableSides.Side side) {
+    return !side.shape.columns().stream().allMatch(table.other(side)::has);
+  }
+
+  private boolean weLeftItAlone() {
+    return table
+        .base
+        .lake()
+        .state()
+        .only(table.uuid)
+        .equals(ours.table.lake().state().only(table.uuid));
+  }
+
+  /** The merged key, if all three states have its columns. */
   private List<Shape.Field> key() {
-    List<Shape.Field> was =
-        table.base().uuid().isEmpty() ? List.of() : keyIn(context.sides().base().state());
+    List<Shape.Field> was = table.isInBase() ? keyOf(table.base) : List.of();
     List<Shape.Field> key =
-        ThreeWay.pick(
-            was,
-            keyIn(ours.state.state()),
-            keyIn(theirs.state.state()),
-            () -> context.settlement().oursWins(name));
+        ThreeWay.pick(was, keyOf(ours.table), keyOf(theirs.table), () -> table.winner() == ours);
     return key.stream()
             .allMatch(
-                field -> ours.has(field) && theirs.has(field) && base.field(field.id()).isPresent())
+                field -> ours.has(field) && theirs.has(field) && table.baseShape.has(field.id()))
         ? key
         : List.of();
   }
 
-  private List<Shape.Field> keyIn(LakeState state) {
-    List<String> names = Declared.keyOf(state, uuid);
+  /** One state's key as columns of the result; none if the result lacks any of them. */
+  private List<Shape.Field> keyOf(TableState state) {
     List<Shape.Field> key =
-        names.stream()
-            .flatMap(
-                column ->
-                    state
-                        .shape(uuid)
-                        .child(Shape.TOP, column)
-                        .flatMap(field -> shape().field(field.id()))
-                        .stream())
+        state.shape().named(state.key()).stream()
+            .flatMap(field -> table.shape().field(field.id()).stream())
             .toList();
-    return key.size() == names.size() ? key : List.of();
+    return key.size() == state.key().size() ? key : List.of();
   }
 
-  /** Row ids do not pair two rows that the base lacks. */
+  /** Both sides may have the same row though the base lacks it, and row ids cannot show that. */
   private Optional<String> whyOnlyAKeyWillDo() {
     if (mayDoubleRows()) {
       return Optional.of("a revert restored rows that the other side may hold in another file");
@@ -219,12 +159,22 @@ final class TableMerge {
         : Optional.empty();
   }
 
+  /**
+   * Whether both sides touched one of the base's files, other than by giving it the same delete
+   * file.
+   */
+  private boolean touchedOneFile() {
+    return ours.touched.stream()
+        .anyMatch(file -> theirs.touched.contains(file) && !haveAlike(file));
+  }
+
   private boolean addedOneFileDifferently() {
-    return ours.added.stream()
-        .anyMatch(
-            file ->
-                theirs.files.containsKey(file)
-                    && !Objects.equals(ours.files.get(file), theirs.files.get(file)));
+    return ours.added.stream().anyMatch(file -> theirs.files.containsKey(file) && !haveAlike(file));
+  }
+
+  private boolean haveAlike(FileId file) {
+    return ours.files.containsKey(file)
+        && Objects.equals(ours.files.get(file), theirs.files.get(file));
   }
 
   /**
@@ -232,143 +182,139 @@ final class TableMerge {
    * has since moved its rows to another file, both files would look new.
    */
   private boolean mayDoubleRows() {
-    return (context.restored().contains(uuid)
+    return (context.restored().contains(table.uuid)
             || context.restored().contains(RestoredFiles.ANY_TABLE))
         && !ours.files.keySet().containsAll(theirs.added)
         && !theirs.files.keySet().containsAll(ours.added);
   }
 
   /**
-   * The base's columns that one side dropped, where either's updates may have lost or changed their
-   * values.
+   * The base's columns that just one side dropped, where the side that the result does not follow
+   * may have updated rows.
    */
   private List<Shape.Field> droppedColumnsAtStake() {
-    return base.columns().stream()
+    return table.baseShape.columns().stream()
         .filter(field -> ours.has(field) != theirs.has(field))
         .filter(
             field ->
-                (ours.has(field) == shape().field(field.id()).isEmpty() ? ours : theirs)
-                    .mayHaveUpdated())
+                (ours.has(field) == table.shape().has(field.id()) ? theirs : ours).mayHaveUpdated())
         .toList();
   }
 
   /** Whether a column goes or comes back while the other side may have updated rows. */
   private boolean hasColumnsAtStake() {
     return !droppedColumnsAtStake().isEmpty()
-        || shape().columns().stream()
-            .filter(table::wasDroppedInBase)
-            .anyMatch(
-                field ->
-                    Stream.of(ours, theirs)
-                        .anyMatch(side -> !side.has(field) && side.mayHaveUpdated()));
+        || Stream.of(ours, theirs)
+            .filter(TableSides.Side::mayHaveUpdated)
+            .anyMatch(side -> !restoredColumns().allMatch(side::has));
   }
 
+  private Stream<Shape.Field> restoredColumns() {
+    return table.shape().columns().stream().filter(table.match::wasDroppedInBase);
+  }
+
+  /** Chooses the columns under which rows are compared, unless they cannot be. */
   private void planRows(List<Shape.Field> key) {
-    List<Shape.Field> dropped = droppedColumnsAtStake();
-    List<Shape.Field> columns = new ArrayList<>(shape().columns());
-    for (Shape.Field field : dropped) {
-      SideChanges keeper = ours.has(field) ? ours : theirs;
-      if (field.parent() != Shape.TOP
-          && ours.shape.field(field.parent()).isPresent()
-          && theirs.shape.field(field.parent()).isPresent()) {
-        conflictOverTable(
+    List<Shape.Field> columns = new ArrayList<>(table.shape().columns());
+    for (Shape.Field field : droppedColumnsAtStake()) {
+      if (ours.shape.has(field.parent()) && theirs.shape.has(field.parent())) {
+        table.conflictOverTable(
             Reason.SHAPE,
-            "one side dropped the field " + base.path(field) + ", and the other changed rows");
+            "one side dropped the field "
+                + table.baseShape.path(field)
+                + ", and the other changed rows");
         return;
-      } else if (field.parent() == Shape.TOP && shape().field(field.id()).isEmpty()) {
-        columns.addAll(keeper.shape.tree(keeper.shape.field(field.id()).orElseThrow()));
+      } else if (field.parent() == Shape.TOP && !table.shape().has(field.id())) {
+        Shape keeper = (ours.has(field) ? ours : theirs).shape;
+        columns.addAll(keeper.tree(keeper.field(field.id()).orElseThrow()));
       }
     }
-    Shape compared = shape().withColumns(columns);
+    Shape compared = table.shape().withColumns(columns);
     Optional<Shape.Field> retyped =
-        Stream.of(base, ours.shape, theirs.shape)
+        Stream.of(table.baseShape, ours.shape, theirs.shape)
             .flatMap(own -> own.columns().stream())
             .filter(
                 field ->
-                    compared
-                        .field(field.id())
-                        .filter(now -> !Types.holds(field.type(), now.type()))
-                        .isPresent())
+                    !Types.holds(field.type(), compared.field(field.id()).orElse(field).type()))
             .findFirst();
     if (retyped.isPresent()) {
-      conflictOverTable(
+      table.conflictOverTable(
           Reason.SHAPE,
           "one side retyped column " + retyped.get().name() + ", and the other changed rows");
-    } else if (shape().columns().stream()
-            .anyMatch(
-                field -> table.wasDroppedInBase(field) && ours.has(field) && theirs.has(field))
+    } else if (restoredColumns().anyMatch(field -> ours.has(field) && theirs.has(field))
         && !ours.files.equals(theirs.files)) {
-      // The base has no values for it, by which to tell who changed a cell.
-      conflictOverTable(Reason.SHAPE, "both sides restored a column, and their rows differ");
-    } else if (table.isRebuilt() && key.isEmpty()) {
-      conflictOverTable(
+      // The base has no values for that column, so nothing tells who changed a cell.
+      table.conflictOverTable(Reason.SHAPE, "both sides restored a column, and their rows differ");
+    } else if (table.match.isRebuilt() && key.isEmpty()) {
+      table.conflictOverTable(
           Reason.DROPPED,
           "one side rebuilt it without its key's columns, and the other changed it");
-    } else if (Stream.of(context.sides().base().state().filesOf(uuid), ours.files, theirs.files)
+    } else if (Stream.of(table.base.files(), ours.files, theirs.files)
         .flatMap(files -> files.keySet().stream())
         .anyMatch(file -> file.copy() > 0)) {
-      conflictOverTable(
+      table.conflictOverTable(
           Reason.SAME_FILE, "one file was added to it twice, so its rows cannot be told apart");
     } else {
-      rows = Optional.of(new TableRows(context, table, name, host(), guest(), compared, key));
+      rows = Optional.of(new TableRows(context, table, compared, key));
     }
   }
 
   /** Reads the rows that the plan needs, and gives the merged state its files. */
   void mergeRows() throws IOException, SQLException {
+    boolean isRebuilt = table.match.isRebuilt();
+    if (isRebuilt) {
+      table.merged.setFiles(table.uuid, table.kept().files);
+    }
     if (rows.isEmpty()) {
-      if (table.isRebuilt()) {
-        setFiles(host().files);
-      }
       return;
     }
     if (context.rules().isRebase() && !setAsideLostFiles()) {
-      conflictOverTable(
+      table.conflictOverTable(
           Reason.NO_BASE,
           "the files in which this work changed rows are no longer in the repository");
       return;
     }
-    TableRows merge = rows.get();
-    Optional<String> needsKey =
-        table.isRebuilt() ? Optional.of("one side rebuilt it") : whyOnlyAKeyWillDo();
-    List<String> badKeys = merge.read(needsKey.isPresent());
-    if (!badKeys.isEmpty()) {
-      conflictOverTable(
-          table.isRebuilt() ? Reason.DROPPED : Reason.SAME_FILE,
-          needsKey.orElseThrow()
-              + ", and its key is null or repeated: "
-              + Text.oneLine(String.join("; ", badKeys)));
+    Optional<RowMerge> merge =
+        rows.get().merge(isRebuilt ? Optional.of("one side rebuilt it") : whyOnlyAKeyWillDo());
+    if (merge.isEmpty()
+        || (filesCombine && !isRebuilt && !merge.get().overlaps() && !keepsAColumnOfOneSide())) {
       return;
     }
-    boolean filesSuffice = filesCombine && !merge.needsPatch();
-    if (filesSuffice && !table.isRebuilt()) {
-      return;
+    Map<FileId, Optional<Key>> files = new LinkedHashMap<>(table.kept().files);
+    for (FileId file : merge.get().takeWholeFiles(isRebuilt ? List.of() : sharing.plainFiles())) {
+      files.put(file.in(table.uuid), requireNonNull(theirs.files.get(file.in(table.uuid))));
     }
-    Map<FileId, Optional<Key>> files = new LinkedHashMap<>(host().files);
-    for (FileId file : merge.planPatch(table.isRebuilt() ? List.of() : sharing.plainFiles())) {
-      files.put(file.in(uuid), requireNonNull(theirs.files.get(file.in(uuid))));
-    }
-    setFiles(files);
+    table.merged.setFiles(table.uuid, files);
+    LakeState.Name name = requireNonNull(table.merged.tables().get(table.uuid));
+    context.patches().add(merge.get().patch(table.merged.schemaOf(name), name.name()));
   }
 
   /**
-   * Nothing keeps a working catalog's base from a prune or a repair. The rows of a lost file need
-   * not be read if the work left them alone. Returns whether it did.
+   * Whether the result has an old column that one side lacks. That side's updates were written
+   * without its values, so the files cannot just be combined.
+   */
+  private boolean keepsAColumnOfOneSide() {
+    return table.shape().columns().stream()
+        .filter(field -> ours.has(field) != theirs.has(field))
+        .anyMatch(
+            field ->
+                !table.isInBase()
+                    || table.baseShape.has(field.id())
+                    || table.match.wasDroppedInBase(field));
+  }
+
+  /**
+   * A prune or a repair may have removed files of a working catalog's base. Their rows need not be
+   * read if the rebased work left them alone. Returns whether it did.
    */
   private boolean setAsideLostFiles() throws IOException {
-    LakeState was = context.sides().base().state();
-    Set<FileId> lost = MissingFiles.among(context.engine(), was.filesOf(uuid), ours.files);
+    Set<FileId> lost = MissingFiles.among(context.engine(), table.base.files(), ours.files);
     if (!lost.isEmpty() && (hasColumnsAtStake() || !Collections.disjoint(lost, theirs.touched))) {
       return false;
     }
-    was.files().keySet().removeAll(lost);
-    theirs.state.state().files().keySet().removeAll(lost);
+    table.base.lake().state().files().keySet().removeAll(lost);
+    theirs.table.lake().state().files().keySet().removeAll(lost);
     return true;
-  }
-
-  private void setFiles(Map<FileId, Optional<Key>> files) {
-    context.merged().files().keySet().removeIf(file -> file.table().equals(uuid));
-    context.merged().files().putAll(files);
   }
 
   /**
@@ -376,38 +322,21 @@ final class TableMerge {
    * wins.
    */
   void dropOrphanedComments() {
-    for (Setting setting : context.merged().only(uuid).settings().keySet()) {
-      if (setting.column() != 0 && shape().field(setting.column()).isEmpty()) {
-        context.merged().settings().remove(setting);
-        boolean oursCommented = ours.shape.field(setting.column()).isPresent();
-        if (base.field(setting.column()).isPresent()) {
-          Conflict conflict =
-              new Conflict(
-                  name, Reason.DROPPED, "one side dropped a column that the other commented on");
-          if (context.settlement().oursWins(conflict) == oursCommented) {
-            conflictOverTable(conflict.reason(), conflict.detail());
-          }
+    String detail = "one side dropped a column that the other commented on";
+    for (Setting setting : table.merged.only(table.uuid).settings().keySet()) {
+      long column = setting.column();
+      if (column != 0 && !table.shape().has(column)) {
+        table.merged.settings().remove(setting);
+        if (table.baseShape.has(column)
+            && table.conflict(Reason.DROPPED, detail) == ours.shape.has(column)) {
+          table.conflictOverTable(Reason.DROPPED, detail);
         }
       }
     }
   }
 
-  TableMatch table() {
-    return table;
-  }
-
-  Optional<TableRows> rows() {
-    return rows;
-  }
-
-  /**
-   * The result's ids for their rows. Its new rows have any only if some of their files came along.
-   */
+  /** The result's ids for their rows, once the rows are merged. */
   IdMap rowIds() {
-    return theirs.added.stream()
-            .anyMatch(
-                file -> !ours.files.containsKey(file) && context.merged().files().containsKey(file))
-        ? allRows
-        : knownRows;
+    return sharing.rowIds(table.merged);
   }
 }

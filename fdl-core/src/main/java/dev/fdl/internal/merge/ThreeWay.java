@@ -74,13 +74,14 @@ final class ThreeWay {
   }
 
   private void findDrops() {
-    Stream.of(base.schemas(), base.tables(), base.views())
-        .flatMap(objects -> objects.keySet().stream())
+    base.uuids()
         .filter(uuid -> ours.nameOf(uuid).isEmpty() || theirs.nameOf(uuid).isEmpty())
         .forEach(dropped::add);
   }
 
-  /** Both sides lack the old table, but they do not agree. */
+  /**
+   * A table that one side dropped and the other rebuilt is a conflict, though both lack its uuid.
+   */
   private void findRebuildsOfDropped(Sides sides) {
     for (String uuid : base.tables().keySet()) {
       List<String> successors =
@@ -114,7 +115,7 @@ final class ThreeWay {
                     Declared.tableOf(key.key()).orElse("lake"),
                     "declared its " + Declared.nameOf(key.key()) + " differently")
                 : differ(nameOf(key.owner()), "gave its " + key.key() + " different values"));
-    Setting encrypted = new Setting(Setting.Kind.OPTION, "", 0, "encrypted");
+    Setting encrypted = Setting.option("encrypted");
     if ("true".equals(ours.settings().get(encrypted))
         != "true".equals(theirs.settings().get(encrypted))) {
       throw new CatalogMerge.Conflicts(
@@ -153,11 +154,14 @@ final class ThreeWay {
     }
   }
 
-  /** {@code clash} gives the conflict in case both changed it, or none if that is settled later. */
+  /**
+   * Like {@link #pick}, but it heeds the {@link Doubts}. {@code clash} gives the conflict in case
+   * both sides changed the value, or none if that is settled later.
+   */
   private <V extends @Nullable Object> V choose(
-      V was, V here, V there, Supplier<Optional<Conflict>> clash) {
-    if (Objects.equals(here, there)) {
-      return here;
+      V was, V ourValue, V theirValue, Supplier<Optional<Conflict>> clash) {
+    if (Objects.equals(ourValue, theirValue)) {
+      return ourValue;
     }
     Optional<Conflict> conflict = clash.get();
     Optional<String> doubted =
@@ -166,10 +170,10 @@ final class ThreeWay {
       return doubts
               .onlyChanger(doubted.get())
               .orElseGet(() -> settlement.oursWins(doubts.over(doubted.get())))
-          ? here
-          : there;
+          ? ourValue
+          : theirValue;
     }
-    return pick(was, here, there, () -> conflict.map(settlement::oursWins).orElse(true));
+    return pick(was, ourValue, theirValue, () -> conflict.map(settlement::oursWins).orElse(true));
   }
 
   private void checkNames() {

@@ -31,9 +31,9 @@ import java.util.stream.Stream;
  */
 public final class VersionMerge {
   /**
-   * A version's catalog, or one that was merged from several.
+   * A version's catalog, or one that was merged from several to serve as a base.
    *
-   * @param sources the ids in each of those versions, for this one's
+   * @param sources for each of those versions, its ids for this catalog's
    */
   private record Point(Catalog catalog, Map<VersionRecord, Lineage> sources, Doubts doubts) {}
 
@@ -51,7 +51,7 @@ public final class VersionMerge {
     this.lineages = new Lineages(versions);
   }
 
-  /** Brings all that {@code theirs} has changed since the two parted, even with no base left. */
+  /** Brings all that they have changed since the two parted, even if the base has expired. */
   public CatalogMerge all(MergeRules rules, VersionRecord ours, VersionRecord theirs)
       throws IOException, SQLException {
     Ancestry history = new Ancestry(versions);
@@ -71,7 +71,7 @@ public final class VersionMerge {
                 Doubts.ofExpired(history, base.ancestors(), ours, theirs)));
   }
 
-  /** For a look at what {@code theirs} has changed since the two parted. */
+  /** The catalogs that a merge would start from. It refuses a base that has expired. */
   public CatalogMerge.Input input(VersionRecord ours, VersionRecord theirs)
       throws IOException, SQLException {
     MergeBase base = MergeBase.find(new Ancestry(versions), ours.id(), theirs.id());
@@ -125,7 +125,7 @@ public final class VersionMerge {
         .asPick();
   }
 
-  /** A later merge would have no base to add the pick to. */
+  /** Such a pick is refused, since a later merge would have no base to add it to. */
   private FdlException unrelated(VersionRecord picked) {
     return new FdlException(
         "A pick of "
@@ -170,6 +170,7 @@ public final class VersionMerge {
     return new Point(open.catalog(version), Map.of(version, Lineage.SAME), Doubts.NONE);
   }
 
+  /** Merges the common ancestors into one catalog, and adds the picks that both sides have. */
   private Optional<Point> pointOf(MergeBase base) throws IOException, SQLException {
     Optional<Point> merged = Optional.empty();
     for (int i = 0; i < base.ancestors().size(); i++) {
@@ -200,31 +201,24 @@ public final class VersionMerge {
 
   private Point combine(Optional<Point> base, Point ours, Point theirs)
       throws IOException, SQLException {
-    return run(
-        new CatalogMerge(
-            engine,
-            new MergeRules(MergeRules.Purpose.BASE, Resolution.none()),
-            input(base, ours, theirs, Set.of())),
-        ours,
-        theirs);
+    MergeRules rules = new MergeRules(MergeRules.Purpose.BASE, Resolution.none());
+    return run(new CatalogMerge(engine, rules, input(base, ours, theirs, Set.of())), ours, theirs);
   }
 
   private Point run(CatalogMerge merge, Point ours, Point theirs) throws IOException, SQLException {
     Merged merged = merge.run(open.scratch(engine.newName() + ".duckdb"));
     merged.catalog().seal();
     Map<VersionRecord, Lineage> sources = new LinkedHashMap<>();
-    ours.sources()
-        .forEach(
-            (version, ids) -> sources.put(version, merged.ours().complete().inverse().then(ids)));
+    Lineage toOurs = merged.ours().complete().inverse();
+    Lineage toTheirs = merged.theirs().complete().inverse();
+    ours.sources().forEach((version, ids) -> sources.put(version, toOurs.then(ids)));
     theirs
         .sources()
-        .forEach(
-            (version, ids) ->
-                sources.merge(
-                    version, merged.theirs().complete().inverse().then(ids), Lineage::or));
+        .forEach((version, ids) -> sources.merge(version, toTheirs.then(ids), Lineage::or));
     return new Point(merged.catalog(), sources, merge.addDoubts(ours.doubts()));
   }
 
+  /** The lineage from a base to one of its descendants, along all the paths that records show. */
   private Lineage between(Optional<Point> from, Point to) throws IOException {
     List<Lineage> paths = new ArrayList<>();
     for (Map.Entry<VersionRecord, Lineage> start :
@@ -240,8 +234,8 @@ public final class VersionMerge {
   }
 
   /**
-   * Like {@link #between} from a version that need not be an ancestor: back to what they share,
-   * then forward.
+   * The lineage from a version that need not be an ancestor: back to what the two share, and then
+   * forward.
    */
   private Lineage across(VersionRecord from, Point to) throws IOException, SQLException {
     Lineage found = Lineage.UNRELATED;

@@ -299,7 +299,7 @@ public final class Compact {
         if (!TableDiff.of(engine, pair, () -> IdMap.NONE).hasSameChecksum()) {
           throw new FdlException(
               "DuckLake's compaction changed the rows of "
-                  + Text.quote(pair.to().state().nameOf(pair.after()).orElseThrow())
+                  + Text.quote(pair.after().qualifiedName())
                   + ", so nothing was published",
               "Compact the other tables one by one. Rebuild this one instead, with CREATE OR REPLACE TABLE and a plain commit.");
         }

@@ -8,6 +8,7 @@ import dev.fdl.internal.ducklake.catalog.Snapshot;
 import dev.fdl.internal.ducklake.state.CatalogState;
 import dev.fdl.internal.ducklake.state.Declared;
 import dev.fdl.internal.ducklake.state.FilePages;
+import dev.fdl.internal.ducklake.state.TableState;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.storage.Versions;
@@ -40,7 +41,7 @@ public final class VersionView implements LakeView {
     this.open = open;
     this.state = open.states(version).get(0);
     this.snapshot = Snapshot.last(state.catalog()).id();
-    this.tables = state.state().tables().keySet().stream().map(state::table).toList();
+    this.tables = state.tables().stream().map(TableState::describe).toList();
   }
 
   public static LakeView open(Versions versions, Version version) throws IOException, SQLException {

@@ -83,7 +83,7 @@ public final class Blame {
                       new Blame(
                               versions,
                               bench.open(),
-                              new CellTrail(bench.engine(), state, uuid, options))
+                              new CellTrail(bench.engine(), state.table(uuid), options))
                           .from(new Stop(version, uuid)))
               .onClose(bench::close);
         });
@@ -102,7 +102,10 @@ public final class Blame {
     return trail.origins(stop -> requireNonNull(origins.get(stop)));
   }
 
-  /** Carries on what cells it can, and returns the origin of the others. */
+  /**
+   * Moves back to the parents all the cells at a stop that can go there, and returns the origin of
+   * the others.
+   */
   private CellTrail.Origin leave(Stop stop, int number) throws IOException, SQLException {
     String name = open.states(stop.version()).get(0).state().nameOf(stop.uuid()).orElseThrow();
     VersionRecord origin = unchanged(stop.version(), Set.of(name)).get(0);
@@ -134,18 +137,13 @@ public final class Blame {
   private void carry(Stop stop, int number, VersionRecord earlier, boolean isFirstParent)
       throws IOException, SQLException {
     List<CatalogState> states = open.states(earlier, stop.version());
-    for (TablePair pair : TablePair.ofRows(states.get(0), states.get(1))) {
-      if (pair.after().equals(stop.uuid())) {
-        Stop next = new Stop(earlier, pair.before());
-        int its = waiting.getOrDefault(next, stops++);
-        if (trail.carry(
-            number,
-            its,
-            pair,
-            () -> RowIds.descending(versions, earlier, stop.version()).of(pair),
-            isFirstParent)) {
-          waiting.put(next, its);
-        }
+    TablePair pair = TablePair.ofRows(states.get(0), states.get(1)).get(stop.uuid());
+    if (pair != null) {
+      Stop next = new Stop(earlier, pair.before().uuid());
+      int its = waiting.getOrDefault(next, stops++);
+      RowIds rowIds = RowIds.descending(versions, earlier, stop.version());
+      if (trail.carry(number, its, pair, () -> rowIds.of(pair), isFirstParent)) {
+        waiting.put(next, its);
       }
     }
   }

@@ -5,14 +5,12 @@ import dev.fdl.MergePreview;
 import dev.fdl.RowDiff;
 import dev.fdl.internal.ducklake.catalog.Catalog;
 import dev.fdl.internal.ducklake.catalog.Catalogs;
-import dev.fdl.internal.ducklake.state.Comparison;
 import dev.fdl.internal.ducklake.state.IdMap;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.merge.Lineage;
 import dev.fdl.internal.merge.Lineages;
 import dev.fdl.internal.merge.VersionMerge;
 import dev.fdl.internal.reading.OpenVersions;
-import dev.fdl.internal.rows.RowEngine;
 import dev.fdl.internal.storage.Ancestry;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.storage.Versions;
@@ -27,13 +25,6 @@ import java.util.Optional;
 
 /** Opens the comparison of two states of a lake. */
 public final class Compare {
-  /** The catalogs to compare. With no earlier one, all that the later one has is new. */
-  private record Sides(Optional<Catalog> before, Catalog after, RowIds rowIds) {}
-
-  private interface Opener {
-    Sides open(OpenVersions open, RowEngine engine) throws IOException, SQLException;
-  }
-
   private record Rows(LakeDiff diff, String query) implements RowDiff {
     @Override
     public Connection connection() {
@@ -48,15 +39,16 @@ public final class Compare {
 
   private Compare() {}
 
-  public static LakeDiff versions(Versions versions, VersionRecord from, VersionRecord to)
+  public static LakeDiff versions(Versions versions, VersionRecord before, VersionRecord after)
       throws IOException, SQLException {
-    return open(
+    return Workbench.open(
         versions,
-        (open, engine) ->
-            new Sides(
-                Optional.of(open.catalog(from)),
-                open.catalog(to),
-                RowIds.between(versions, open, from, to)));
+        bench ->
+            new OpenDiff(
+                bench,
+                Optional.of(bench.open().catalog(before)),
+                bench.open().catalog(after),
+                RowIds.between(versions, bench.open(), before, after)));
   }
 
   public static LakeDiff withParent(Versions versions, VersionRecord version)
@@ -64,50 +56,53 @@ public final class Compare {
     Optional<VersionRecord> parent = new Ancestry(versions).firstParent(version);
     return parent.isPresent()
         ? versions(versions, parent.get(), version)
-        : open(
+        : Workbench.open(
             versions,
-            (open, engine) ->
-                new Sides(Optional.empty(), open.catalog(version), table -> IdMap.NONE));
+            bench ->
+                new OpenDiff(
+                    bench, Optional.empty(), bench.open().catalog(version), table -> IdMap.NONE));
   }
 
   /**
    * Starts from the base that a merge would use, which after crossed merges is no single version.
    */
   public static MergePreview sinceMergeBase(
-      Versions versions, VersionRecord other, VersionRecord version)
+      Versions versions, VersionRecord ours, VersionRecord theirs)
       throws IOException, SQLException {
     return Workbench.open(
         versions,
         bench ->
             new OpenPreview(
                 bench,
-                new VersionMerge(versions, bench.open(), bench.engine()).input(other, version)));
+                new VersionMerge(versions, bench.open(), bench.engine()).input(ours, theirs)));
   }
 
   /**
    * It compares copies, so that the working catalog is not locked while someone reads the result.
    */
   public static LakeDiff uncommitted(Storage repo, Path path) throws IOException, SQLException {
-    return open(
+    return Workbench.open(
         repo.versions(),
-        (open, engine) -> {
+        bench -> {
+          OpenVersions open = bench.open();
+          Optional<Catalog> before;
+          Catalog after;
+          Lineage lineage;
           try (WorkingCatalog work = WorkingCatalog.open(repo, path);
               Catalogs catalogs = repo.catalogs()) {
             Catalog current = work.current(catalogs);
             current.seal();
-            Catalog after = copy(current, open, "work.duckdb");
+            after = copy(current, open, "work.duckdb");
             Optional<Catalog> head = work.head(catalogs);
             WorkState state = work.state();
-            Lineage lineage =
+            lineage =
                 state
                     .merge()
                     .flatMap(merge -> state.head().map(id -> Lineages.noted(merge.note(), id)))
                     .orElse(Lineage.SAME);
-            return new Sides(
-                head.isEmpty() ? head : Optional.of(copy(head.get(), open, "head.duckdb")),
-                after,
-                table -> RowIds.along(lineage, table));
+            before = head.isEmpty() ? head : Optional.of(copy(head.get(), open, "head.duckdb"));
           }
+          return new OpenDiff(bench, before, after, lineage::rowIds);
         });
   }
 
@@ -124,17 +119,5 @@ public final class Compare {
       diff.close();
       throw e;
     }
-  }
-
-  private static LakeDiff open(Versions versions, Opener opener) throws IOException, SQLException {
-    return Workbench.open(
-        versions,
-        bench -> {
-          Sides sides = opener.open(bench.open(), bench.engine());
-          return new OpenDiff(
-              bench,
-              Comparison.of(versions.repo().config().dataDir(), sides.before(), sides.after()),
-              sides.rowIds());
-        });
   }
 }

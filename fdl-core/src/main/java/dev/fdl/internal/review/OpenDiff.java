@@ -9,41 +9,46 @@ import dev.fdl.LakeDiff;
 import dev.fdl.RowCounts;
 import dev.fdl.common.errors.Errors;
 import dev.fdl.common.text.Text;
+import dev.fdl.internal.ducklake.catalog.Catalog;
 import dev.fdl.internal.ducklake.state.CatalogState;
 import dev.fdl.internal.ducklake.state.Comparison;
 import dev.fdl.internal.ducklake.state.TableNames;
 import dev.fdl.internal.ducklake.state.TablePair;
+import dev.fdl.internal.ducklake.state.TableState;
 import dev.fdl.internal.rows.TableDiff;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Two states of a lake, whose tables are compared as they are asked for. */
+/**
+ * Two states of a lake, whose tables are compared as they are asked for. A table goes by its uuid
+ * in the later state or, if it has no successor there, in the earlier.
+ */
 class OpenDiff implements LakeDiff {
-  /** A table by its uuid in the later state or, if only the earlier has it, in that. */
-  private record Entry(String name, String uuid, boolean isLater) {}
-
-  private final Workbench bench;
-  private final CatalogState from;
-  private final CatalogState to;
+  final Workbench bench;
+  private final CatalogState before;
+  private final CatalogState after;
   private final RowIds rowIds;
   private final List<Change> changes;
-  private final Map<String, TablePair> pairs = new LinkedHashMap<>();
-  private final Map<Entry, TableDiff> compared = new HashMap<>();
+  private final Map<String, TablePair> pairs;
+  private final Map<String, TableDiff> compared = new HashMap<>();
 
-  OpenDiff(Workbench bench, Comparison states, RowIds rowIds) {
+  /** With no earlier catalog, all that the later one has is new. */
+  OpenDiff(Workbench bench, Optional<Catalog> earlier, Catalog later, RowIds rowIds)
+      throws SQLException {
+    Comparison states = Comparison.of(bench.engine().repo().config().dataDir(), earlier, later);
     this.bench = bench;
-    this.to = states.after();
-    this.from = states.before().orElseGet(() -> CatalogState.empty(states.after().catalog()));
+    this.after = states.after();
+    this.before = states.before().orElseGet(() -> CatalogState.empty(later, after.dataDir()));
     this.rowIds = rowIds;
     this.changes = states.changes();
-    TablePair.ofRows(from, to).forEach(pair -> pairs.put(pair.after(), pair));
+    this.pairs = TablePair.ofRows(before, after);
   }
 
   @Override
@@ -51,64 +56,67 @@ class OpenDiff implements LakeDiff {
     return changes;
   }
 
-  private Entry later(String uuid) {
-    return new Entry(to.state().nameOf(uuid).orElseThrow(), uuid, true);
+  private boolean isInLater(String uuid) {
+    return after.state().tables().containsKey(uuid);
+  }
+
+  private TableState table(String uuid) {
+    return (isInLater(uuid) ? after : before).table(uuid);
   }
 
   /** What became of a table of the earlier state. */
-  private Entry successor(String uuid) {
-    return to.state().tables().containsKey(uuid)
-        ? later(uuid)
+  private String successor(String uuid) {
+    return isInLater(uuid)
+        ? uuid
         : pairs.values().stream()
-            .filter(pair -> pair.before().equals(uuid))
+            .filter(pair -> pair.before().uuid().equals(uuid))
+            .map(pair -> pair.after().uuid())
             .findFirst()
-            .map(pair -> later(pair.after()))
-            .orElseGet(() -> new Entry(from.state().nameOf(uuid).orElseThrow(), uuid, false));
+            .orElse(uuid);
   }
 
-  private Entry find(String typed) {
-    return TableNames.find(to.state(), typed)
-        .map(this::later)
-        .or(() -> TableNames.find(from.state(), typed).map(this::successor))
+  private TableState find(String typed) {
+    return TableNames.find(after.state(), typed)
+        .or(() -> TableNames.find(before.state(), typed).map(this::successor))
+        .map(this::table)
         .orElseThrow(
             () ->
                 new FdlException(
                     "Neither version has a table " + Text.quote(typed),
-                    TableNames.hint(typed, from.state(), to.state())));
+                    TableNames.hint(typed, before.state(), after.state())));
   }
 
-  private List<Entry> changedTables() {
-    Set<String> names =
-        changes.stream()
-            .filter(change -> change.scope().equals("table"))
-            .map(Change::name)
-            .collect(toSet());
+  private Stream<Change> tableChanges() {
+    return changes.stream().filter(change -> change.scope().equals("table"));
+  }
+
+  private Stream<TableState> changedTables() {
+    Set<String> names = tableChanges().map(Change::name).collect(toSet());
     return Stream.concat(
-            to.state().tables().keySet().stream().map(this::later),
-            from.state().tables().keySet().stream().map(this::successor))
+            after.state().tables().keySet().stream(),
+            before.state().tables().keySet().stream().map(this::successor))
         .distinct()
-        .filter(table -> names.contains(table.name()))
-        .sorted(Comparator.comparing(Entry::name))
-        .toList();
+        .map(this::table)
+        .filter(table -> names.contains(table.qualifiedName()))
+        .sorted(Comparator.comparing(TableState::qualifiedName));
   }
 
-  private TableDiff rowsOf(Entry table) throws SQLException {
-    TableDiff diff = compared.get(table);
+  private TableDiff rowsOf(TableState table) throws SQLException {
+    TableDiff diff = compared.get(table.uuid());
     if (diff == null) {
       TablePair pair = pairs.get(table.uuid());
       diff =
           pair == null
-              ? TableDiff.alone(
-                  bench.engine(), table.isLater() ? to : from, table.uuid(), table.isLater())
+              ? TableDiff.alone(bench.engine(), table, isInLater(table.uuid()))
               : TableDiff.of(bench.engine(), pair, () -> rowIds.of(pair));
-      compared.put(table, diff);
+      compared.put(table.uuid(), diff);
     }
     return diff;
   }
 
   @Override
   public List<RowCounts> counts() {
-    return changedTables().stream().map(this::counts).toList();
+    return changedTables().map(this::counts).toList();
   }
 
   @Override
@@ -116,14 +124,14 @@ class OpenDiff implements LakeDiff {
     return counts(find(table));
   }
 
-  private RowCounts counts(Entry table) {
-    return Errors.onRows(() -> rowsOf(table).counts(table.name()));
+  private RowCounts counts(TableState table) {
+    return Errors.onRows(() -> rowsOf(table).counts(table.qualifiedName()));
   }
 
   @Override
   public boolean differs() {
     return changes.stream().anyMatch(Change::isOfDefinition)
-        || changedTables().stream().anyMatch(this::differs);
+        || changedTables().anyMatch(this::differs);
   }
 
   @Override
@@ -131,13 +139,9 @@ class OpenDiff implements LakeDiff {
     return differs(find(table));
   }
 
-  private boolean differs(Entry table) {
-    return changes.stream()
-            .anyMatch(
-                change ->
-                    change.scope().equals("table")
-                        && change.name().equals(table.name())
-                        && change.isOfDefinition())
+  private boolean differs(TableState table) {
+    String name = table.qualifiedName();
+    return tableChanges().anyMatch(change -> change.name().equals(name) && change.isOfDefinition())
         || Errors.onRows(() -> rowsOf(table).differs());
   }
 

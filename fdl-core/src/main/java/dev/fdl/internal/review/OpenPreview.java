@@ -4,24 +4,19 @@ import dev.fdl.Conflict;
 import dev.fdl.MergePreview;
 import dev.fdl.Resolution;
 import dev.fdl.common.errors.Errors;
-import dev.fdl.internal.ducklake.state.Comparison;
 import dev.fdl.internal.merge.CatalogMerge;
 import dev.fdl.internal.merge.MergeRules;
 import dev.fdl.internal.rows.RowEngine;
 import java.sql.SQLException;
 import java.util.List;
 
-/** The changes since a merge base, and the merge itself as a trial. */
+/** What their side has changed since the merge base, and what would conflict if it were merged. */
 final class OpenPreview extends OpenDiff implements MergePreview {
-  private final Workbench bench;
+
   private final CatalogMerge.Input input;
 
   OpenPreview(Workbench bench, CatalogMerge.Input input) throws SQLException {
-    super(
-        bench,
-        Comparison.of(bench.engine().repo().config().dataDir(), input.base(), input.theirs()),
-        table -> RowIds.along(input.toTheirs(), table));
-    this.bench = bench;
+    super(bench, input.base(), input.theirs(), input.toTheirs()::rowIds);
     this.input = input;
   }
 

@@ -22,11 +22,12 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Picks the versions that changed one table. Records name tables and not their uuids, so a table is
- * known by the <i>marks</i> that it gets with its first name and keeps through renames.
+ * Picks the versions that changed one table, for its log. Records name tables, and do not give
+ * their uuids. So a table gets its first name as a <i>mark</i>, and keeps that through renames. A
+ * rebuild also gets the marks of the table that it replaces.
  */
 public final class TableLog {
-  /** The tables that a version changed, by their names. */
+  /** The marks of the tables that a version changed, by their names. */
   private record Changed(Version version, Map<String, Set<String>> marks) {}
 
   /**

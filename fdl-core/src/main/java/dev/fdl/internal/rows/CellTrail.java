@@ -1,22 +1,21 @@
 package dev.fdl.internal.rows;
 
 import static dev.fdl.common.sql.Sql.identifier;
-import static java.util.Objects.requireNonNull;
 
 import dev.fdl.BlameOptions;
 import dev.fdl.CellOrigin;
 import dev.fdl.FdlException;
 import dev.fdl.Version;
 import dev.fdl.common.errors.Errors;
+import dev.fdl.common.sql.Db;
 import dev.fdl.common.sql.Sql;
 import dev.fdl.common.text.NearMatches;
 import dev.fdl.common.text.Text;
-import dev.fdl.internal.ducklake.state.CatalogState;
-import dev.fdl.internal.ducklake.state.Declared;
 import dev.fdl.internal.ducklake.state.IdMap;
 import dev.fdl.internal.ducklake.state.Shape;
 import dev.fdl.internal.ducklake.state.TableNames;
 import dev.fdl.internal.ducklake.state.TablePair;
+import dev.fdl.internal.ducklake.state.TableState;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
@@ -25,13 +24,14 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Carries some cells back through states of their table, each as far as it keeps its value. The
- * caller numbers those states as <i>stops</i>, from 0 for the one that the cells are chosen in.
+ * Follows cells back through earlier states of their table, for blame. Each goes as far as it keeps
+ * its value. The caller numbers those states as <i>stops</i>, from 0 for the one in which the cells
+ * are chosen.
  */
 public final class CellTrail {
   /**
-   * The version behind a stop, and whether cells could be carried no further for lack of an earlier
-   * one.
+   * The version that gave the cells at a stop their values. {@code isCutOff} means that an earlier
+   * version may have, but has expired.
    */
   public record Origin(Version version, boolean isCutOff) {}
 
@@ -47,32 +47,28 @@ public final class CellTrail {
   private final String rows;
 
   /**
-   * Each cell by {@code start} and {@code col}. At its {@code stop} it is the {@code cell} of the
-   * row at {@code place}.
+   * A table with a row for each chosen cell, which is known by {@code start} and {@code col}. It
+   * says at which {@code stop} the cell is now, and its index ({@code cell}) and its row's {@code
+   * place} there.
    */
   private final String trail;
 
-  public CellTrail(RowEngine engine, CatalogState state, String uuid, BlameOptions options)
+  public CellTrail(RowEngine engine, TableState table, BlameOptions options)
       throws IOException, SQLException {
-    Shape shape = state.state().shape(uuid);
     this.engine = engine;
     this.moved = new MovedRows(engine);
-    this.cells = new Cells(shape);
-    List<Integer> declared = cells.named(Declared.keyOf(state.state(), uuid));
+    this.cells = new Cells(table.shape());
+    List<Integer> declared = cells.named(table.key());
     this.key = declared.isEmpty() ? cells.all() : declared;
     List<Integer> traced = options.column().map(this::column).orElse(cells.all());
-    String all =
-        moved.all(new TableSide(state, uuid, cells.readAs(shape, IdMap.SAME)).withAllFiles(engine));
+    String all = moved.all(new TableSide(table.withAllFiles(), cells));
     String query =
         "SELECT place AS start, %s AS sort, list_select(%s, %s) AS key, %2$s AS texts FROM (%s)"
             .formatted(
                 cells.sortKey(declared.isEmpty() ? List.of(0) : declared, "c"),
                 Cells.texts(cells.all(), "c"),
                 key.stream().map(i -> i + 1).toList(),
-                where(
-                    all,
-                    requireNonNull(state.state().tables().get(uuid)).name(),
-                    options.condition()));
+                where(all, table.name(), options.condition()));
     this.rows = choose(query);
     this.trail =
         engine.keep(
@@ -91,7 +87,7 @@ public final class CellTrail {
       throw new FdlException(
           "The condition cannot be used: " + Sql.reason(e).lines().findFirst().orElse(""),
           "Write it as it would stand after WHERE, with text in single quotes. The columns are "
-              + Text.cut(Cells.each(cells.all(), ", ", i -> cells.column(i).name()), 200)
+              + Text.cut(String.join(", ", cells.shape().names()), 200)
               + ".",
           e);
     }
@@ -106,8 +102,7 @@ public final class CellTrail {
             () ->
                 new FdlException(
                     "The table has no column " + Text.quote(typed),
-                    NearMatches.hint(
-                        typed, cells.all().stream().map(i -> cells.column(i).name()).toList())));
+                    NearMatches.hint(typed, cells.shape().names())));
   }
 
   /** Filters a query for {@code place} and the cells, by a condition on the columns' real names. */
@@ -134,22 +129,28 @@ public final class CellTrail {
       throws IOException, SQLException {
     return engine.dropAfter(
         () -> {
-          CommonColumns columns = CommonColumns.of(pair);
-          TableDiff diff = TableDiff.of(engine, moved, pair, columns, rowIds);
-          String waiting = "SELECT place FROM %s WHERE stop = %d".formatted(trail, from);
-          // Most versions leave most rows where they are, and then no data file has to be read.
-          String others =
-              engine.db().exists("%s AND (%s)".formatted(waiting, diff.isNewPlace()))
-                  ? "SELECT n.place, o.place, %s, %s FROM %s"
-                      .formatted(
-                          diff.cells().differences(),
-                          Cells.texts(diff.cells().all(), "o.c"),
-                          diff.pairsAt(waiting))
-                  : "SELECT 0, 0, [true], [''] WHERE false";
-          engine
-              .db()
-              .execute(
-                  """
+          step(from, to, pair, rowIds, isFirstParent);
+          return hasCellsAt(to);
+        });
+  }
+
+  private void step(
+      int from, int to, TablePair pair, Errors.Call<IdMap> rowIds, boolean isFirstParent)
+      throws IOException, SQLException {
+    Db db = engine.db();
+    TableDiff diff = TableDiff.of(engine, moved, pair, rowIds);
+    String waiting = "SELECT place FROM %s WHERE stop = %d".formatted(trail, from);
+    // Most versions leave most rows where they are, and then no data file has to be read.
+    String others =
+        db.exists("%s AND (%s)".formatted(waiting, diff.isNewPlace()))
+            ? "SELECT n.place, o.place, %s, %s FROM %s"
+                .formatted(
+                    diff.cells().differences(),
+                    Cells.texts(diff.cells().all(), "o.c"),
+                    diff.pairsAt(waiting))
+            : "SELECT 0, 0, [true], [''] WHERE false";
+    db.execute(
+        """
           UPDATE %1$s AS t SET stop = if(same, %3$d, stop), cell = if(same, old_cell, cell), place = if(same, old_place, place),
             kind = CASE WHEN same THEN 'INSERT' WHEN %4$s THEN how ELSE kind END,
             before = CASE WHEN same THEN NULL WHEN %4$s AND how = 'UPDATE' THEN old ELSE before END
@@ -160,17 +161,16 @@ public final class CellTrail {
             FROM %1$s LEFT JOIN (%6$s) AS others(new, was, differences, olds) ON place = new WHERE stop = %2$d) AS step
           WHERE t.start = step.start AND t.col = step.col
           """
-                      .formatted(
-                          trail, from, to, isFirstParent, earlierIndexes(pair, columns), others));
-          return hasCellsAt(to);
-        });
+            .formatted(trail, from, to, isFirstParent, earlierIndexes(pair), others));
   }
 
   /** For each later column, its index among the earlier ones, or -1. */
-  private static List<Integer> earlierIndexes(TablePair pair, CommonColumns columns) {
-    List<Long> earlier = pair.oldShape().children(Shape.TOP).stream().map(Shape.Field::id).toList();
-    return columns.shape().children(Shape.TOP).stream()
-        .map(column -> earlier.indexOf(columns.earlierIds().apply(column.id()).orElse(Shape.TOP)))
+  private static List<Integer> earlierIndexes(TablePair pair) {
+    IdMap ids = pair.earlierIds();
+    List<Long> earlier =
+        pair.before().shape().children(Shape.TOP).stream().map(Shape.Field::id).toList();
+    return pair.after().shape().children(Shape.TOP).stream()
+        .map(column -> earlier.indexOf(ids.apply(column.id()).orElse(Shape.TOP)))
         .toList();
   }
 

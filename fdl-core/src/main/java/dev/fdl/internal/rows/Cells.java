@@ -57,8 +57,8 @@ public final class Cells {
   }
 
   /**
-   * Whether the condition holds for any of these columns. A list, since DuckDB limits how deep an
-   * OR may nest.
+   * SQL for whether a condition holds for any of these columns. It uses a list, since DuckDB limits
+   * how deep an OR may nest.
    */
   public static String any(Collection<Integer> indexes, IntFunction<String> condition) {
     return indexes.isEmpty()
@@ -94,7 +94,8 @@ public final class Cells {
   }
 
   /**
-   * One value to group or join by, for these columns of a row whose columns start with a prefix.
+   * One value to group or join by, made of these cells. Their names start with the prefix, as
+   * {@code o.c} does for {@code o.c0}.
    */
   public String combined(List<Integer> indexes, String prefix) {
     List<String> parts = indexes.stream().flatMap(i -> exact(i, prefix + i).stream()).toList();
@@ -142,13 +143,8 @@ public final class Cells {
   }
 
   /** The indexes of the columns with these names; none if any is missing. */
-  List<Integer> named(List<String> names) {
-    List<Integer> found =
-        names.stream()
-            .flatMap(name -> shape.child(Shape.TOP, name).stream())
-            .map(columns::indexOf)
-            .toList();
-    return found.size() == names.size() ? found : List.of();
+  public List<Integer> named(List<String> names) {
+    return shape.named(names).stream().map(columns::indexOf).toList();
   }
 
   /** A word, with as many underscores before it as it takes for no column to have that name. */
@@ -166,7 +162,7 @@ public final class Cells {
   }
 
   /**
-   * The columns with which to read one table's files as these.
+   * The columns that a scratch table needs, to read some table's files as these cells.
    *
    * @param own that table's shape
    * @param ownIds its id for each of these columns. One that it never had reads as its default.

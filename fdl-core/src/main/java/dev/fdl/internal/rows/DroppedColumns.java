@@ -5,13 +5,13 @@ import static java.util.stream.Collectors.joining;
 import dev.fdl.internal.ducklake.state.CatalogState;
 import dev.fdl.internal.ducklake.state.IdMap;
 import dev.fdl.internal.ducklake.state.Shape;
+import dev.fdl.internal.ducklake.state.TableState;
 import dev.fdl.internal.ducklake.state.Types;
 import dev.fdl.store.Key;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -23,14 +23,14 @@ import java.util.UUID;
 public final class DroppedColumns {
   private DroppedColumns() {}
 
-  /** Among a table's live data files. A value in a deleted row counts. */
+  /** Looks among a table's live data files. A value in a deleted row counts. */
   public static Set<Key> filesHolding(RowEngine engine, CatalogState state, String table)
       throws IOException, SQLException {
     Shape live = state.state().shape(table);
     List<Shape.Field> dropped =
-        state.pastColumns().getOrDefault(table, Map.of()).values().stream()
+        state.table(table).pastColumns().values().stream()
             .map(DroppedColumns::widest)
-            .filter(field -> live.field(field.id()).isEmpty())
+            .filter(field -> !live.has(field.id()))
             .toList();
     if (dropped.isEmpty() || state.size(table).files() == 0) {
       return Set.of();
@@ -39,13 +39,13 @@ public final class DroppedColumns {
     Cells cells = new Cells(ever);
     String holds =
         dropped.stream()
-            .filter(field -> field.parent() == Shape.TOP || live.field(field.parent()).isPresent())
+            .filter(field -> field.parent() == Shape.TOP || live.has(field.parent()))
             .map(field -> cells.valuesOf(ever.field(field.id()).orElseThrow()))
             .map(values -> "len(list_filter(" + values + ", lambda v: v IS NOT NULL)) > 0")
             .collect(joining(", ", "list_contains([", "], true)"));
-    TableSide side =
-        new TableSide(state, table, cells.readAs(ever, IdMap.SAME)).withAllFiles(engine);
-    side.state().state().files().replaceAll((file, deletes) -> Optional.empty());
+    TableState all = state.table(table).withAllFiles();
+    TableSide side = new TableSide(all, cells.readAs(ever, IdMap.SAME));
+    all.lake().state().files().replaceAll((file, deletes) -> Optional.empty());
     MovedRows moved = new MovedRows(engine);
     String numbers =
         engine.keepInOrder(

@@ -9,16 +9,11 @@ public sealed interface Identity {
   record ByKey(List<Integer> columns) implements Identity {}
 
   /**
-   * By DuckLake's row id where that is certain, and then by equal values. Any other row counts as
-   * deleted or inserted.
+   * By DuckLake's row id, and then by equal values. Any other row counts as deleted or inserted.
    *
-   * @param ids the later state's id for each earlier one that is certain
+   * @param ids the later state's id for each earlier one that can be traced
+   * @param onlyCertain leaves out every pairing that is in doubt, as a merge must. A diff wants the
+   *     fewest changes instead.
    */
-  record ByRowId(IdMap ids) implements Identity {}
-
-  /**
-   * By row id, and then as many of the other rows as are equal. That gives the fewest changes, but
-   * not the certainty that a merge needs.
-   */
-  record ByRowIdOrValue(IdMap ids) implements Identity {}
+  record ByRowId(IdMap ids, boolean onlyCertain) implements Identity {}
 }

@@ -36,9 +36,9 @@ final class LookAlikes {
   }
 
   /**
-   * For each Parquet column that has look-alikes, an expression for those in one row.
+   * For each Parquet column that has look-alikes, an expression for those that one row has.
    *
-   * @param leaves for columns of one type, the list of a row's values there
+   * @param leaves for each column of one type, an expression for the list of a row's values there
    */
   private static List<String> keyParts(Db db, List<String> leaves, String table)
       throws SQLException {

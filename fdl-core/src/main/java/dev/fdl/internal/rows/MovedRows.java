@@ -1,8 +1,6 @@
 package dev.fdl.internal.rows;
 
-import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.fdl.common.sql.Sql;
@@ -30,27 +28,61 @@ import java.util.stream.Stream;
 final class MovedRows {
   private static final int POSITION_BITS = 40;
 
-  /** A condition on {@code place}, and the files that it may hold for. */
+  /**
+   * The places that one state has and another lacks.
+   *
+   * @param whole the files that the other lacks altogether
+   * @param partly the files from which the other has deleted more rows
+   * @param positions a table with the places of those rows, if there are any
+   */
   private record Absent(Set<FileId> whole, Set<FileId> partly, String positions) {}
 
   /**
-   * A temporary table with {@code place}, {@code id} and the cells, and for each other state a
-   * condition for the rows that it lacks.
+   * Some rows of one state.
+   *
+   * @param table has {@code place}, {@code id} and the cells
+   * @param absentFrom for each state that it was compared with, a condition for the rows that it
+   *     lacks
    */
   record Rows(String table, List<String> absentFrom) {}
 
   /**
-   * The names of the scratch tables with the files of one state that are read whole, and in part.
+   * Some files of one state, with their numbers, by the name of the scratch table that has them.
    */
-  private record Tables(List<String> whole, List<String> partly) {}
+  private record Choice(TableSide side, Map<String, Map<FileId, Long>> tables) {
+    void addTo(ScratchLake scratch) throws SQLException {
+      for (Map.Entry<String, Map<FileId, Long>> table : tables.entrySet()) {
+        scratch.addTable(table.getKey(), side.table().lake(), side.columns(), table.getValue());
+      }
+    }
+  }
+
+  /** A scratch lake, and the table of its {@link ScratchLake#files files}. */
+  private record Attached(String lake, String files) {
+    String select(Choice choice) {
+      return select(choice, files, "true");
+    }
+
+    /**
+     * A query for the rows that meet a condition, in a join with some form of the table of files.
+     */
+    String select(Choice choice, String someFiles, String condition) {
+      String query =
+          "SELECT (number << %d) + t.file_row_number AS place, t.rowid AS id, t.* FROM %s.%s AS t JOIN (FROM %s WHERE table_name = '%3$s') AS f ON %s AND t.filename = f.filename";
+      return choice.tables().keySet().stream()
+          .map(table -> query.formatted(POSITION_BITS, lake, table, someFiles, condition))
+          .collect(joining(" UNION ALL "));
+    }
+  }
 
   /**
-   * What one state has in place of another.
+   * How a later state differs from an earlier one. A file whose deletes only DuckLake can read has
+   * both left and arrived.
    *
    * @param left a query for the places that only the earlier has
    * @param arrived a query for those that only the later has
-   * @param arrivedRows a table of the later rows in files that are new, with {@code place} and the
-   *     cells. A file whose deletes only DuckLake can read has both left and arrived.
+   * @param arrivedRows a table of the rows in the later state's new files, with {@code place} and
+   *     the cells
    */
   record Turnover(String left, String arrived, String arrivedRows) {}
 
@@ -91,41 +123,38 @@ final class MovedRows {
             .formatted(fileOf(place), some.stream().map(this::numberOf).toList());
   }
 
+  /** The files of the places in a table. */
+  List<FileId> filesIn(String table) throws IOException, SQLException {
+    String query =
+        "SELECT DISTINCT %s FROM %s WHERE place IS NOT NULL".formatted(fileOf("place"), table);
+    return engine.db().list(query, row -> file(row.getLong(1)));
+  }
+
   /**
    * Reads the rows of a base that any of the sides lacks, and then those of each side that the base
    * lacks.
    */
   List<Rows> read(TableSide base, List<TableSide> sides) throws IOException, SQLException {
-    List<TableSide> all = new ArrayList<>(List.of(base));
-    all.addAll(sides);
     List<List<Absent>> absent = new ArrayList<>(List.of(new ArrayList<>()));
     for (TableSide side : sides) {
       absent.get(0).add(absent(base, side));
       absent.add(List.of(absent(side, base)));
     }
-    List<Tables> tables = new ArrayList<>();
-    String lake =
-        engine.attach(
-            scratch -> {
-              for (int i = 0; i < all.size(); i++) {
-                TableSide side = all.get(i);
-                Set<FileId> whole =
-                    absent.get(i).stream().flatMap(a -> a.whole().stream()).collect(toSet());
-                Stream<FileId> partly =
-                    absent.get(i).stream()
-                        .flatMap(a -> a.partly().stream())
-                        .distinct()
-                        .filter(file -> !whole.contains(file));
-                tables.add(
-                    new Tables(add(scratch, side, whole.stream()), add(scratch, side, partly)));
-              }
-            });
-    String names = engine.keep(ScratchLake.files(lake, engine.repo().dataPath()));
-    List<Rows> rows = new ArrayList<>();
-    for (int i = 0; i < all.size(); i++) {
-      rows.add(scan(lake, tables.get(i), names, absent.get(i)));
+    // For each state: the files that are read whole, and then those that are read in part.
+    List<Choice> choices = new ArrayList<>();
+    for (int i = 0; i < absent.size(); i++) {
+      TableSide side = i == 0 ? base : sides.get(i - 1);
+      Set<FileId> whole = absent.get(i).stream().flatMap(a -> a.whole().stream()).collect(toSet());
+      Stream<FileId> partly = absent.get(i).stream().flatMap(a -> a.partly().stream()).distinct();
+      choices.add(choose(side, whole));
+      choices.add(choose(side, partly.filter(file -> !whole.contains(file)).toList()));
     }
-    engine.db().execute("DETACH " + lake);
+    Attached lake = attach(choices);
+    List<Rows> rows = new ArrayList<>();
+    for (int i = 0; i < absent.size(); i++) {
+      rows.add(scan(lake, choices.get(2 * i), choices.get(2 * i + 1), absent.get(i)));
+    }
+    engine.db().execute("DETACH " + lake.lake());
     return rows;
   }
 
@@ -133,23 +162,15 @@ final class MovedRows {
   Turnover between(TableSide before, TableSide after) throws IOException, SQLException {
     Absent left = absent(before, after);
     Absent arrived = absent(after, before);
-    List<String> olds = new ArrayList<>();
-    List<String> news = new ArrayList<>();
-    String lake =
-        engine.attach(
-            scratch -> {
-              if (!left.whole().isEmpty()) {
-                olds.addAll(add(scratch, before, left.whole().stream()));
-              }
-              news.addAll(add(scratch, after, arrived.whole().stream()));
-            });
-    String names = engine.keep(ScratchLake.files(lake, engine.repo().dataPath()));
-    String rows = engine.keepInOrder(select(lake, news, names, "true"));
+    Choice olds = choose(before, left.whole());
+    Choice news = choose(after, arrived.whole());
+    Attached lake = attach(left.whole().isEmpty() ? List.of(news) : List.of(olds, news));
+    String rows = engine.keepInOrder(lake.select(news));
     String gone =
-        olds.isEmpty()
+        left.whole().isEmpty()
             ? "(SELECT 0 AS place WHERE false)"
-            : engine.keepInOrder("SELECT place FROM (" + select(lake, olds, names, "true") + ")");
-    engine.db().execute("DETACH " + lake);
+            : engine.keepInOrder("SELECT place FROM (" + lake.select(olds) + ")");
+    engine.db().execute("DETACH " + lake.lake());
     return new Turnover(placesOf(gone, left), placesOf(rows, arrived), rows);
   }
 
@@ -159,16 +180,10 @@ final class MovedRows {
         + (absent.partly().isEmpty() ? "" : " UNION ALL FROM " + absent.positions());
   }
 
-  /**
-   * A query for all of a state's rows, with {@code place} and the cells. Its files must all be
-   * loaded.
-   */
+  /** A query for all the rows of a state's loaded files, with {@code place} and the cells. */
   String all(TableSide side) throws IOException, SQLException {
-    List<String> tables = new ArrayList<>();
-    String lake =
-        engine.attach(scratch -> tables.addAll(add(scratch, side, side.files().keySet().stream())));
-    return select(
-        lake, tables, engine.keep(ScratchLake.files(lake, engine.repo().dataPath())), "true");
+    Choice all = choose(side, side.files().keySet());
+    return attach(List.of(all)).select(all);
   }
 
   /** A condition that a place of one state is absent from another. It reads only delete files. */
@@ -182,36 +197,35 @@ final class MovedRows {
   }
 
   /**
-   * Adds at least one table, and returns their names. A row tells only its file's name, so each
-   * copy of a file that was added twice needs a table of its own.
+   * Plans at least one table. A row tells only its file's name, so each copy of a file that was
+   * added twice needs a table of its own.
    */
-  private List<String> add(ScratchLake scratch, TableSide side, Stream<FileId> some)
-      throws SQLException {
-    Map<Integer, Map<FileId, Long>> copies = new HashMap<>(Map.of(0, Map.of()));
-    copies.putAll(
-        some.collect(
-            groupingBy(FileId::copy, toMap(file -> file.in(side.uuid()), this::numberOf))));
-    List<String> tables = new ArrayList<>();
-    for (Map<FileId, Long> numbered : copies.values()) {
-      String table = engine.newName();
-      scratch.addTable(table, side.state(), side.columns(), numbered);
-      tables.add(table);
+  private Choice choose(TableSide side, Collection<FileId> some) {
+    Map<Integer, Map<FileId, Long>> copies = new HashMap<>(Map.of(0, new HashMap<>()));
+    for (FileId file : some) {
+      copies
+          .computeIfAbsent(file.copy(), unused -> new HashMap<>())
+          .put(file.in(side.table().uuid()), numberOf(file));
     }
-    return tables;
+    Map<String, Map<FileId, Long>> tables = new LinkedHashMap<>();
+    copies.values().forEach(numbered -> tables.put(engine.newName(), numbered));
+    return new Choice(side, tables);
   }
 
-  private static String select(String lake, List<String> tables, String names, String condition) {
-    return tables.stream()
-        .map(
-            table ->
-                "SELECT (number << %d) + t.file_row_number AS place, t.rowid AS id, t.* FROM %s.%s AS t JOIN (FROM %s WHERE table_name = '%3$s') AS f ON %s AND t.filename = f.filename"
-                    .formatted(POSITION_BITS, lake, table, names, condition))
-        .collect(joining(" UNION ALL "));
+  private Attached attach(List<Choice> choices) throws IOException, SQLException {
+    String lake =
+        engine.attach(
+            scratch -> {
+              for (Choice choice : choices) {
+                choice.addTo(scratch);
+              }
+            });
+    return new Attached(lake, engine.keep(ScratchLake.files(lake, engine.repo().dataPath())));
   }
 
-  private Rows scan(String lake, Tables tables, String names, List<Absent> absent)
+  private Rows scan(Attached lake, Choice whole, Choice partly, List<Absent> absent)
       throws IOException, SQLException {
-    String query = select(lake, tables.whole(), names, "true");
+    String query = lake.select(whole);
     String positions =
         absent.stream()
             .filter(a -> !a.partly().isEmpty())
@@ -221,9 +235,8 @@ final class MovedRows {
       String wanted =
           engine.keep(
               "SELECT table_name, filename, number, %s AS position FROM (%s) JOIN %s ON number = %s"
-                  .formatted(positionOf("place"), positions, names, fileOf("place")));
-      query +=
-          " UNION ALL " + select(lake, tables.partly(), wanted, "t.file_row_number = position");
+                  .formatted(positionOf("place"), positions, lake.files(), fileOf("place")));
+      query += " UNION ALL " + lake.select(partly, wanted, "t.file_row_number = position");
     }
     String rows = engine.keepInOrder(query);
     return new Rows(
@@ -231,45 +244,40 @@ final class MovedRows {
   }
 
   private Absent absent(TableSide from, TableSide other) throws IOException, SQLException {
-    boolean encrypted = from.state().catalog().isEncrypted();
-    Map<FileId, Optional<Key>> theirs = other.files();
+    boolean encrypted = from.table().lake().catalog().isEncrypted();
+    Map<FileId, Optional<Key>> others = other.files();
     Set<FileId> whole = new HashSet<>();
     Map<FileId, Key> deletedThere = new LinkedHashMap<>();
     Map<FileId, Key> deletedHere = new LinkedHashMap<>();
-    from.files()
-        .forEach(
-            (file, deletes) -> {
-              Optional<Key> there = theirs.get(file);
-              if (deletes.equals(there)) {
-                return;
-              }
-              // Only DuckLake can read such deletes. Then each side counts as having the whole file
-              // anew.
-              if (there == null
-                  || encrypted
-                  || Stream.concat(deletes.stream(), there.stream())
-                      .anyMatch(key -> key.path().endsWith(".puffin"))) {
-                whole.add(file);
-              } else if (there.isPresent()) {
-                deletedThere.put(file, there.get());
-                deletes.ifPresent(key -> deletedHere.put(file, key));
-              }
-            });
+    for (Map.Entry<FileId, Optional<Key>> entry : from.files().entrySet()) {
+      FileId file = entry.getKey();
+      Optional<Key> here = entry.getValue();
+      Optional<Key> there = others.get(file);
+      if (here.equals(there)) {
+        continue;
+      }
+      // Only DuckLake can read encrypted or Puffin deletes. Such a file counts as another file.
+      if (there == null || encrypted || isPuffin(here) || isPuffin(there)) {
+        whole.add(file);
+      } else if (there.isPresent()) {
+        deletedThere.put(file, there.get());
+        here.ifPresent(key -> deletedHere.put(file, key));
+      }
+    }
     if (deletedThere.isEmpty()) {
       return new Absent(whole, Set.of(), "");
     }
     String positions =
         engine.keep(
             places(deletedThere) + (deletedHere.isEmpty() ? "" : " EXCEPT " + places(deletedHere)));
-    List<FileId> partly =
-        engine
-            .db()
-            .list(
-                "SELECT DISTINCT %s FROM %s".formatted(fileOf("place"), positions),
-                row -> file(row.getLong(1)));
-    return new Absent(whole, Set.copyOf(partly), positions);
+    return new Absent(whole, Set.copyOf(filesIn(positions)), positions);
   }
 
+  private static boolean isPuffin(Optional<Key> deletes) {
+    return deletes.filter(key -> key.path().endsWith(".puffin")).isPresent();
+  }
+
+  /** A query for the places that delete files list, given by their data files. */
   private String places(Map<FileId, Key> deletes) {
     return "SELECT ((%s::BIGINT[])[file_index::BIGINT + 1] << %d) + pos AS place FROM read_parquet(%s, hive_partitioning = false)"
         .formatted(

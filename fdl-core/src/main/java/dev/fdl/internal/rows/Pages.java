@@ -23,17 +23,10 @@ final class Pages {
     Db db = engine.db();
     String table = engine.keep(query);
     long rows = db.number("SELECT count(*) FROM " + table);
+    String page = "FROM " + table + " WHERE turn BETWEEN %d AND %d ORDER BY turn";
     return LongStream.iterate(0, done -> done < rows, done -> done + ROWS)
-        .boxed()
-        .flatMap(
-            done ->
-                Errors.call(
-                    () ->
-                        db.list(
-                            "FROM %s WHERE turn BETWEEN %d AND %d ORDER BY turn"
-                                .formatted(table, done + 1, done + ROWS),
-                            mapper))
-                    .stream());
+        .mapToObj(done -> page.formatted(done + 1, done + ROWS))
+        .flatMap(one -> Errors.call(() -> db.list(one, mapper)).stream());
   }
 
   /** The elements of a list in the current row, as text. */

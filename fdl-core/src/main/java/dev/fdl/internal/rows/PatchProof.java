@@ -7,9 +7,7 @@ import dev.fdl.common.sql.Db;
 import dev.fdl.common.text.Text;
 import dev.fdl.internal.ducklake.catalog.Catalog;
 import dev.fdl.internal.ducklake.state.CatalogState;
-import dev.fdl.internal.ducklake.state.IdMap;
-import dev.fdl.internal.ducklake.state.LakeState;
-import dev.fdl.internal.ducklake.state.Shape;
+import dev.fdl.internal.ducklake.state.TableState;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
@@ -30,56 +28,38 @@ public final class PatchProof {
     }
   }
 
-  private final RowEngine engine;
-  private final CatalogState before;
-  private final CatalogState after;
-
-  private PatchProof(RowEngine engine, CatalogState before, CatalogState after) {
-    this.engine = engine;
-    this.before = before;
-    this.after = after;
-  }
+  private PatchProof() {}
 
   static void require(RowEngine engine, Catalog before, Catalog after, List<RowPatch> patches)
       throws IOException, SQLException {
     List<CatalogState> states = CatalogState.read(engine.repo().config().dataDir(), before, after);
-    PatchProof proof = new PatchProof(engine, states.get(0), states.get(1));
-    LakeState was = states.get(0).state().renamed(Map.of());
-    LakeState is = states.get(1).state().renamed(Map.of());
     for (RowPatch patch : patches) {
-      String table = proof.uuidOf(patch);
-      proof.requireMeantRows(table, patch);
-      was.files().keySet().removeIf(file -> file.table().equals(table));
-      is.files().keySet().removeIf(file -> file.table().equals(table));
+      TableState table =
+          states.get(0).tables().stream()
+              .filter(
+                  one -> one.schema().equals(patch.schema()) && one.name().equals(patch.table()))
+              .findFirst()
+              .orElseThrow();
+      requireMeantRows(engine.db(), patch, table, states.get(1).table(table.uuid()));
+      states.forEach(lake -> lake.state().setFiles(table.uuid(), Map.of()));
     }
-    if (!was.equals(is)) {
+    // The files that were accounted for are gone from both, so nothing else may differ.
+    if (!states.get(0).state().equals(states.get(1).state())) {
       throw failure("the lake", "a definition or another table changed");
     }
   }
 
-  private String uuidOf(RowPatch patch) {
-    LakeState lake = before.state();
-    return lake.tables().entrySet().stream()
-        .filter(table -> table.getValue().name().equals(patch.table()))
-        .filter(table -> lake.schemaOf(table.getValue()).equals(patch.schema()))
-        .findFirst()
-        .orElseThrow()
-        .getKey();
-  }
-
-  private void requireMeantRows(String table, RowPatch patch) throws IOException, SQLException {
-    Db db = engine.db();
-    String name = Text.quote(before.state().nameOf(table).orElseThrow());
-    Shape shape = before.state().shape(table);
-    Cells cells = new Cells(shape);
-    List<Shape.Field> columns = cells.readAs(shape, IdMap.SAME);
-    TableSide old = new TableSide(before, table, columns);
-    MovedRows.Turnover found = patch.moved().between(old, new TableSide(after, table, columns));
+  private static void requireMeantRows(Db db, RowPatch patch, TableState before, TableState after)
+      throws IOException, SQLException {
+    String name = Text.quote(before.qualifiedName());
+    Cells cells = new Cells(before.shape());
+    TableSide old = new TableSide(before, cells);
+    MovedRows.Turnover found = patch.moved().between(old, new TableSide(after, old.columns()));
     String isOld = patch.moved().isIn("place", old.files().keySet());
 
     String meantGone = "SELECT place FROM %s WHERE place IS NOT NULL".formatted(patch.rows());
     String back = "SELECT place FROM (%s) WHERE %s".formatted(found.arrived(), isOld);
-    if (differ(found.left(), meantGone + " UNION ALL " + back)) {
+    if (differ(db, found.left(), meantGone + " UNION ALL " + back)) {
       throw failure(name, "other rows were removed than were meant to be");
     }
 
@@ -95,23 +75,21 @@ public final class PatchProof {
                     i -> "c" + indexes.get(cells.column(i).name()) + " AS c" + i),
                 patch.rows());
     String added = "FROM %s WHERE NOT (%s)".formatted(found.arrivedRows(), isOld);
-    if (differ(values.formatted(added), values.formatted(meantNew))) {
+    if (differ(db, values.formatted(added), values.formatted(meantNew))) {
       throw failure(name, "other rows were written than were meant to be");
     }
 
     long gain = db.number("SELECT count_if(wanted) - count(place) FROM " + patch.rows());
-    if (after.size(table).rows() != before.size(table).rows() + gain) {
+    if (after.size().rows() != before.size().rows() + gain) {
       throw failure(name, "the catalog counts another number of rows");
     }
   }
 
   /** Whether two queries of one column give any value a different number of times. */
-  private boolean differ(String one, String other) throws IOException, SQLException {
-    return engine
-        .db()
-        .exists(
-            "SELECT 1 FROM (SELECT 1, * FROM (%s) UNION ALL SELECT -1, * FROM (%s)) AS t(side, v) GROUP BY v HAVING sum(side) <> 0"
-                .formatted(one, other));
+  private static boolean differ(Db db, String one, String other) throws SQLException {
+    return db.exists(
+        "SELECT 1 FROM (SELECT 1, * FROM (%s) UNION ALL SELECT -1, * FROM (%s)) AS t(side, v) GROUP BY v HAVING sum(side) <> 0"
+            .formatted(one, other));
   }
 
   private static FdlException failure(String subject, String fault) {

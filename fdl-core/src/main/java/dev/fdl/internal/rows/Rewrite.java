@@ -1,12 +1,8 @@
 package dev.fdl.internal.rows;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.fdl.internal.ducklake.catalog.Catalog;
 import dev.fdl.internal.ducklake.state.CatalogState;
-import dev.fdl.internal.ducklake.state.IdMap;
-import dev.fdl.internal.ducklake.state.LakeState;
-import dev.fdl.internal.ducklake.state.Shape;
+import dev.fdl.internal.ducklake.state.TableState;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -27,31 +23,21 @@ public final class Rewrite {
    */
   public static Catalog run(RowEngine engine, Catalog catalog, Map<String, Set<Long>> files)
       throws IOException, SQLException {
-    String dataDir = engine.repo().config().dataDir();
     catalog.seal();
-    CatalogState lake = CatalogState.read(dataDir, catalog).get(0);
+    CatalogState lake = CatalogState.read(engine.repo().config().dataDir(), catalog).get(0);
     List<RowPatch> patches = new ArrayList<>();
     for (Map.Entry<String, Set<Long>> chosen : files.entrySet()) {
-      String table = chosen.getKey();
-      lake.loadFiles(table, dataDir);
+      TableState table = lake.table(chosen.getKey());
+      lake.loadFiles(table.uuid());
       lake.state()
           .files()
           .keySet()
           .removeIf(file -> !chosen.getValue().contains(lake.row(file).id()));
-      Shape shape = lake.state().shape(table);
-      Cells cells = new Cells(shape);
+      Cells cells = new Cells(table.shape());
       MovedRows moved = new MovedRows(engine);
-      String rows = moved.all(new TableSide(lake, table, cells.readAs(shape, IdMap.SAME)));
-      LakeState.Name name = requireNonNull(lake.state().tables().get(table));
-      patches.add(
-          RowPatch.of(
-              engine,
-              moved,
-              lake.state().schemaOf(name),
-              name.name(),
-              cells,
-              cells.all(),
-              "SELECT *, true AS wanted, place AS turn FROM (" + rows + ")"));
+      String all = moved.all(new TableSide(table, cells));
+      String rows = engine.keep("SELECT *, true AS wanted, place AS turn FROM (" + all + ")");
+      patches.add(new RowPatch(moved, table.schema(), table.name(), cells, cells.all(), rows));
     }
     catalog.unseal();
     return RowPatch.apply(engine, catalog, patches);

@@ -2,6 +2,7 @@ package dev.fdl.internal.rows;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.fdl.common.sql.Db;
 import dev.fdl.internal.ducklake.state.CatalogState;
 import dev.fdl.internal.ducklake.state.IdMap;
 import dev.fdl.internal.ducklake.state.LakeState.FileId;
@@ -51,6 +52,11 @@ public final class RowChanges {
     return moved;
   }
 
+  Cells cells() {
+    return cells;
+  }
+
+  /** A query for the rows that the base stores and a side does not. */
   String olds(int side) {
     return "(FROM %s WHERE %s)".formatted(rows.get(0).table(), rows.get(0).absentFrom().get(side));
   }
@@ -139,10 +145,7 @@ public final class RowChanges {
               cells.combined(key.columns(), "o.c"),
               cells.combined(key.columns(), "n.c"));
     }
-    String link =
-        identity instanceof Identity.ByRowId certain
-            ? link(side, certain.ids(), true)
-            : link(side, ((Identity.ByRowIdOrValue) identity).ids(), false);
+    String link = link(side, (Identity.ByRowId) identity);
     return "%s AS o LEFT JOIN %s AS l ON o.place = l.old FULL JOIN %s AS n ON n.place = l.new"
         .formatted(olds(side), link, news(side));
   }
@@ -155,38 +158,34 @@ public final class RowChanges {
     TableSide later = sides.get(side);
     if (later.files().keySet().containsAll(base.files().keySet())) {
       return false;
-    } else if (base.state().wasEverSorted(base.uuid())
-        || later.state().wasEverSorted(later.uuid())) {
+    } else if (base.table().wasEverSorted() || later.table().wasEverSorted()) {
       return true;
     }
-    // Older merges took such files without any trace of the sort order. A compacted file that
-    // counts its ids from the first holds no updated row under its old id.
-    List<FileId> counted =
-        later.files().keySet().stream()
-            .filter(
-                file -> {
-                  CatalogState.FileRow row = later.state().row(file.in(later.uuid()));
-                  return row.compacted() && row.firstRowId().isPresent();
-                })
-            .toList();
-    return !counted.isEmpty()
-        && engine
-            .db()
-            .exists(
-                "FROM %s AS o JOIN %s AS n ON %s = n.id WHERE %s AND %s"
-                    .formatted(
-                        olds(side),
-                        news(side),
-                        ids.sql("o.id"),
-                        moved.isIn("n.place", counted),
-                        Cells.any(ownCells(side), i -> cells.differ(i, "o.c" + i, "n.c" + i))));
+    // Earlier releases merged such files, and kept no trace of the sort order. They show by
+    // their rows: a compacted file with consecutive ids holds no updated row, so a row in it
+    // that differs from the old one of its id is another row.
+    List<FileId> counted = new ArrayList<>();
+    for (FileId file : later.table().files().keySet()) {
+      CatalogState.FileRow row = later.table().lake().row(file);
+      if (row.compacted() && row.firstRowId().isPresent()) {
+        counted.add(file);
+      }
+    }
+    if (counted.isEmpty()) {
+      return false;
+    }
+    String changed = Cells.any(ownCells(side), i -> cells.differ(i, "o.c" + i, "n.c" + i));
+    String query =
+        "FROM %s AS o JOIN %s AS n ON %s = n.id WHERE %s AND %s"
+            .formatted(
+                olds(side), news(side), ids.sql("o.id"), moved.isIn("n.place", counted), changed);
+    return engine.db().exists(query);
   }
 
   /** The cells that a side's table has. What its files hold of a dropped column means nothing. */
-  private List<Integer> ownCells(int side) {
-    TableSide later = sides.get(side);
-    Shape shape = later.state().state().shape(later.uuid());
-    return cells.all().stream().filter(i -> shape.field(cells.column(i).id()).isPresent()).toList();
+  List<Integer> ownCells(int side) {
+    Shape shape = sides.get(side).table().shape();
+    return cells.all().stream().filter(i -> shape.has(cells.column(i).id())).toList();
   }
 
   /** A query for the places, {@code old} and {@code new}, of each row that has kept its id. */
@@ -199,46 +198,37 @@ public final class RowChanges {
         .formatted(ids.sql("id"), olds(side), news(side));
   }
 
-  /**
-   * A table of the places, {@code old} and {@code new}, of the rows that continue each other.
-   *
-   * @param onlyCertain leaves out doubtful ids, and equal rows of which some would be left over
-   */
-  private String link(int side, IdMap ids, boolean onlyCertain) throws IOException, SQLException {
-    boolean shuffled = !ids.isEmpty() && mayHaveShuffledIds(side, ids);
-    String link = engine.keep(sameIds(side, shuffled ? IdMap.NONE : ids));
-    boolean bothHaveOthers =
-        engine
-            .db()
-            .exists(
-                "SELECT 1 FROM %s HAVING count(*) < least((SELECT count(*) FROM %s), (SELECT count(*) FROM %s))"
-                    .formatted(link, olds(side), news(side)));
-    if (bothHaveOthers) {
-      engine
-          .db()
-          .execute(
-              """
+  /** A table of the places, {@code old} and {@code new}, of the rows that continue each other. */
+  private String link(int side, Identity.ByRowId by) throws IOException, SQLException {
+    Db db = engine.db();
+    boolean shuffled = !by.ids().isEmpty() && mayHaveShuffledIds(side, by.ids());
+    String link = engine.keep(sameIds(side, shuffled ? IdMap.NONE : by.ids()));
+    if (db.exists(
+        "SELECT 1 FROM %s HAVING count(*) < least((SELECT count(*) FROM %s), (SELECT count(*) FROM %s))"
+            .formatted(link, olds(side), news(side)))) {
+      // Both have rows left, which are paired by value. That is in doubt where a value is
+      // more frequent in one than in the other.
+      db.execute(
+          """
         INSERT INTO %1$s SELECT min(old), min(new) FROM (
           SELECT *, row_number() OVER (PARTITION BY cells, old IS NULL ORDER BY old, new) AS turn FROM (
             SELECT %2$s AS cells, place AS old, NULL AS new FROM %3$s AS o ANTI JOIN %1$s ON place = old
             UNION ALL SELECT %2$s, NULL, place FROM %4$s AS n ANTI JOIN %1$s ON place = new) %5$s)
         GROUP BY cells, turn HAVING count(*) = 2
         """
-                  .formatted(
-                      link,
-                      cells.sortKey(ownCells(side), "c"),
-                      olds(side),
-                      news(side),
-                      onlyCertain
-                          ? "QUALIFY count(old) OVER (PARTITION BY cells) = count(new) OVER (PARTITION BY cells)"
-                          : ""));
+              .formatted(
+                  link,
+                  cells.sortKey(ownCells(side), "c"),
+                  olds(side),
+                  news(side),
+                  by.onlyCertain()
+                      ? "QUALIFY count(old) OVER (PARTITION BY cells) = count(new) OVER (PARTITION BY cells)"
+                      : ""));
     }
-    if (shuffled && !onlyCertain) {
-      engine
-          .db()
-          .execute(
-              "INSERT INTO %1$s FROM (%2$s) ANTI JOIN %1$s AS a USING (old) ANTI JOIN %1$s AS b USING (new)"
-                  .formatted(link, sameIds(side, ids)));
+    if (shuffled && !by.onlyCertain()) {
+      db.execute(
+          "INSERT INTO %1$s FROM (%2$s) ANTI JOIN %1$s AS a USING (old) ANTI JOIN %1$s AS b USING (new)"
+              .formatted(link, sameIds(side, by.ids())));
     }
     return link;
   }

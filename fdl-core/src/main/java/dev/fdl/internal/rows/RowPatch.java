@@ -9,15 +9,14 @@ import dev.fdl.internal.ducklake.catalog.Catalog;
 import dev.fdl.internal.ducklake.catalog.Catalogs;
 import dev.fdl.internal.ducklake.replay.CatalogPatch;
 import dev.fdl.internal.ducklake.replay.ReservedNames;
+import dev.fdl.internal.ducklake.state.LakeState.FileId;
 import dev.fdl.store.Key;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
@@ -25,57 +24,14 @@ import java.util.function.UnaryOperator;
 /**
  * Rows to delete from, update in and insert into one table. DuckLake writes them, so the new files
  * get the table's partitions and true statistics, and an updated row keeps its id.
+ *
+ * @param moved has numbered the places
+ * @param columns the cells that the table has
+ * @param rows a temporary table with those cells. It also has {@code place}, which is null for a
+ *     new row; {@code wanted}, false for a row to delete; and {@code turn}, the order of new rows.
  */
-public final class RowPatch {
-  private final MovedRows moved;
-  private final String schema;
-  private final String table;
-  private final Cells cells;
-  private final List<Integer> columns;
-  private final String rows;
-  private final Map<Long, Key> files = new HashMap<>();
-
-  private RowPatch(
-      MovedRows moved,
-      String schema,
-      String table,
-      Cells cells,
-      List<Integer> columns,
-      String rows) {
-    this.moved = moved;
-    this.schema = schema;
-    this.table = table;
-    this.cells = cells;
-    this.columns = columns;
-    this.rows = rows;
-  }
-
-  /**
-   * Runs the query for the rows.
-   *
-   * @param columns the cells that the table has, which the query gives
-   * @param query also gives {@code place}, null for a new row; {@code wanted}, false for one to
-   *     delete; and {@code turn}, the order of new rows
-   */
-  static RowPatch of(
-      RowEngine engine,
-      MovedRows moved,
-      String schema,
-      String table,
-      Cells cells,
-      List<Integer> columns,
-      String query)
-      throws IOException, SQLException {
-    RowPatch patch = new RowPatch(moved, schema, table, cells, columns, engine.keep(query));
-    engine
-        .db()
-        .forEach(
-            "SELECT DISTINCT %s FROM %s WHERE place IS NOT NULL"
-                .formatted(MovedRows.fileOf("place"), patch.rows),
-            row -> patch.files.put(row.getLong(1), moved.file(row.getLong(1)).key()));
-    return patch;
-  }
-
+public record RowPatch(
+    MovedRows moved, String schema, String table, Cells cells, List<Integer> columns, String rows) {
   /**
    * Applies patches to a private catalog, {@link PatchProof proves} the result, and returns the
    * catalog opened again. The new files go to the engine's drafts.
@@ -97,11 +53,14 @@ public final class RowPatch {
   static Catalog apply(
       RowEngine engine, Catalog catalog, List<RowPatch> patches, List<String> statements)
       throws IOException, SQLException {
-    List<String> files =
-        patches.stream()
-            .flatMap(patch -> patch.files.values().stream())
-            .map(key -> key.path().substring(engine.repo().config().dataDir().length()))
-            .toList();
+    List<String> files = new ArrayList<>();
+    int prefix = engine.repo().config().dataDir().length();
+    for (RowPatch patch : patches) {
+      patch
+          .moved
+          .filesIn(patch.rows)
+          .forEach(file -> files.add(file.key().path().substring(prefix)));
+    }
     Catalogs catalogs = engine.catalogs();
     boolean smallGroups = Catalogs.hasSmallGroups(catalog);
     catalog.finish();
@@ -127,13 +86,16 @@ public final class RowPatch {
   /** The SQL that applies it to the lake that {@link CatalogPatch} attaches. */
   List<String> statements(RowEngine engine) throws IOException, SQLException {
     Db db = engine.db();
+    List<FileId> files = moved.filesIn(rows);
     Function<Key, String> locate =
         key -> engine.drafts().find(key).map(Path::toString).orElse(engine.repo().locate(key));
     String target = "target." + identifier(schema) + "." + identifier(table);
     List<String> statements = new ArrayList<>();
     String names =
         "(SELECT unnest(%s::BIGINT[]) AS number, unnest(%s) AS file)"
-            .formatted(files.keySet(), Sql.list(files.values().stream().map(locate).toList()));
+            .formatted(
+                files.stream().map(moved::numberOf).toList(),
+                Sql.list(files.stream().map(FileId::key).map(locate).toList()));
     UnaryOperator<String> located =
         some ->
             "(SELECT *, %s AS position FROM %s JOIN %s ON number = %s) AS p"
@@ -164,30 +126,6 @@ public final class RowPatch {
                   part));
     }
     return statements;
-  }
-
-  MovedRows moved() {
-    return moved;
-  }
-
-  String schema() {
-    return schema;
-  }
-
-  String table() {
-    return table;
-  }
-
-  Cells cells() {
-    return cells;
-  }
-
-  List<Integer> columns() {
-    return columns;
-  }
-
-  String rows() {
-    return rows;
   }
 
   /** Queries for the rows that meet a condition, one for each value of a key. */

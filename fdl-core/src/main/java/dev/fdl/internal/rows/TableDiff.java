@@ -5,20 +5,21 @@ import static dev.fdl.common.sql.Sql.identifier;
 import dev.fdl.ChangedRow;
 import dev.fdl.RowCounts;
 import dev.fdl.common.errors.Errors;
-import dev.fdl.internal.ducklake.state.CatalogState;
-import dev.fdl.internal.ducklake.state.Declared;
 import dev.fdl.internal.ducklake.state.IdMap;
 import dev.fdl.internal.ducklake.state.Shape;
 import dev.fdl.internal.ducklake.state.TablePair;
+import dev.fdl.internal.ducklake.state.TableState;
+import dev.fdl.internal.ducklake.state.Types;
 import java.io.IOException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One table's rows in two states. They are read when first needed, and then only once. */
+/** Compares one table's rows in two states. They are read when first needed, and then only once. */
 public final class TableDiff {
   /** Stands for the table in a state that lacks it. */
   private static final String ABSENT = "";
@@ -48,9 +49,9 @@ public final class TableDiff {
     this.rowIds = rowIds;
     this.key =
         cells.named(
-            Stream.of(after, before)
-                .filter(side -> !side.uuid().equals(ABSENT))
-                .map(side -> Declared.keyOf(side.state().state(), side.uuid()))
+            Stream.of(after.table(), before.table())
+                .filter(table -> !table.uuid().equals(ABSENT))
+                .map(TableState::key)
                 .filter(names -> !names.isEmpty())
                 .findFirst()
                 .orElse(List.of()));
@@ -59,47 +60,45 @@ public final class TableDiff {
   /** {@code rowIds} gives the later id of each earlier row. It is asked only if there is no key. */
   public static TableDiff of(RowEngine engine, TablePair pair, Errors.Call<IdMap> rowIds)
       throws SQLException {
-    return of(engine, new MovedRows(engine), pair, CommonColumns.of(pair), rowIds);
+    return of(engine, new MovedRows(engine), pair, rowIds);
   }
 
-  static TableDiff of(
-      RowEngine engine,
-      MovedRows moved,
-      TablePair pair,
-      CommonColumns columns,
-      Errors.Call<IdMap> rowIds)
+  /** The cells are the later table's columns, each with a type that holds the values of both. */
+  static TableDiff of(RowEngine engine, MovedRows moved, TablePair pair, Errors.Call<IdMap> rowIds)
       throws SQLException {
-    Cells cells = new Cells(columns.shape());
-    TableSide before =
-        new TableSide(
-            pair.from(), pair.before(), cells.readAs(pair.oldShape(), columns.earlierIds()));
-    TableSide after =
-        new TableSide(pair.to(), pair.after(), cells.readAs(pair.newShape(), IdMap.SAME));
-    return pair.isReplaced()
-        ? new TableDiff(
-            engine,
-            moved,
-            cells,
-            before.withAllFiles(engine),
-            after.withAllFiles(engine),
-            () -> IdMap.NONE)
-        : new TableDiff(engine, moved, cells, before, after, rowIds);
+    TableState before = pair.isReplaced() ? pair.before().withAllFiles() : pair.before();
+    TableState after = pair.isReplaced() ? pair.after().withAllFiles() : pair.after();
+    IdMap earlierIds = pair.earlierIds();
+    List<Shape.Field> fields = new ArrayList<>();
+    for (Shape.Field field : after.shape().columns()) {
+      Optional<Shape.Field> old =
+          before.shape().field(earlierIds.apply(field.id()).orElse(Shape.TOP));
+      String type = Types.common(old.orElse(field).type(), field.type());
+      fields.add(field.with(field.name(), type, true));
+    }
+    Cells cells = new Cells(after.shape().withColumns(fields));
+    TableSide old = new TableSide(before, cells.readAs(before.shape(), earlierIds));
+    return new TableDiff(
+        engine,
+        moved,
+        cells,
+        old,
+        new TableSide(after, cells),
+        pair.isReplaced() ? () -> IdMap.NONE : rowIds);
   }
 
   /** For a table that only one of the two states has. */
-  public static TableDiff alone(RowEngine engine, CatalogState state, String uuid, boolean isLater)
+  public static TableDiff alone(RowEngine engine, TableState table, boolean isNew)
       throws SQLException {
-    Shape shape = state.state().shape(uuid);
-    Cells cells = new Cells(shape);
-    TableSide all =
-        new TableSide(state, uuid, cells.readAs(shape, IdMap.SAME)).withAllFiles(engine);
-    TableSide none = new TableSide(state, ABSENT, all.columns());
+    Cells cells = new Cells(table.shape());
+    TableSide all = new TableSide(table.withAllFiles(), cells);
+    TableSide none = new TableSide(table.lake().table(ABSENT), all.columns());
     return new TableDiff(
         engine,
         new MovedRows(engine),
         cells,
-        isLater ? none : all,
-        isLater ? all : none,
+        isNew ? none : all,
+        isNew ? all : none,
         () -> IdMap.NONE);
   }
 
@@ -112,11 +111,11 @@ public final class TableDiff {
   }
 
   /**
-   * Then every row has moved, and only values tell which is which. Most are best set aside before
-   * pairing.
+   * In a rebuilt table every row has moved, and only values tell which is which. Pairing is much
+   * quicker once the rows that do not matter are set aside.
    */
   private boolean isRebuilt() {
-    return !before.uuid().equals(after.uuid()) && !isOneSided();
+    return !before.table().uuid().equals(after.table().uuid()) && !isOneSided();
   }
 
   /** Like {@link #pairs}, for the later rows at the places that a query gives, changed or not. */
@@ -134,7 +133,7 @@ public final class TableDiff {
     // Uncommitted work, or a version from before the key was declared, may not keep to it.
     boolean byKey = !key.isEmpty() && rows.badKeys(key).isEmpty();
     return rows.pairs(
-        0, byKey ? new Identity.ByKey(key) : new Identity.ByRowIdOrValue(rowIds.call()));
+        0, byKey ? new Identity.ByKey(key) : new Identity.ByRowId(rowIds.call(), false));
   }
 
   Cells cells() {
@@ -161,7 +160,7 @@ public final class TableDiff {
   }
 
   private long gain() {
-    return after.state().size(after.uuid()).rows() - before.state().size(before.uuid()).rows();
+    return after.table().size().rows() - before.table().size().rows();
   }
 
   /** Whether files only came or only went, so that the catalogs tell how many rows did. */
@@ -173,12 +172,12 @@ public final class TableDiff {
     if (isOneSided()) {
       return new RowCounts(name, Math.max(0, gain()), Math.max(0, -gain()), 0);
     }
+    String query =
+        "SELECT count(*) - count(o.place), count(*) - count(n.place), count(*) FILTER (o.place IS NOT NULL AND n.place IS NOT NULL AND list_contains(%s, true)) FROM %s"
+            .formatted(cells.differences(), pairs());
     return engine
         .db()
-        .list(
-            "SELECT count(*) - count(o.place), count(*) - count(n.place), count(*) FILTER (o.place IS NOT NULL AND n.place IS NOT NULL AND list_contains(%s, true)) FROM %s"
-                .formatted(cells.differences(), pairs()),
-            row -> new RowCounts(name, row.getLong(1), row.getLong(2), row.getLong(3)))
+        .list(query, row -> new RowCounts(name, row.getLong(1), row.getLong(2), row.getLong(3)))
         .get(0);
   }
 
@@ -195,15 +194,11 @@ public final class TableDiff {
     if (isOneSided()) {
       return gain() == 0;
     }
-    String checksum =
-        "(SELECT (count(*), sum(hash(%s))) FROM %%s)".formatted(cells.sortKey(cells.all(), "c"));
-    return engine
-        .db()
-        .exists(
-            "SELECT 1 WHERE "
-                + checksum.replace("%s", before.attachLoaded(engine))
-                + " IS NOT DISTINCT FROM "
-                + checksum.replace("%s", after.attachLoaded(engine)));
+    String query =
+        "SELECT 1 WHERE (SELECT (count(*), sum(hash(%1$s))) FROM %2$s) IS NOT DISTINCT FROM (SELECT (count(*), sum(hash(%1$s))) FROM %3$s)"
+            .formatted(
+                cells.sortKey(cells.all(), "c"), before.attach(engine), after.attach(engine));
+    return engine.db().exists(query);
   }
 
   /** For each distinct row, how many more of it the later state has. */
@@ -218,7 +213,7 @@ public final class TableDiff {
 
   /** The rows that were lost and gained, by value alone. */
   public String rowsQuery() throws IOException, SQLException {
-    List<String> names = cells.all().stream().map(i -> cells.column(i).name()).toList();
+    List<String> names = cells.shape().names();
     // Each step that holds all the cells takes memory for each column, so only the last ones do.
     String net =
         engine.keep(
@@ -280,16 +275,14 @@ public final class TableDiff {
     Object[] columns = (Object[]) row.getArray("columns").getArray();
     List<@Nullable String> olds = Pages.texts(row, "olds");
     List<@Nullable String> news = Pages.texts(row, "news");
+    List<ChangedRow.Cell> shown = new ArrayList<>();
+    for (int i = 0; i < columns.length; i++) {
+      String name = cells.column(((Number) columns[i]).intValue()).name();
+      shown.add(new ChangedRow.Cell(name, olds.get(i), news.get(i)));
+    }
     return new ChangedRow(
         ChangedRow.Kind.valueOf(row.getString("kind")),
         cells.byName(shownKey(), Pages.texts(row, "key")),
-        IntStream.range(0, columns.length)
-            .mapToObj(
-                i ->
-                    new ChangedRow.Cell(
-                        cells.column(((Number) columns[i]).intValue()).name(),
-                        olds.get(i),
-                        news.get(i)))
-            .toList());
+        List.copyOf(shown));
   }
 }

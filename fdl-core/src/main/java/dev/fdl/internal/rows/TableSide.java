@@ -1,8 +1,9 @@
 package dev.fdl.internal.rows;
 
-import dev.fdl.internal.ducklake.state.CatalogState;
+import dev.fdl.internal.ducklake.state.IdMap;
 import dev.fdl.internal.ducklake.state.LakeState.FileId;
 import dev.fdl.internal.ducklake.state.Shape;
+import dev.fdl.internal.ducklake.state.TableState;
 import dev.fdl.store.Key;
 import java.io.IOException;
 import java.sql.SQLException;
@@ -16,37 +17,27 @@ import java.util.Optional;
  *
  * @param columns from {@link Cells#readAs}
  */
-public record TableSide(CatalogState state, String uuid, List<Shape.Field> columns) {
-  /** Returns the name under which the engine reads all its rows. */
-  public String attachWhole(RowEngine engine) throws IOException, SQLException {
-    return withAllFiles(engine).attachLoaded(engine);
+public record TableSide(TableState table, List<Shape.Field> columns) {
+  /** Reads a table as cells that have the table's own column ids. */
+  public TableSide(TableState table, Cells cells) {
+    this(table, cells.readAs(table.shape(), IdMap.SAME));
   }
 
   /** Returns the name under which the engine reads the rows of its loaded files. */
-  String attachLoaded(RowEngine engine) throws IOException, SQLException {
+  public String attach(RowEngine engine) throws IOException, SQLException {
     Map<FileId, Long> numbered = new LinkedHashMap<>();
-    state
-        .state()
-        .filesOf(uuid)
-        .keySet()
-        .forEach(file -> numbered.put(file, (long) numbered.size()));
-    return engine.attach(lake -> lake.addTable("whole", state, columns, numbered)) + ".whole";
-  }
-
-  /** A copy, since others count on the state having only the files that differ. */
-  TableSide withAllFiles(RowEngine engine) throws SQLException {
-    CatalogState all = state.renamed(Map.of());
-    all.loadFiles(uuid, engine.repo().config().dataDir());
-    return new TableSide(all, uuid, columns);
+    table.files().keySet().forEach(file -> numbered.put(file, (long) numbered.size()));
+    return engine.attach(lake -> lake.addTable("whole", table.lake(), columns, numbered))
+        + ".whole";
   }
 
   /**
-   * Its loaded files and their delete files, as if of no table, so that two tables' can be
-   * compared.
+   * Its loaded files and their delete files. They lack the table's uuid, so that they can be
+   * compared with another table's.
    */
   Map<FileId, Optional<Key>> files() {
     Map<FileId, Optional<Key>> files = new LinkedHashMap<>();
-    state.state().filesOf(uuid).forEach((file, deletes) -> files.put(file.in(""), deletes));
+    table.files().forEach((file, deletes) -> files.put(file.in(""), deletes));
     return files;
   }
 }

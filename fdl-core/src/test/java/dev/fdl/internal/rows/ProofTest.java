@@ -102,7 +102,7 @@ class ProofTest {
   @Test
   void aReplayThatMissesTheMergedStateIsRefused() throws IOException, SQLException {
     replay(merged -> {});
-    // A replay copies a view's row from the incoming side, so it cannot give it other SQL.
+    // A replay copies a view's row from their side, so it cannot give it other SQL.
     assertThatThrownBy(
             () ->
                 replay(
@@ -113,7 +113,7 @@ class ProofTest {
                                 (uuid, view) ->
                                     new LakeState.View(view.name(), "duckdb", "SELECT 2", ""))))
         .hasMessageContaining("nothing was published");
-    // Nor can it give a file deletes that the incoming side lacks.
+    // Nor can it give a file deletes that their side lacks.
     assertThatThrownBy(
             () ->
                 replay(merged -> merged.files().replaceAll((file, no) -> Optional.of(file.key()))))
@@ -131,15 +131,11 @@ class ProofTest {
               .findFirst()
               .orElseThrow();
       RowPatch patch =
-          RewrittenTable.of(engine, pair)
-              .orElseThrow()
-              .reuse(Optional.empty())
-              .flatMap(RewrittenTable.Reuse::patch)
-              .orElseThrow();
+          new RewrittenTable(engine, pair).reuse(Optional.empty()).orElseThrow().get(0);
       Catalog patched =
           RowPatch.apply(
               engine, target(catalogs), List.of(patch), sabotage.apply(patch.statements(engine)));
-      return CatalogState.read("", patched).get(0).size(pair.before()).rows();
+      return CatalogState.read("", patched).get(0).size(pair.before().uuid()).rows();
     }
   }
 
@@ -148,14 +144,7 @@ class ProofTest {
       List<CatalogState> states = states(catalogs);
       LakeState merged = states.get(1).state().renamed(Map.of());
       sabotage.accept(merged);
-      Replay.run(
-          target(catalogs),
-          states.get(0),
-          states.get(1),
-          merged,
-          Map.of(),
-          repo.config().dataDir(),
-          Instant.EPOCH);
+      Replay.run(target(catalogs), states.get(0), states.get(1), merged, Map.of(), Instant.EPOCH);
     }
   }
 

@@ -61,10 +61,7 @@ public final class CatalogPatch {
     return patched;
   }
 
-  /**
-   * Makes a private catalog find the files that a local folder has, in place of the data folder,
-   * there.
-   */
+  /** Points a private catalog at a local folder, for those of its files that are in that folder. */
   public static void useLocalFiles(Catalog catalog, Path folder) throws IOException, SQLException {
     for (CatalogTable table : FILE_TABLES) {
       catalog.execute(

@@ -7,36 +7,30 @@ import org.duckdb.DuckDBAppender;
 import org.duckdb.DuckDBConnection;
 import org.jspecify.annotations.Nullable;
 
-/** The temporary table {@code moves}: for each file's row that is being copied, its new values. */
+/**
+ * Fills the temporary table {@code moves}, which says how to copy the rows of files from one
+ * catalog to another.
+ */
 final class CopiedFiles {
-  /** One row. */
-  static final class Move {
-    private final long oldId;
-    private final long id;
-    final String path;
-    private final boolean relative;
-
-    @Nullable Long rowIdStart;
-
-    /** A data file's partitioning, or a delete file's data file. */
-    @Nullable Long parent;
-
-    @Nullable Long mapping;
-
-    Move(long oldId, long id, String path, boolean relative) {
-      this.oldId = oldId;
-      this.id = id;
-      this.path = path;
-      this.relative = relative;
-    }
-  }
+  /**
+   * The new values for one file's row.
+   *
+   * @param parent a data file's partitioning, or a delete file's data file
+   */
+  record Move(
+      long oldId,
+      long id,
+      String path,
+      boolean relative,
+      @Nullable Long rowIdStart,
+      @Nullable Long parent,
+      @Nullable Long mapping) {}
 
   private CopiedFiles() {}
 
   static void write(Catalog target, List<Move> moves) throws SQLException {
     target.execute(
-        "CREATE OR REPLACE TEMP TABLE moves (old_id BIGINT, id BIGINT, path VARCHAR,"
-            + " relative BOOLEAN, row_id_start BIGINT, parent BIGINT, mapping BIGINT)");
+        "CREATE OR REPLACE TEMP TABLE moves (old_id BIGINT, id BIGINT, path VARCHAR, relative BOOLEAN, row_id_start BIGINT, parent BIGINT, mapping BIGINT)");
     DuckDBConnection connection = (DuckDBConnection) target.connection();
     try (DuckDBAppender out = connection.createAppender("temp", "main", "moves")) {
       for (Move move : moves) {

@@ -2,6 +2,7 @@ package dev.fdl.internal.ducklake.replay;
 
 import static dev.fdl.common.sql.Sql.identifier;
 import static dev.fdl.common.sql.Sql.literal;
+import static dev.fdl.internal.ducklake.state.LakeState.differing;
 
 import dev.fdl.internal.ducklake.catalog.CatalogTable;
 import dev.fdl.internal.ducklake.catalog.LakeFiles;
@@ -10,53 +11,42 @@ import dev.fdl.internal.ducklake.state.LakeState.MacroKey;
 import dev.fdl.internal.ducklake.state.LakeState.Name;
 import dev.fdl.internal.ducklake.state.LakeState.Setting;
 import java.sql.SQLException;
-import java.util.LinkedHashSet;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Brings the target's schemas, tables, views, macros and settings to the merged state. */
+/**
+ * The part of a {@link Replay} that brings schemas, tables, views, macros and settings to the
+ * merged state.
+ */
 final class DefinitionReplay {
   private static final String LIVE = " AND end_snapshot IS NULL";
 
   private final Edit edit;
-  private final LakeState before;
+  private final LakeState ours;
   private final LakeState merged;
-  private final String dataPath;
 
-  private DefinitionReplay(Edit edit, String dataPath) {
+  DefinitionReplay(Edit edit) {
     this.edit = edit;
-    this.before = edit.ours.state();
+    this.ours = edit.ours.state();
     this.merged = edit.merged;
-    this.dataPath = dataPath;
   }
 
-  static void run(Edit edit, String dataPath) throws SQLException {
-    DefinitionReplay replay = new DefinitionReplay(edit, dataPath);
-    replay.schemas();
-    replay.tables();
-    replay.views();
-    replay.macros();
-    replay.settings();
-  }
-
-  /** The keys that are added, changed or removed. */
-  static <K> Set<K> differing(Map<K, ?> before, Map<K, ?> after) {
-    Set<K> keys = new LinkedHashSet<>(before.keySet());
-    keys.addAll(after.keySet());
-    keys.removeIf(key -> Objects.equals(before.get(key), after.get(key)));
-    return keys;
+  void run() throws SQLException {
+    schemas();
+    tables();
+    views();
+    macros();
+    settings();
   }
 
   private void schemas() throws SQLException {
-    for (String uuid : differing(before.schemas(), merged.schemas())) {
+    for (String uuid : differing(ours.schemas(), merged.schemas())) {
       String name = merged.schemas().get(uuid);
       long id = edit.id(uuid);
       if (name == null) {
         edit.end(CatalogTable.SCHEMA, "schema_id = " + id);
         edit.note("dropped_schema", id);
-      } else if (before.schemas().containsKey(uuid)) {
+      } else if (ours.schemas().containsKey(uuid)) {
         edit.target.execute(
             "UPDATE ducklake_schema SET schema_name = ? WHERE schema_id = ?", name, id);
       } else {
@@ -70,7 +60,7 @@ final class DefinitionReplay {
   }
 
   private void tables() throws SQLException {
-    for (String uuid : differing(before.tables(), merged.tables())) {
+    for (String uuid : differing(ours.tables(), merged.tables())) {
       Name name = merged.tables().get(uuid);
       long id = edit.id(uuid);
       String rows = "table_id = " + id;
@@ -84,7 +74,7 @@ final class DefinitionReplay {
         edit.note("dropped_table", id);
         continue;
       }
-      if (before.tables().containsKey(uuid)) {
+      if (ours.tables().containsKey(uuid)) {
         edit.copy(
             edit.ours.catalog(),
             CatalogTable.TABLE,
@@ -96,7 +86,7 @@ final class DefinitionReplay {
       edit.note("created_table", quoted(name));
       edit.startSchemaVersion(id);
     }
-    for (String uuid : differing(before.shapes(), merged.shapes())) {
+    for (String uuid : differing(ours.shapes(), merged.shapes())) {
       if (merged.shapes().containsKey(uuid)) {
         ShapeReplay.run(edit, uuid);
       }
@@ -106,8 +96,8 @@ final class DefinitionReplay {
   private void createTable(String uuid, Name name) throws SQLException {
     long source = edit.theirs.id(uuid);
     long schema = edit.id(name.schema());
-    String folder = dataPath + LakeFiles.of(edit.theirs.catalog()).folderOfTable(source);
-    String parent = dataPath + LakeFiles.of(edit.target).folderOfSchema(schema);
+    String folder = LakeFiles.of(edit.theirs.catalog()).folderOfTable(source);
+    String parent = LakeFiles.of(edit.target).folderOfSchema(schema);
     boolean relative = folder.startsWith(parent);
     edit.copy(
         CatalogTable.TABLE,
@@ -122,13 +112,13 @@ final class DefinitionReplay {
             "schema_id",
             schema,
             "path",
-            literal(relative ? folder.substring(parent.length()) : folder),
+            literal(relative ? folder.substring(parent.length()) : edit.dataPath + folder),
             "path_is_relative",
             relative));
   }
 
   private void views() throws SQLException {
-    for (String uuid : differing(before.views(), merged.views())) {
+    for (String uuid : differing(ours.views(), merged.views())) {
       LakeState.View view = merged.views().get(uuid);
       long id = edit.id(uuid);
       edit.end(CatalogTable.VIEW, "view_id = " + id);
@@ -153,7 +143,7 @@ final class DefinitionReplay {
   }
 
   private void macros() throws SQLException {
-    for (MacroKey key : differing(before.macros(), merged.macros())) {
+    for (MacroKey key : differing(ours.macros(), merged.macros())) {
       String kind = key.type().equals("table") ? "table_macro" : "scalar_macro";
       Long old = edit.ours.macroIds().get(key);
       if (old != null) {
@@ -174,7 +164,7 @@ final class DefinitionReplay {
   }
 
   private void settings() throws SQLException {
-    for (Setting setting : differing(before.settings(), merged.settings())) {
+    for (Setting setting : differing(ours.settings(), merged.settings())) {
       String value = merged.settings().get(setting);
       if (setting.kind() == Setting.Kind.OPTION) {
         option(setting, value);

@@ -18,14 +18,15 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /**
- * The one new snapshot of a replay, and the edits that all its parts share. The target starts as a
- * copy of {@code ours}'s catalog.
+ * The one new snapshot of a {@link Replay}, and the edits that all its parts share. The target
+ * starts as a copy of our catalog.
  */
 final class Edit {
   final Catalog target;
   final CatalogState ours;
   final CatalogState theirs;
   final LakeState merged;
+  final String dataPath;
 
   private final Snapshot snapshot;
   private final Map<String, Long> ids;
@@ -40,7 +41,9 @@ final class Edit {
     this.ours = ours;
     this.theirs = theirs;
     this.merged = merged;
-    // Compacted files and delete files have their snapshot ids baked into them.
+    this.dataPath = target.dataPath();
+    // Their compacted files and delete files hold their snapshot ids, so this one must be
+    // higher.
     this.snapshot = Snapshot.last(target).after(Snapshot.last(theirs.catalog()));
     this.ids = new HashMap<>(ours.ids());
     this.nextCatalogId = snapshot.nextCatalogId();
@@ -90,7 +93,10 @@ final class Edit {
     copy(theirs.catalog(), table, "WHERE " + condition, values);
   }
 
-  /** Copies rows, called {@code s}, so that they begin at this snapshot unless told otherwise. */
+  /**
+   * Copies rows from any catalog. The clauses know them as {@code s}. The copies begin at this
+   * snapshot, unless the values say otherwise.
+   */
   void copy(Catalog source, CatalogTable table, String clauses, Map<String, ?> values)
       throws SQLException {
     Map<String, Object> given = new HashMap<>(Map.of("begin_snapshot", snapshot.id()));

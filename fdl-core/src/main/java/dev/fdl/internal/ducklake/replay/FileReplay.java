@@ -1,27 +1,30 @@
 package dev.fdl.internal.ducklake.replay;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
 
 import dev.fdl.internal.ducklake.catalog.Catalog;
 import dev.fdl.internal.ducklake.catalog.CatalogTable;
 import dev.fdl.internal.ducklake.catalog.LakeFiles;
-import dev.fdl.internal.ducklake.state.CatalogState;
+import dev.fdl.internal.ducklake.replay.CopiedFiles.Move;
+import dev.fdl.internal.ducklake.state.CatalogState.FileRow;
 import dev.fdl.internal.ducklake.state.IdMap;
+import dev.fdl.internal.ducklake.state.LakeState;
 import dev.fdl.internal.ducklake.state.LakeState.FileId;
 import dev.fdl.store.Key;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.function.Function;
+import java.util.OptionalLong;
 
-/** Brings one table's data and delete files to the merged state. */
+/**
+ * The part of a {@link Replay} that brings one table's data and delete files to the merged state.
+ */
 final class FileReplay {
   private static final List<CatalogTable> FILE_DETAILS =
       List.of(
@@ -29,155 +32,135 @@ final class FileReplay {
           CatalogTable.FILE_VARIANT_STATS,
           CatalogTable.FILE_PARTITION_VALUE);
 
-  /** What copying a data file's row needs to know of it. */
-  private record Source(boolean baked, Optional<Long> spec, Optional<Long> mapping) {}
-
   private final Edit edit;
   private final String table;
   private final long tableId;
-  private final Function<Key, String> locate;
-  private final String folder;
 
-  private final List<FileId> added = new ArrayList<>();
-  private final List<FileId> readded = new ArrayList<>();
-  private final List<FileId> ended = new ArrayList<>();
+  /** The table's folder, as the start of a key. */
+  private final String folder;
 
   /** The target's id for each data file that gets their delete file. */
   private final Map<FileId, Long> deletesOn = new LinkedHashMap<>();
 
-  private final IdMap rowIds;
+  /** The target's id for each of their name mappings that was copied. */
+  private final Map<Long, Long> mappings = new HashMap<>();
 
-  private FileReplay(
-      Edit edit, String table, IdMap rowIds, Function<Key, String> locate, String folder) {
-    this.rowIds = rowIds;
+  private FileReplay(Edit edit, String table, LakeFiles folders) {
     this.edit = edit;
     this.table = table;
     this.tableId = edit.id(table);
-    this.locate = locate;
-    this.folder = folder;
+    this.folder = edit.ours.dataDir() + folders.folderOfTable(tableId);
   }
 
-  static void run(Edit edit, Map<String, IdMap> rowIds, String dataPath, String dataDir)
-      throws SQLException {
-    Map<String, List<FileId>> byTable = new LinkedHashMap<>();
-    for (FileId file : DefinitionReplay.differing(edit.ours.state().files(), edit.merged.files())) {
-      if (edit.merged.tables().containsKey(file.table())) {
-        byTable.computeIfAbsent(file.table(), unused -> new ArrayList<>()).add(file);
-      }
-    }
+  static void run(Edit edit, Map<String, IdMap> rowIds) throws SQLException {
+    Map<String, List<FileId>> byTable =
+        LakeState.differing(edit.ours.state().files(), edit.merged.files()).stream()
+            .filter(file -> edit.merged.tables().containsKey(file.table()))
+            .collect(groupingBy(FileId::table, LinkedHashMap::new, toList()));
     LakeFiles folders = LakeFiles.of(edit.target);
     Map<String, Long> nextRowIds = edit.theirs.nextRowIds();
     for (Map.Entry<String, List<FileId>> files : byTable.entrySet()) {
-      new FileReplay(
-              edit,
-              files.getKey(),
-              rowIds.getOrDefault(
-                  files.getKey(), IdMap.span(0, nextRowIds.getOrDefault(files.getKey(), 0L))),
-              key -> dataPath + key.path().substring(dataDir.length()),
-              dataPath + folders.folderOfTable(edit.id(files.getKey())))
-          .apply(files.getValue());
+      String table = files.getKey();
+      IdMap unchanged = IdMap.span(0, nextRowIds.getOrDefault(table, 0L));
+      new FileReplay(edit, table, folders)
+          .apply(files.getValue(), rowIds.getOrDefault(table, unchanged));
     }
-    // They miss the new files, and a patch of rows would trust them.
+    // The tables' statistics miss the new files, and a patch of rows would trust them.
     edit.target.execute("TRUNCATE ducklake_table_column_stats");
   }
 
-  private void apply(List<FileId> files) throws SQLException {
-    Set<Long> bakedDeletes =
-        new HashSet<>(
-            edit.theirs
-                .catalog()
-                .list(
-                    "SELECT delete_file_id FROM ducklake_delete_file"
-                        + " WHERE table_id = ? AND partial_max IS NOT NULL",
-                    row -> row.getLong(1),
-                    edit.theirs.id(table)));
-    files.forEach(file -> sort(file, bakedDeletes));
-    String endedIds = in(ended.stream().map(file -> edit.ours.row(file).id()).toList());
-    edit.end(CatalogTable.DATA_FILE, "data_file_id " + endedIds);
-    edit.end(CatalogTable.DELETE_FILE, "data_file_id " + endedIds);
+  private void apply(List<FileId> files, IdMap rowIds) throws SQLException {
+    List<FileId> added = new ArrayList<>();
+    List<FileId> readded = new ArrayList<>();
+    List<Long> ended = new ArrayList<>();
+    for (FileId file : files) {
+      Optional<Key> ourDeletes = edit.ours.state().files().get(file);
+      if (!edit.merged.files().containsKey(file)) {
+        ended.add(edit.ours.row(file).id());
+      } else if (ourDeletes == null) {
+        added.add(file);
+      } else if (ourDeletes.isEmpty() && !edit.theirs.row(file).deletesHaveSnapshotIds()) {
+        deletesOn.put(file, edit.ours.row(file).id());
+      } else {
+        // A later DELETE backdates a delete file to the oldest snapshot that it names. So that
+        // our old snapshots keep their rows, the data file ends, and comes again under a new id.
+        ended.add(edit.ours.row(file).id());
+        readded.add(file);
+      }
+    }
+    String isEnded = "data_file_id IN (SELECT unnest('" + ended + "'::BIGINT[]))";
+    edit.end(CatalogTable.DATA_FILE, isEnded);
+    edit.end(CatalogTable.DELETE_FILE, isEnded);
     if (added.size() < files.size()) {
       edit.note("deleted_from_table", tableId);
     }
     if (!readded.isEmpty()) {
-      readd();
+      readd(readded);
     }
     if (!added.isEmpty()) {
-      add();
-      edit.note("inserted_into_table", tableId);
+      add(added, rowIds);
     }
-    addDeletes();
-  }
-
-  private void sort(FileId file, Set<Long> bakedDeletes) {
-    Optional<Key> was = edit.ours.state().files().get(file);
-    if (!edit.merged.files().containsKey(file)) {
-      ended.add(file);
-    } else if (was == null) {
-      added.add(file);
-    } else if (was.isEmpty() && !bakedDeletes.contains(deleteId(file))) {
-      deletesOn.put(file, edit.ours.row(file).id());
-    } else {
-      // A later DELETE backdates a delete file to its oldest baked snapshot id. On the old data
-      // row, that would change what the target's old snapshots hold.
-      ended.add(file);
-      readded.add(file);
+    if (!deletesOn.isEmpty()) {
+      addDeletes();
     }
   }
 
-  private long deleteId(FileId file) {
-    return edit.theirs.row(file).deleteId().orElseThrow();
-  }
-
-  private void readd() throws SQLException {
-    Map<Long, Source> sources = sources(edit.ours, readded);
-    List<CopiedFiles.Move> planned = new ArrayList<>();
-    for (FileId file : readded) {
-      long old = edit.ours.row(file).id();
-      planned.add(move(old, newId(file, requireNonNull(sources.get(old))), file.key()));
+  /** Copies our own rows of these files, with nothing new but their ids. */
+  private void readd(List<FileId> files) throws SQLException {
+    List<Move> moves = new ArrayList<>();
+    for (FileId file : files) {
+      FileRow row = edit.ours.row(file);
+      moves.add(new Move(row.id(), newId(file, row), "", true, null, null, null));
     }
-    CopiedFiles.write(edit.target, planned);
-    copyRows(edit.ours.catalog(), Map.of());
+    copyRows(edit.ours.catalog(), moves, Map.of());
   }
 
-  private void add() throws SQLException {
-    Map<Long, Source> sources = sources(edit.theirs, added);
+  private void add(List<FileId> files, IdMap rowIds) throws SQLException {
     PartitionSpecs specs = new PartitionSpecs(edit, table);
-    Map<Long, Long> mappings = new HashMap<>();
-
-    List<CopiedFiles.Move> planned = new ArrayList<>();
-    for (FileId file : added) {
-      long old = edit.theirs.row(file).id();
-      Source source = requireNonNull(sources.get(old));
-      CopiedFiles.Move move = move(old, newId(file, source), file.key());
-      CatalogState.FileRow row = edit.theirs.row(file);
-      if (row.firstRowId().isPresent()) {
-        rowIds
-            .startOf(row.firstRowId().getAsLong(), row.rows())
-            .ifPresent(start -> move.rowIdStart = start);
-      }
-      move.parent = source.spec().isEmpty() ? null : specs.idFor(source.spec().get(), move.path);
-      move.mapping =
-          source.mapping().isEmpty() ? null : copyMapping(source.mapping().get(), mappings);
-      planned.add(move);
+    List<Move> moves = new ArrayList<>();
+    for (FileId file : files) {
+      FileRow row = edit.theirs.row(file);
+      long id = newId(file, row);
+      String path = pathOf(file.key());
+      OptionalLong start =
+          row.firstRowId().isEmpty()
+              ? OptionalLong.empty()
+              : rowIds.startOf(row.firstRowId().getAsLong(), row.rows());
+      moves.add(
+          new Move(
+              row.id(),
+              id,
+              path,
+              isInFolder(file.key()),
+              start.isEmpty() ? null : start.getAsLong(),
+              row.partitionId().isEmpty() ? null : specs.idFor(row.partitionId().getAsLong(), path),
+              row.mappingId().isEmpty() ? null : copyMapping(row.mappingId().getAsLong())));
     }
-    CopiedFiles.write(edit.target, planned);
     copyRows(
         edit.theirs.catalog(),
+        moves,
         Map.of(
-            "path", "m.path",
-            "path_is_relative", "m.relative",
-            "row_id_start", "m.row_id_start",
-            "partition_id", "m.parent",
-            "mapping_id", "m.mapping"));
+            "path",
+            "m.path",
+            "path_is_relative",
+            "m.relative",
+            "row_id_start",
+            "m.row_id_start",
+            "partition_id",
+            "m.parent",
+            "mapping_id",
+            "m.mapping"));
     keepTraceOfSorting();
-    TableStats.reserveRowIds(edit, table, rowIds.end());
+    reserveRowIds(rowIds.end());
+    edit.note("inserted_into_table", tableId);
   }
 
   /**
-   * A sorted table's files may have shuffled ids, which later merges tell by any past sort order.
+   * Compaction shuffles the row ids of a sorted table. Later merges distrust the ids of a table
+   * that ever had a sort order, so ours must show that too.
    */
   private void keepTraceOfSorting() throws SQLException {
-    if (edit.theirs.wasEverSorted(table)
+    if (edit.theirs.table(table).wasEverSorted()
         && !edit.target.exists("FROM ducklake_sort_info WHERE table_id = ?", tableId)) {
       edit.target.execute(
           "INSERT INTO ducklake_sort_info VALUES (?, ?, ?, ?)",
@@ -188,26 +171,42 @@ final class FileReplay {
     }
   }
 
-  private long newId(FileId file, Source source) {
+  /** A new version derives the table's other counters from its files. */
+  private void reserveRowIds(long end) throws SQLException {
+    edit.target.execute(
+        edit.target.exists("FROM ducklake_table_stats WHERE table_id = ?", tableId)
+            ? "UPDATE ducklake_table_stats SET next_row_id = greatest(next_row_id, $2) WHERE table_id = $1"
+            : "INSERT INTO ducklake_table_stats VALUES ($1, 0, $2, 0)",
+        tableId,
+        end);
+  }
+
+  private long newId(FileId file, FileRow row) {
     long id = edit.newFileId();
     if (edit.theirs.row(file).deleteId().isPresent()) {
       deletesOn.put(file, id);
     }
-    if (source.baked()) {
-      // Compacted with older files, its rows would show in the target's old snapshots.
+    if (row.hasSnapshotIds()) {
+      // If it were compacted with older files, its rows would show in our old snapshots.
       edit.startSchemaVersion(tableId);
     }
     return id;
   }
 
-  private CopiedFiles.Move move(long old, long id, Key key) {
-    String path = locate.apply(key);
-    boolean relative = path.startsWith(folder);
-    return new CopiedFiles.Move(
-        old, id, relative ? path.substring(folder.length()) : path, relative);
+  private boolean isInFolder(Key key) {
+    return key.path().startsWith(folder);
   }
 
-  private void copyRows(Catalog source, Map<String, String> fileValues) throws SQLException {
+  /** A path is relative to the table's folder if the file is in it, and otherwise whole. */
+  private String pathOf(Key key) {
+    return isInFolder(key)
+        ? key.path().substring(folder.length())
+        : edit.dataPath + key.path().substring(edit.ours.dataDir().length());
+  }
+
+  private void copyRows(Catalog source, List<Move> moves, Map<String, String> fileValues)
+      throws SQLException {
+    CopiedFiles.write(edit.target, moves);
     String join = "JOIN moves AS m ON s.data_file_id = m.old_id";
     Map<String, Object> values = new HashMap<>(Map.of("data_file_id", "m.id", "table_id", tableId));
     for (CatalogTable details : FILE_DETAILS) {
@@ -218,61 +217,42 @@ final class FileReplay {
   }
 
   private void addDeletes() throws SQLException {
-    if (deletesOn.isEmpty()) {
-      return;
-    }
-    List<CopiedFiles.Move> planned = new ArrayList<>();
+    List<Move> moves = new ArrayList<>();
     deletesOn.forEach(
         (file, dataFileId) -> {
           Key key = requireNonNull(edit.merged.files().get(file)).orElseThrow();
-          CopiedFiles.Move move = move(deleteId(file), edit.newFileId(), key);
-          move.parent = dataFileId;
-          planned.add(move);
+          long old = edit.theirs.row(file).deleteId().orElseThrow();
+          moves.add(
+              new Move(
+                  old, edit.newFileId(), pathOf(key), isInFolder(key), null, dataFileId, null));
         });
-    CopiedFiles.write(edit.target, planned);
+    CopiedFiles.write(edit.target, moves);
     edit.copy(
         edit.theirs.catalog(),
         CatalogTable.DELETE_FILE,
         "JOIN moves AS m ON s.delete_file_id = m.old_id",
         Map.of(
-            "delete_file_id", "m.id",
-            "table_id", tableId,
-            "data_file_id", "m.parent",
-            "path", "m.path",
-            "path_is_relative", "m.relative"));
+            "delete_file_id",
+            "m.id",
+            "table_id",
+            tableId,
+            "data_file_id",
+            "m.parent",
+            "path",
+            "m.path",
+            "path_is_relative",
+            "m.relative"));
   }
 
-  private long copyMapping(long old, Map<Long, Long> copied) throws SQLException {
-    Long id = copied.get(old);
+  private long copyMapping(long old) throws SQLException {
+    Long id = mappings.get(old);
     if (id == null) {
       id = edit.newFileId();
-      copied.put(old, id);
+      mappings.put(old, id);
       Map<String, Long> ids = Map.of("mapping_id", id, "table_id", tableId);
       edit.copy(CatalogTable.COLUMN_MAPPING, "mapping_id = " + old, ids);
       edit.copy(CatalogTable.NAME_MAPPING, "mapping_id = " + old, ids);
     }
     return id;
-  }
-
-  private static Map<Long, Source> sources(CatalogState side, List<FileId> files)
-      throws SQLException {
-    Map<Long, Source> sources = new HashMap<>();
-    side.catalog()
-        .forEach(
-            "SELECT data_file_id, partial_max IS NOT NULL,"
-                + " partition_id, mapping_id FROM ducklake_data_file WHERE data_file_id "
-                + in(files.stream().map(file -> side.row(file).id()).toList()),
-            row ->
-                sources.put(row.getLong(1), new Source(row.getBoolean(2), id(row, 3), id(row, 4))));
-    return sources;
-  }
-
-  private static Optional<Long> id(ResultSet row, int column) throws SQLException {
-    long id = row.getLong(column);
-    return row.wasNull() ? Optional.empty() : Optional.of(id);
-  }
-
-  private static String in(List<Long> ids) {
-    return "IN (SELECT unnest('" + ids + "'::BIGINT[]))";
   }
 }

@@ -8,10 +8,20 @@ import java.util.StringJoiner;
 import java.util.function.BinaryOperator;
 
 /**
- * Copies just what a catalog's last snapshot needs. A new file holds no trace of the rest, not even
- * in free blocks.
+ * Makes a catalog forget its history, by copying only what its last snapshot needs. Unlike deleting
+ * rows, that leaves no trace in the file's free blocks.
  */
 public final class LastSnapshot {
+  /**
+   * The live tables whose statistics still count a file that has gone, and so may hold its values.
+   */
+  private static final String COUNTS_DEAD_FILES =
+      """
+      SELECT table_id FROM ducklake_table_stats AS s LEFT JOIN ducklake_data_file AS f USING (table_id)
+      WHERE table_id IN (SELECT table_id FROM ducklake_table WHERE end_snapshot IS NULL) GROUP BY table_id
+      HAVING count(f.end_snapshot) > 0 OR any_value(s.record_count) <> coalesce(sum(f.record_count), 0)
+      """;
+
   private LastSnapshot() {}
 
   /** Whether a copy would leave out a snapshot, or {@link #holdsDeadRows dead rows}. */
@@ -29,7 +39,7 @@ public final class LastSnapshot {
         || catalog.exists(
             "FROM (SELECT table_id, column_id FROM ducklake_file_column_stats UNION ALL SELECT table_id, column_id FROM ducklake_table_column_stats WHERE column_id > 0) WHERE NOT "
                 + ofLiveColumn(catalog.alias()))
-        || !TableStats.outliving(catalog).isEmpty();
+        || catalog.exists(COUNTS_DEAD_FILES);
   }
 
   /** Returns the copy, open for changing. */

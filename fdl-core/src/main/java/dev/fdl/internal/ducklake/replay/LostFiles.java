@@ -12,9 +12,7 @@ import java.util.Set;
 public final class LostFiles {
   private LostFiles() {}
 
-  /**
-   * A data file goes with its live delete file, since without that its deleted rows would be back.
-   */
+  /** If a live delete file is lost, its data file goes too, or the deleted rows would be back. */
   public static void remove(Catalog catalog, Set<Key> lost, String dataDir) throws SQLException {
     String isLost =
         "file IN (SELECT unnest(%s))"

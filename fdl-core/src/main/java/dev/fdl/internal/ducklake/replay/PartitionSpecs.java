@@ -12,8 +12,10 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Finds the target's partition id for one of their files. Compaction joins the files that share
- * one, and fails if their folders are named differently.
+ * Chooses the target's partition id for each of their files. Compaction joins the files that share
+ * an id, and fails if their folders are named differently. So a file gets the live id only if its
+ * folders are named as new ones would be. Other files get the id of an ended copy of their
+ * partitioning.
  */
 final class PartitionSpecs {
   private final Edit edit;
@@ -37,7 +39,10 @@ final class PartitionSpecs {
             edit.theirs.id(table));
   }
 
-  /** The path is as the target will store it: below the table's folder, if it is there. */
+  /**
+   * {@code spec} is the file's partition id in their catalog, and {@code path} is as the target
+   * will store it.
+   */
   long idFor(long spec, String path) throws SQLException {
     List<String> parts = List.of(path.split("/", -1));
     List<String> parents = parts.subList(0, parts.size() - 1);
@@ -60,7 +65,7 @@ final class PartitionSpecs {
       String name = shape.field(key.field()).map(Shape.Field::name).orElse("");
       boolean neverRenamed =
           Stream.of(edit.ours, edit.theirs)
-              .allMatch(side -> Set.of(name).containsAll(side.namesOf(table, key.field())));
+              .allMatch(side -> Set.of(name).containsAll(side.table(table).namesOf(key.field())));
       String today =
           key.transform().equals("identity") ? name : key.transform().replaceAll("\\(.*", "");
       if (!neverRenamed && !(folders.size() > i && folders.get(i).equals(today))) {

@@ -7,6 +7,7 @@ import dev.fdl.internal.ducklake.freeze.RelativePaths;
 import dev.fdl.internal.ducklake.state.CatalogState;
 import dev.fdl.internal.ducklake.state.IdMap;
 import dev.fdl.internal.ducklake.state.LakeState;
+import dev.fdl.internal.ducklake.state.LakeState.FileId;
 import dev.fdl.store.Key;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -15,18 +16,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiConsumer;
-import java.util.stream.Stream;
 
-/** Brings a copy of one catalog to a merged state, taking what it lacks from another. */
+/** Brings a copy of our catalog to a merged state, taking what it lacks from theirs. */
 public final class Replay {
   private Replay() {}
 
   /**
-   * Writes one new snapshot into {@code target}, which must be a copy of {@code ours}'s catalog.
-   * Then it reads the result back, and refuses it unless it is the merged state.
+   * Writes one new snapshot into {@code target}, which must be a copy of our catalog. Then it reads
+   * the result back, and refuses it unless it is the merged state.
    *
-   * @param rowIds for each table that both have, which of its ids their rows get
+   * @param rowIds for each table that both have, the target's ids for their rows
    */
   public static void run(
       Catalog target,
@@ -34,18 +33,16 @@ public final class Replay {
       CatalogState theirs,
       LakeState merged,
       Map<String, IdMap> rowIds,
-      String dataDir,
       Instant now)
       throws SQLException {
     target.execute("BEGIN");
-    String dataPath = target.dataPath();
     Edit edit = new Edit(target, ours, theirs, merged);
-    DefinitionReplay.run(edit, dataPath);
-    FileReplay.run(edit, rowIds, dataPath, dataDir);
+    new DefinitionReplay(edit).run();
+    FileReplay.run(edit, rowIds);
     edit.writeSnapshot(now);
-    RelativePaths.apply(target, dataPath);
+    RelativePaths.apply(target, edit.dataPath);
     target.execute("COMMIT");
-    if (!hasMergedDefinitions(edit) || !hasMergedFiles(edit, dataDir)) {
+    if (!hasMergedDefinitions(edit) || !hasMergedFiles(edit)) {
       throw new FdlException(
           "The combined catalog failed fdl's own check, so nothing was published",
           "Please report this fault. Meanwhile make the change with SQL in a working catalog, and commit it plainly.");
@@ -56,9 +53,7 @@ public final class Replay {
   private static boolean hasMergedDefinitions(Edit edit) throws SQLException {
     CatalogState written = CatalogState.read("", edit.target).get(0);
     Map<Long, String> meant = new HashMap<>();
-    Stream.of(edit.merged.schemas(), edit.merged.tables(), edit.merged.views())
-        .flatMap(objects -> objects.keySet().stream())
-        .forEach(uuid -> meant.put(edit.id(uuid), uuid));
+    edit.merged.uuids().forEach(uuid -> meant.put(edit.id(uuid), uuid));
     // A merge may know an object that both sides made by the other side's uuid.
     Map<String, String> uuids = new HashMap<>();
     written.ids().forEach((uuid, id) -> uuids.put(uuid, meant.getOrDefault(id, uuid)));
@@ -69,15 +64,14 @@ public final class Replay {
     Map<String, Object> shapes = new HashMap<>();
     lake.shapes()
         .forEach(
-            (table, shape) ->
-                shapes.put(
-                    table, List.of(Set.copyOf(shape.columns()), shape.partition(), shape.sort())));
+            (id, s) -> shapes.put(id, List.of(Set.copyOf(s.columns()), s.partition(), s.sort())));
     return List.of(
         lake.schemas(), lake.tables(), shapes, lake.views(), lake.macros(), lake.settings());
   }
 
   /** Whether the live tables gained and lost just the meant files, each with its delete file. */
-  private static boolean hasMergedFiles(Edit edit, String dataDir) throws SQLException {
+  private static boolean hasMergedFiles(Edit edit) throws SQLException {
+    String dataDir = edit.ours.dataDir();
     Map<List<Object>, Long> surplus = new HashMap<>();
     String live =
         "SELECT f.table_id, f.file, d.file AS deletes, %d AS side FROM %s WHERE f.table_id IN (SELECT table_id FROM ducklake_table WHERE end_snapshot IS NULL)";
@@ -93,21 +87,19 @@ public final class Replay {
                     dataDir + row.getString(2),
                     Optional.ofNullable(row.getString(3)).map(path -> dataDir + path)),
                 row.getLong(4)));
-    BiConsumer<LakeState, Long> count =
-        (lake, side) ->
-            lake.files()
-                .forEach(
-                    (file, deletes) -> {
-                      if (edit.merged.tables().containsKey(file.table())) {
-                        surplus.merge(
-                            List.of(
-                                edit.id(file.table()), file.key().path(), deletes.map(Key::path)),
-                            side,
-                            Long::sum);
-                      }
-                    });
-    count.accept(edit.merged, -1L);
-    count.accept(edit.ours.state(), 1L);
+    count(edit, edit.merged, -1, surplus);
+    count(edit, edit.ours.state(), 1, surplus);
     return surplus.values().stream().allMatch(gain -> gain == 0);
+  }
+
+  private static void count(Edit edit, LakeState lake, long sign, Map<List<Object>, Long> surplus) {
+    for (Map.Entry<FileId, Optional<Key>> entry : lake.files().entrySet()) {
+      FileId file = entry.getKey();
+      if (edit.merged.tables().containsKey(file.table())) {
+        List<Object> found =
+            List.of(edit.id(file.table()), file.key().path(), entry.getValue().map(Key::path));
+        surplus.merge(found, sign, Long::sum);
+      }
+    }
   }
 }

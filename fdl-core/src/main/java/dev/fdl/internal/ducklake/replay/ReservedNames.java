@@ -10,8 +10,8 @@ import java.util.regex.Pattern;
 
 /**
  * Column names that DuckLake uses itself. While fdl writes rows, a user's column of such a name
- * gets one more underscore at its end. So does one that has some already, so no two names meet.
- * Files know their columns by id, and read the same afterwards.
+ * gets an underscore at its end. So does such a name that already ends in underscores, so that no
+ * two names become equal. Files know their columns by id, and read the same afterwards.
  */
 public enum ReservedNames {
   /** The columns that DuckLake adds to a file. Beside a user's, they lose their field ids. */

@@ -44,7 +44,7 @@ public final class ScratchLake {
     this.catalog = catalogs.createEmpty(file, "/", Instant.EPOCH, new UUID(0, 0).toString());
     this.dataDir = dataDir;
     this.localCopy = localCopy;
-    // Above any snapshot id that a compacted file or a delete file holds.
+    // The only snapshot must be later than any that a compacted file or a delete file names.
     catalog.execute(
         "BEGIN; UPDATE ducklake_schema SET path = ''; UPDATE ducklake_snapshot SET snapshot_id = %1$d, next_catalog_id = %1$d, next_file_id = %1$d"
             .formatted(1L << 60));
@@ -102,11 +102,8 @@ public final class ScratchLake {
 
   private CopiedFiles.Move move(long oldId, long id, Key key) {
     Optional<Path> local = localCopy.apply(key);
-    return new CopiedFiles.Move(
-        oldId,
-        id,
-        local.map(Path::toString).orElse(key.path().substring(dataDir.length())),
-        local.isEmpty());
+    String path = local.map(Path::toString).orElse(key.path().substring(dataDir.length()));
+    return new CopiedFiles.Move(oldId, id, path, local.isEmpty(), null, null, null);
   }
 
   public void finish() throws SQLException {

@@ -7,23 +7,21 @@ import dev.fdl.lake.PartitionKey;
 import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import org.duckdb.DuckDBAppender;
 import org.duckdb.DuckDBConnection;
 import org.jspecify.annotations.Nullable;
 
-/** Gives a table its merged shape. The ids of its columns never change: data files hold them. */
+/**
+ * The part of a {@link Replay} that gives a table its merged shape. The ids of our columns never
+ * change, since data files hold them.
+ */
 final class ShapeReplay {
   private ShapeReplay() {}
 
   static void run(Edit edit, String table) throws SQLException {
     Shape now = edit.merged.shape(table);
-    Shape was =
-        edit.ours
-            .state()
-            .shapes()
-            .getOrDefault(table, new Shape(List.of(), 0, List.of(), List.of()));
+    Shape was = edit.ours.state().shapes().getOrDefault(table, Shape.EMPTY);
     long id = edit.id(table);
     columns(edit, table, was, now);
     if (!now.partition().equals(was.partition())) {
@@ -69,7 +67,7 @@ final class ShapeReplay {
     insert(edit.target, id, differing(now, was), edit.snapshotId(), null);
     // Without a row for a dropped column, the next new one would get its id and show its values.
     List<Shape.Field> dropped =
-        edit.theirs.pastColumns().getOrDefault(table, Map.of()).values().stream()
+        edit.theirs.table(table).pastColumns().values().stream()
             .map(past -> past.get(0))
             .filter(field -> field.id() > was.highestColumnId() && now.field(field.id()).isEmpty())
             .toList();
@@ -106,8 +104,8 @@ final class ShapeReplay {
   }
 
   /**
-   * A partitioning and a sort order are each a row with an id, and rows for its keys. Returns the
-   * new id.
+   * Ends a table's partitioning or sort order, and starts a new one if there are keys. Returns the
+   * id for the rows of those keys.
    */
   private static long replaceSpec(Edit edit, CatalogTable info, long table, boolean hasKeys)
       throws SQLException {

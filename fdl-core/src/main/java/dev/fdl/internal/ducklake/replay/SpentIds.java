@@ -5,7 +5,7 @@ import dev.fdl.internal.ducklake.catalog.Snapshot;
 import java.sql.SQLException;
 import java.time.Instant;
 
-/** Keeps an old catalog that comes back from giving out ids a second time. */
+/** Keeps the old catalog that a revert brings back from giving out ids a second time. */
 public final class SpentIds {
   private SpentIds() {}
 

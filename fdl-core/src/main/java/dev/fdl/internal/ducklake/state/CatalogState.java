@@ -2,14 +2,10 @@ package dev.fdl.internal.ducklake.state;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
-import static java.util.stream.Collectors.toSet;
 
 import dev.fdl.Size;
 import dev.fdl.internal.ducklake.catalog.Catalog;
-import dev.fdl.lake.Field;
-import dev.fdl.lake.LakeType;
 import dev.fdl.lake.Macro;
-import dev.fdl.lake.Table;
 import dev.fdl.lake.View;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -17,19 +13,18 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
-import java.util.Set;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
- * A state, and where its parts are in the catalog that it was read from.
+ * A {@link LakeState}, and where its parts are in the catalog that it was read from.
  *
+ * @param dataDir what the keys of the data files start with
  * @param ids the catalog's id for each uuid
  * @param pastColumns by table uuid and column id, every name and type that the column has had
  */
 public record CatalogState(
     Catalog catalog,
+    String dataDir,
     LakeState state,
     Map<String, Long> ids,
     Map<LakeState.MacroKey, Long> macroIds,
@@ -37,9 +32,11 @@ public record CatalogState(
     Map<String, Size> sizes,
     Map<String, Map<Long, List<Shape.Field>>> pastColumns) {
   /**
-   * A live data file's row, and the id of its delete file's.
+   * What the catalog says of a live data file and of its delete file.
    *
-   * @param compacted whether DuckLake made it from other files
+   * @param hasSnapshotIds whether the file itself says in which snapshot each row came
+   * @param deletesHaveSnapshotIds whether its delete file says in which snapshot each row went
+   * @param mappingId present if a user added the file, which is then read by column name
    */
   public record FileRow(
       long id,
@@ -48,12 +45,21 @@ public record CatalogState(
       OptionalLong firstRowId,
       long bytes,
       long footerBytes,
-      boolean compacted) {}
+      boolean hasSnapshotIds,
+      boolean deletesHaveSnapshotIds,
+      OptionalLong partitionId,
+      OptionalLong mappingId) {
+    /** Whether DuckLake made it from other files. */
+    public boolean compacted() {
+      return hasSnapshotIds || firstRowId.isEmpty();
+    }
+  }
 
   /** The state of a lake that has nothing in it. */
-  public static CatalogState empty(Catalog any) {
+  public static CatalogState empty(Catalog any, String dataDir) {
     return new CatalogState(
         any,
+        dataDir,
         LakeState.empty(),
         new HashMap<>(),
         new HashMap<>(),
@@ -67,6 +73,7 @@ public record CatalogState(
     UnaryOperator<String> id = uuid -> uuids.getOrDefault(uuid, uuid);
     return new CatalogState(
         catalog,
+        dataDir,
         state.renamed(uuids),
         rekeyed(ids, id),
         rekeyed(
@@ -84,18 +91,8 @@ public record CatalogState(
   }
 
   /** Loads all of a table's files, and not only those that tell the states apart. */
-  public void loadFiles(String table, String dataDir) throws SQLException {
-    FileReader.readAll(this, table, dataDir);
-  }
-
-  /**
-   * Whether a user added any of a table's live files. Those are read by name, and can take values
-   * from their paths.
-   */
-  public boolean hasAddedFiles(String table) throws SQLException {
-    return catalog.exists(
-        "FROM ducklake_data_file WHERE table_id = ? AND end_snapshot IS NULL AND mapping_id IS NOT NULL",
-        id(table));
+  public void loadFiles(String table) throws SQLException {
+    FileReader.readAll(this, table);
   }
 
   /** By uuid, the id that each table would give to its next row. */
@@ -106,34 +103,6 @@ public record CatalogState(
         row -> byId.put(row.getLong(1), row.getLong(2)));
     return ids.keySet().stream()
         .collect(toMap(uuid -> uuid, uuid -> byId.getOrDefault(id(uuid), 0L)));
-  }
-
-  /**
-   * Whether fdl 0.1 merged or rebased files into a table after a snapshot. It did not keep their
-   * row ids apart. Its snapshots are the unsigned ones that skip a catalog id and a file id.
-   */
-  public boolean mayRepeatRowIds(String table, long after) throws SQLException {
-    return catalog.exists(
-        """
-      FROM (SELECT *, lag(next_catalog_id) OVER earlier AS first_id, lag(next_file_id) OVER earlier AS first_file
-            FROM ducklake_snapshot WINDOW earlier AS (ORDER BY snapshot_id))
-      JOIN ducklake_snapshot_changes USING (snapshot_id)
-      WHERE snapshot_id > ? AND commit_extra_info IS NULL AND next_catalog_id > first_id
-        AND list_contains(string_split(changes_made, ','), 'inserted_into_table:' || ?)
-        AND first_id NOT IN (
-          SELECT schema_id FROM ducklake_schema UNION ALL SELECT table_id FROM ducklake_table
-          UNION ALL SELECT view_id FROM ducklake_view UNION ALL SELECT macro_id FROM ducklake_macro
-          UNION ALL SELECT partition_id FROM ducklake_partition_info UNION ALL SELECT sort_id FROM ducklake_sort_info)
-        AND (first_file, snapshot_id) NOT IN (SELECT (data_file_id, begin_snapshot) FROM ducklake_data_file)
-      """,
-        after,
-        id(table));
-  }
-
-  /** Whether a table has a sort order in any snapshot. */
-  public boolean wasEverSorted(String table) throws SQLException {
-    return state().tables().containsKey(table)
-        && catalog.exists("FROM ducklake_sort_info WHERE table_id = ?", id(table));
   }
 
   /** The names that schemas, tables and views have had in any snapshot. */
@@ -151,9 +120,9 @@ public record CatalogState(
   public static List<CatalogState> read(String dataDir, Catalog... catalogs) throws SQLException {
     List<CatalogState> states = new ArrayList<>();
     for (Catalog catalog : catalogs) {
-      states.add(DefinitionReader.read(catalog));
+      states.add(DefinitionReader.read(catalog, dataDir));
     }
-    FileReader.readDifferences(states, dataDir);
+    FileReader.readDifferences(states);
     return states;
   }
 
@@ -173,93 +142,40 @@ public record CatalogState(
     return sizes.values().stream().reduce(Size.NONE, Size::plus);
   }
 
-  public Set<String> namesOf(String table, long column) {
-    return past(table, column).map(Shape.Field::name).collect(toSet());
+  public TableState table(String uuid) {
+    return new TableState(this, uuid);
   }
 
-  /** Every form that a column has had. */
-  public Stream<Shape.Field> past(String table, long column) {
-    return pastColumns.getOrDefault(table, Map.of()).getOrDefault(column, List.of()).stream();
-  }
-
-  /** A live table, as the public model has it. */
-  public Table table(String uuid) {
-    LakeState.Name name = requireNonNull(state.tables().get(uuid));
-    return new Table(
-        id(uuid),
-        uuid,
-        state.schemaOf(name),
-        name.name(),
-        state.comment(uuid, 0),
-        fields(uuid, Shape.TOP),
-        List.copyOf(state.shape(uuid).partition()),
-        size(uuid));
-  }
-
-  private List<Field> fields(String table, long parent) {
-    List<Field> fields = new ArrayList<>();
-    for (Shape.Field column : state.shape(table).children(parent)) {
-      Set<String> formerTypes =
-          past(table, column.id())
-              .map(Shape.Field::type)
-              .filter(type -> !type.equals(column.type()))
-              .collect(Collectors.toUnmodifiableSet());
-      LakeType type =
-          LakeType.of(column.type(), column.isNested() ? fields(table, column.id()) : List.of());
-      fields.add(
-          new Field(
-              column.id(),
-              column.name(),
-              type,
-              column.nullable(),
-              column.initialDefault(),
-              state.comment(table, column.id()),
-              formerTypes));
-    }
-    return List.copyOf(fields);
+  public List<TableState> tables() {
+    return state.tables().keySet().stream().map(this::table).toList();
   }
 
   public List<View> views() {
-    List<View> views = new ArrayList<>();
-    state
-        .views()
-        .forEach(
-            (uuid, v) ->
-                views.add(
-                    new View(
-                        state.schemaOf(v.name()),
-                        v.name().name(),
-                        state.comment(uuid, 0),
-                        v.dialect(),
-                        v.sql(),
-                        v.aliases())));
-    return List.copyOf(views);
+    return state.views().entrySet().stream()
+        .map(view -> view(view.getKey(), view.getValue()))
+        .toList();
+  }
+
+  private View view(String uuid, LakeState.View view) {
+    LakeState.Name name = view.name();
+    return new View(
+        state.schemaOf(name),
+        name.name(),
+        state.comment(uuid, 0),
+        view.dialect(),
+        view.sql(),
+        view.aliases());
   }
 
   public List<Macro> macros() {
-    List<Macro> macros = new ArrayList<>();
-    state
-        .macros()
-        .forEach(
-            (key, macro) ->
-                macros.add(
-                    new Macro(
-                        state.schemaOf(new LakeState.Name(key.schema(), macro.name())),
-                        macro.name(),
-                        key.type().equals("table"),
-                        List.copyOf(macro.overloads()))));
-    return List.copyOf(macros);
+    return state.macros().entrySet().stream()
+        .map(one -> macro(one.getKey(), one.getValue()))
+        .toList();
   }
 
-  /** Whether the statistics of all these data files say that a column has no null. */
-  public boolean hasNoNulls(String table, long column, List<Long> fileIds) throws SQLException {
-    return fileIds.size()
-        == catalog.number(
-            "SELECT count(DISTINCT data_file_id) FROM ducklake_file_column_stats"
-                + " WHERE table_id = ? AND column_id = ? AND null_count = 0"
-                + " AND data_file_id IN (SELECT unnest(?::BIGINT[]))",
-            id(table),
-            column,
-            fileIds.toString());
+  private Macro macro(LakeState.MacroKey key, LakeState.Macro macro) {
+    String schema = state.schemaOf(new LakeState.Name(key.schema(), macro.name()));
+    return new Macro(
+        schema, macro.name(), key.type().equals("table"), List.copyOf(macro.overloads()));
   }
 }

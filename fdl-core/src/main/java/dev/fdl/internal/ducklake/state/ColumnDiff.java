@@ -1,33 +1,29 @@
 package dev.fdl.internal.ducklake.state;
 
 import dev.fdl.lake.PartitionKey;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 
-/** How a table's shape has changed. */
+/** Lists the changes to one table's columns, partitioning and sort order. */
 final class ColumnDiff {
   private final TablePair pair;
   private final ChangeList changes;
+  private final IdMap earlierIds;
+  private final IdMap laterIds;
 
-  /** The later id of each earlier column that is still there. */
-  private final Map<Long, Long> kept = new HashMap<>();
-
-  private ColumnDiff(TablePair pair, ChangeList changes) {
+  ColumnDiff(TablePair pair, ChangeList changes) {
     this.pair = pair;
     this.changes = changes;
+    this.earlierIds = pair.earlierIds();
+    this.laterIds = earlierIds.inverse();
   }
 
-  static void add(TablePair pair, ChangeList changes) {
-    ColumnDiff diff = new ColumnDiff(pair, changes);
-    diff.compareChildren(Shape.TOP, Shape.TOP);
-    Shape before = pair.oldShape();
-    Shape after = pair.newShape();
+  void run() {
+    compareChildren(Shape.TOP, Shape.TOP);
+    Shape before = pair.before().shape();
+    Shape after = pair.after().shape();
     List<PartitionKey> partition =
         before.partition().stream()
-            .map(k -> new PartitionKey(diff.kept.getOrDefault(k.field(), 0L), k.transform()))
+            .map(key -> new PartitionKey(laterIds.apply(key.field()).orElse(0), key.transform()))
             .toList();
     if (!partition.equals(after.partition())) {
       changes.value("change_partitioning", before.describePartition(), after.describePartition());
@@ -36,28 +32,21 @@ final class ColumnDiff {
   }
 
   private void compareChildren(long oldParent, long newParent) {
-    Shape before = pair.oldShape();
-    Shape after = pair.newShape();
-    Map<Shape.Field, Optional<Shape.Field>> matches = new LinkedHashMap<>();
-    for (Shape.Field field : after.children(newParent)) {
-      Optional<Shape.Field> old = pair.counterpart(field, oldParent);
-      matches.put(field, old);
-      old.ifPresent(found -> kept.put(found.id(), field.id()));
-    }
+    Shape before = pair.before().shape();
+    Shape after = pair.after().shape();
     for (Shape.Field old : before.children(oldParent)) {
-      if (!kept.containsKey(old.id())) {
+      if (laterIds.apply(old.id()).isEmpty()) {
         changes.column(before.path(old)).add("drop_column", before.typeOf(old), "", true);
       }
     }
-    matches.forEach(
-        (field, old) -> {
-          ChangeList column = changes.column(after.path(field));
-          if (old.isPresent()) {
-            compare(old.get(), field, column);
-          } else {
-            column.add("add_column", "", after.typeOf(field), false);
-          }
-        });
+    for (Shape.Field field : after.children(newParent)) {
+      ChangeList column = changes.column(after.path(field));
+      earlierIds
+          .apply(field.id())
+          .ifPresentOrElse(
+              id -> compare(before.field(id).orElseThrow(), field, column),
+              () -> column.add("add_column", "", after.typeOf(field), false));
+    }
   }
 
   private void compare(Shape.Field old, Shape.Field field, ChangeList column) {
@@ -71,13 +60,14 @@ final class ColumnDiff {
       column.add(field.nullable() ? "drop_not_null" : "set_not_null", "", "", !field.nullable());
     }
     column.value("change_default", defaultOf(old), defaultOf(field));
-    column.value(
-        "change_comment",
-        pair.from().state().comment(pair.before(), old.id()).orElse(""),
-        pair.to().state().comment(pair.after(), field.id()).orElse(""));
+    column.value("change_comment", commentOf(pair.before(), old), commentOf(pair.after(), field));
     if (field.isNested()) {
       compareChildren(old.id(), field.id());
     }
+  }
+
+  private static String commentOf(TableState table, Shape.Field field) {
+    return table.lake().state().comment(table.uuid(), field.id()).orElse("");
   }
 
   private static String defaultOf(Shape.Field field) {

@@ -6,7 +6,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 
-/** A catalog beside the one before it, if there is one. */
+/** The state of a catalog, read together with that of the catalog before it, if there is one. */
 public record Comparison(Optional<CatalogState> before, CatalogState after) {
   public static Comparison of(String dataDir, Optional<Catalog> before, Catalog after)
       throws SQLException {
@@ -18,6 +18,15 @@ public record Comparison(Optional<CatalogState> before, CatalogState after) {
   }
 
   public List<Change> changes() {
-    return before.map(from -> Diff.between(from, after)).orElseGet(() -> Diff.fromNothing(after));
+    return Diff.between(before.orElseGet(this::newLake), after);
+  }
+
+  /** What every new lake has is no change of the first version. */
+  private CatalogState newLake() {
+    CatalogState start = CatalogState.empty(after.catalog(), after.dataDir());
+    start.state().schemas().putAll(after.state().schemas());
+    start.state().schemas().values().removeIf(name -> !name.equals("main"));
+    start.state().settings().put(LakeState.Setting.option("encrypted"), "false");
+    return start;
   }
 }

@@ -19,8 +19,8 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 
 /**
- * Declarations as a catalog keeps them: among the options of the whole lake, which DuckLake passes
- * over. So they are merged, reverted and mirrored like any other option.
+ * A lake's declarations as its catalog stores them: as options of the whole lake, which DuckLake
+ * ignores. So they are merged, reverted and mirrored like any other option.
  *
  * @param options values by key. A table's key is {@code fdl.key."schema"."table"}, with quoted
  *     column names joined by commas.
@@ -37,14 +37,11 @@ public record Declared(SortedMap<String, String> options) implements Declaration
 
   public static Declared of(LakeState state) {
     SortedMap<String, String> options = new TreeMap<>();
-    state
-        .settings()
-        .forEach(
-            (setting, value) -> {
-              if (isDeclaration(setting)) {
-                options.put(setting.key(), value);
-              }
-            });
+    for (Setting setting : state.settings().keySet()) {
+      if (isDeclaration(setting)) {
+        options.put(setting.key(), requireNonNull(state.settings().get(setting)));
+      }
+    }
     return new Declared(options);
   }
 
@@ -56,8 +53,8 @@ public record Declared(SortedMap<String, String> options) implements Declaration
   }
 
   /**
-   * These, and keys for a catalog's live tables. A dot in a {@code schema.table} may be part of
-   * either name.
+   * Adds keys for a catalog's live tables, which are given as {@code schema.table}. Either name may
+   * itself have a dot.
    */
   public Declared withKeys(Db catalog, Map<String, List<String>> keys) throws SQLException {
     SortedMap<String, String> more = new TreeMap<>(options);
@@ -72,7 +69,7 @@ public record Declared(SortedMap<String, String> options) implements Declaration
     return new Declared(more);
   }
 
-  /** Replaces those of a private catalog. */
+  /** Replaces the declarations of a private catalog with these. */
   public void writeTo(Catalog catalog) throws SQLException {
     catalog.execute("DELETE" + ROWS);
     for (Map.Entry<String, String> option : options.entrySet()) {
@@ -87,19 +84,20 @@ public record Declared(SortedMap<String, String> options) implements Declaration
   public static void carryOver(Catalog from, Catalog to) throws SQLException {
     Declared declared = read(from);
     if (!declared.tables().isEmpty()) {
-      declared =
-          Renames.follow(
-              declared, DefinitionReader.read(from).state(), DefinitionReader.read(to).state());
+      declared = Renames.follow(declared, definitionsOf(from), definitionsOf(to));
     }
     declared.writeTo(to);
+  }
+
+  private static LakeState definitionsOf(Catalog catalog) throws SQLException {
+    return DefinitionReader.read(catalog, "").state();
   }
 
   /** Lets the declarations of a merged state follow the renames that one side has not seen. */
   public static void followRenames(LakeState side, LakeState merged) {
     Declared followed = Renames.follow(of(merged), side, merged);
     merged.settings().keySet().removeIf(Declared::isDeclaration);
-    followed.options.forEach(
-        (key, value) -> merged.settings().put(new Setting(Setting.Kind.OPTION, "", 0, key), value));
+    followed.options.forEach((key, value) -> merged.settings().put(Setting.option(key), value));
   }
 
   public static boolean isDeclaration(Setting setting) {
@@ -129,7 +127,7 @@ public record Declared(SortedMap<String, String> options) implements Declaration
     return (option.startsWith(KEY) || option.startsWith(STORE)) && unquote(option).size() == 2;
   }
 
-  /** The end of a table's options. */
+  /** The part of an option's key that names its table. */
   static String suffix(String schema, String table) {
     return identifier(Named.fold(schema)) + "." + identifier(Named.fold(table));
   }
@@ -153,18 +151,18 @@ public record Declared(SortedMap<String, String> options) implements Declaration
 
   /** The names of a live table's key columns; none if it has no key. */
   public static List<String> keyOf(LakeState state, String uuid) {
-    return unquote(
-        state
-            .settings()
-            .getOrDefault(new Setting(Setting.Kind.OPTION, "", 0, KEY + suffix(state, uuid)), ""));
+    return unquote(state.settings().getOrDefault(Setting.option(KEY + suffix(state, uuid)), ""));
   }
 
-  /** A live table's key by these declarations, which need not be the state's own. */
-  public List<String> key(LakeState state, String uuid) {
-    return unquote(options.getOrDefault(KEY + suffix(state, uuid), ""));
+  @Override
+  public List<String> keyOf(Named table) {
+    return unquote(options.getOrDefault(KEY + suffix(table.schema(), table.name()), ""));
   }
 
-  /** Those of an earlier state that a later one drops or changes, under the later one's names. */
+  /**
+   * The declarations of an earlier state that a later one drops or changes, under the later one's
+   * names.
+   */
   public static Declared removed(LakeState before, LakeState after) {
     SortedMap<String, String> options =
         new TreeMap<>(Renames.follow(of(before), before, after).options);
@@ -173,8 +171,8 @@ public record Declared(SortedMap<String, String> options) implements Declaration
   }
 
   /** Whether a rebuild of a live table must keep its new files. */
-  public boolean storesFiles(LakeState state, String uuid) {
-    return options.containsKey(STORE + suffix(state, uuid));
+  public boolean storesFiles(Named table) {
+    return options.containsKey(STORE + suffix(table.schema(), table.name()));
   }
 
   private Optional<String> text(String name) {

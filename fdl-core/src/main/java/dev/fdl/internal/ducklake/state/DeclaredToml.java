@@ -73,8 +73,8 @@ public final class DeclaredToml {
   }
 
   /**
-   * Checks key columns against the tables that the lake has, and notes a table that may be
-   * misspelt.
+   * Refuses a key that names a column which its table lacks. A table that the lake lacks only gets
+   * a note, since it may be made later.
    */
   public static Declared parse(String toml, LakeState lake, Consumer<String> notes) {
     if (toml.length() > MOST_CHARACTERS) {
@@ -153,7 +153,7 @@ public final class DeclaredToml {
     }
   }
 
-  /** TOML gives whatever follows a heading to that heading. */
+  /** In TOML a setting of the whole lake that stands below a heading belongs to that heading. */
   private static void requireNotMisplaced(Entry entry) {
     if (TEXTS.contains(entry.name()) || entry.name().equals("allow_breaking")) {
       throw entry.wrong(
@@ -229,8 +229,7 @@ public final class DeclaredToml {
       if (shape.isPresent() && shape.get().child(Shape.TOP, column).isEmpty()) {
         throw entry.wrong(
             "the table has no column " + Text.quote(column),
-            NearMatches.hint(
-                column, shape.get().children(Shape.TOP).stream().map(Shape.Field::name).toList()));
+            NearMatches.hint(column, shape.get().names()));
       }
     }
     return columns;

@@ -19,21 +19,21 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/** Reads all of a state but its files. */
+/** Reads a {@link CatalogState} from a catalog, except for its files. */
 final class DefinitionReader {
   private final Catalog catalog;
   private final CatalogState read;
   private final LakeState state;
   private final Map<Long, String> uuids = new HashMap<>();
 
-  private DefinitionReader(Catalog catalog) {
+  private DefinitionReader(Catalog catalog, String dataDir) {
     this.catalog = catalog;
-    this.read = CatalogState.empty(catalog);
+    this.read = CatalogState.empty(catalog, dataDir);
     this.state = read.state();
   }
 
-  static CatalogState read(Catalog catalog) throws SQLException {
-    DefinitionReader reader = new DefinitionReader(catalog);
+  static CatalogState read(Catalog catalog, String dataDir) throws SQLException {
+    DefinitionReader reader = new DefinitionReader(catalog, dataDir);
     reader.readNames();
     reader.readShapes();
     reader.readMacros();
@@ -74,7 +74,7 @@ final class DefinitionReader {
     return new LakeState.Name(owner(row, 3), text(row, 4));
   }
 
-  /** Empty for an object that is no longer live. */
+  /** The uuid for the id in a column of the row. It is empty if the object is no longer live. */
   private String owner(ResultSet row, int column) throws SQLException {
     return uuids.getOrDefault(row.getLong(column), "");
   }
@@ -111,17 +111,14 @@ final class DefinitionReader {
                 owner(row, 1),
                 new Shape.SortKey(text(row, 2), text(row, 3), text(row, 4), text(row, 5))));
     for (String table : state.tables().keySet()) {
-      long highest =
-          read.pastColumns().getOrDefault(table, Map.of()).keySet().stream().reduce(0L, Math::max);
-      state
-          .shapes()
-          .put(
-              table,
-              new Shape(
-                  columns.getOrDefault(table, List.of()),
-                  highest,
-                  partitions.getOrDefault(table, List.of()),
-                  sorts.getOrDefault(table, List.of())));
+      long highest = read.table(table).pastColumns().keySet().stream().reduce(0L, Math::max);
+      Shape shape =
+          new Shape(
+              columns.getOrDefault(table, List.of()),
+              highest,
+              partitions.getOrDefault(table, List.of()),
+              sorts.getOrDefault(table, List.of()));
+      state.shapes().put(table, shape);
     }
   }
 
@@ -207,7 +204,7 @@ final class DefinitionReader {
       return !setting.owner().isEmpty();
     }
     Shape shape = state.shapes().get(setting.owner());
-    return shape != null && shape.field(setting.column()).isPresent();
+    return shape != null && shape.has(setting.column());
   }
 
   /** The count in {@code ducklake_table_stats} still has the deleted rows. */

@@ -9,44 +9,37 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 
 /** Lists what differs between two states that were read together. */
-public final class Diff {
+final class Diff {
   private static final List<String> SCOPES = List.of("lake", "schema", "table", "view", "macro");
 
-  private final CatalogState from;
-  private final CatalogState to;
-  private final LakeState before;
-  private final LakeState after;
+  private final CatalogState before;
+  private final CatalogState after;
   private final List<Change> list = new ArrayList<>();
 
-  /** By table uuid: the files that only the one state has, and those with other deletes. */
-  private final Map<String, Long> added = new HashMap<>();
-
-  private final Map<String, Long> removed = new HashMap<>();
-  private final Map<String, Long> changed = new HashMap<>();
-
-  private Diff(CatalogState from, CatalogState to) {
-    this.from = from;
-    this.to = to;
-    this.before = from.state();
-    this.after = to.state();
+  private Diff(CatalogState before, CatalogState after) {
+    this.before = before;
+    this.after = after;
   }
 
-  public static List<Change> between(CatalogState from, CatalogState to) {
-    Diff diff = new Diff(from, to);
-    diff.countFiles();
+  static List<Change> between(CatalogState before, CatalogState after) {
+    Diff diff = new Diff(before, after);
     diff.settings(diff.of("lake", "lake"), "", "");
     diff.declarations();
-    diff.schemas();
+    diff.objects("schema", LakeState::schemas, (changes, old, now) -> {});
     diff.tables();
-    diff.views();
+    diff.objects(
+        "view",
+        LakeState::views,
+        (changes, old, now) ->
+            changes.value("change_view", definition(before, old), definition(after, now)));
     diff.macros();
     diff.list.sort(
         Comparator.comparingInt((Change change) -> SCOPES.indexOf(change.scope()))
@@ -54,34 +47,8 @@ public final class Diff {
     return List.copyOf(diff.list);
   }
 
-  /** What a lake has that a new one does not. */
-  public static List<Change> fromNothing(CatalogState to) {
-    LakeState start = LakeState.empty();
-    to.state().schemas().forEach((uuid, name) -> start.schemas().put(uuid, name));
-    start.schemas().values().removeIf(name -> !name.equals("main"));
-    start.settings().put(new Setting(Setting.Kind.OPTION, "", 0, "encrypted"), "false");
-    return between(
-        new CatalogState(to.catalog(), start, Map.of(), Map.of(), Map.of(), Map.of(), Map.of()),
-        to);
-  }
-
   private ChangeList of(String scope, String name) {
     return new ChangeList(list, scope, name, Optional.empty());
-  }
-
-  private void countFiles() {
-    after
-        .files()
-        .forEach(
-            (file, deletes) -> {
-              if (!deletes.equals(before.files().get(file))) {
-                (before.files().containsKey(file) ? changed : added)
-                    .merge(file.table(), 1L, Long::sum);
-              }
-            });
-    before.files().keySet().stream()
-        .filter(file -> !after.files().containsKey(file))
-        .forEach(file -> removed.merge(file.table(), 1L, Long::sum));
   }
 
   private interface Both {
@@ -89,29 +56,31 @@ public final class Diff {
   }
 
   /** Reports what is dropped, created and renamed, and passes on each pair that remains. */
-  private void objects(String scope, Set<String> old, Set<String> now, Both both) {
-    Map<String, String> matched = TablePair.match(before, old, after, now);
+  private void objects(String scope, Function<LakeState, Map<String, ?>> objects, Both both) {
+    Map<String, String> matched = TablePair.match(before.state(), after.state(), objects);
     Set<String> remaining = new HashSet<>(matched.values());
-    for (String uuid : old) {
+    for (String uuid : objects.apply(before.state()).keySet()) {
       if (!remaining.contains(uuid)) {
-        lifecycle(
-            of(scope, before.nameOf(uuid).orElseThrow()), "drop_", from.size(uuid), Size.NONE);
+        lifecycle(of(scope, nameOf(before, uuid)), "drop_", before.size(uuid), Size.NONE);
       }
     }
-    for (String uuid : now) {
-      ChangeList changes = of(scope, after.nameOf(uuid).orElseThrow());
+    for (String uuid : objects.apply(after.state()).keySet()) {
+      ChangeList changes = of(scope, nameOf(after, uuid));
       String oldUuid = matched.get(uuid);
       if (oldUuid == null) {
-        lifecycle(changes, "create_", Size.NONE, to.size(uuid));
+        lifecycle(changes, "create_", Size.NONE, after.size(uuid));
         continue;
       }
-      String oldName = before.nameOf(oldUuid).orElseThrow();
-      if (!oldName.equals(changes.name())) {
-        changes.add("rename_" + scope, oldName, changes.name(), true);
+      if (!nameOf(before, oldUuid).equals(changes.name())) {
+        changes.add("rename_" + scope, nameOf(before, oldUuid), changes.name(), true);
       }
       both.compare(changes, oldUuid, uuid);
       settings(changes, oldUuid, uuid);
     }
+  }
+
+  private static String nameOf(CatalogState lake, String uuid) {
+    return lake.state().nameOf(uuid).orElseThrow();
   }
 
   private static void lifecycle(ChangeList changes, String verb, Size was, Size is) {
@@ -123,28 +92,32 @@ public final class Diff {
     }
   }
 
-  private void schemas() {
-    objects("schema", before.schemas().keySet(), after.schemas().keySet(), (c, old, now) -> {});
-  }
-
   private void tables() {
+    Map<String, Long> added = new HashMap<>();
+    Map<String, Long> removed = new HashMap<>();
+    Map<String, Long> changed = new HashMap<>();
+    Map<LakeState.FileId, ?> oldFiles = before.state().files();
+    Map<LakeState.FileId, ?> newFiles = after.state().files();
+    for (LakeState.FileId file : LakeState.differing(oldFiles, newFiles)) {
+      (!oldFiles.containsKey(file) ? added : newFiles.containsKey(file) ? changed : removed)
+          .merge(file.table(), 1L, Long::sum);
+    }
     objects(
         "table",
-        before.tables().keySet(),
-        after.tables().keySet(),
+        LakeState::tables,
         (changes, old, now) -> {
-          TablePair pair = new TablePair(from, old, to, now);
+          TablePair pair = new TablePair(before.table(old), after.table(now));
           Change.Data data =
               new Change.Data(
-                  from.size(old),
-                  to.size(now),
+                  before.size(old),
+                  after.size(now),
                   added.getOrDefault(now, 0L),
                   removed.getOrDefault(old, 0L),
                   changed.getOrDefault(now, 0L));
           if (pair.isReplaced()) {
             changes.data("replace_table", data, false);
           }
-          ColumnDiff.add(pair, changes);
+          new ColumnDiff(pair, changes).run();
           if (!pair.isReplaced()
               && data.filesAdded() + data.filesRemoved() + data.filesChanged() > 0) {
             changes.data("change_data", data, false);
@@ -152,43 +125,29 @@ public final class Diff {
         });
   }
 
-  private void views() {
-    objects(
-        "view",
-        before.views().keySet(),
-        after.views().keySet(),
-        (changes, old, now) ->
-            changes.value("change_view", definition(before, old), definition(after, now)));
-  }
-
-  private static String definition(LakeState state, String uuid) {
-    LakeState.View view = requireNonNull(state.views().get(uuid));
+  private static String definition(CatalogState lake, String uuid) {
+    LakeState.View view = requireNonNull(lake.state().views().get(uuid));
     return view.aliases().isEmpty() ? view.sql() : "(" + view.aliases() + ") " + view.sql();
   }
 
   private void macros() {
-    Set<LakeState.MacroKey> keys = new LinkedHashSet<>(before.macros().keySet());
-    keys.addAll(after.macros().keySet());
-    for (LakeState.MacroKey key : keys) {
-      LakeState.Macro old = before.macros().get(key);
-      LakeState.Macro now = after.macros().get(key);
-      if (now == null) {
-        String name = before.qualify(new LakeState.Name(key.schema(), requireNonNull(old).name()));
-        of("macro", name).add("drop_macro", "", "", true);
-      } else if (!now.equals(old)) {
-        of("macro", after.qualify(new LakeState.Name(key.schema(), now.name())))
-            .add(old == null ? "create_macro" : "change_macro", "", "", false);
-      }
+    Map<LakeState.MacroKey, LakeState.Macro> old = before.state().macros();
+    for (LakeState.MacroKey key : LakeState.differing(old, after.state().macros())) {
+      boolean dropped = !after.state().macros().containsKey(key);
+      LakeState holder = (dropped ? before : after).state();
+      String name = requireNonNull(holder.macros().get(key)).name();
+      String verb = dropped ? "drop" : old.containsKey(key) ? "change" : "create";
+      of("macro", holder.qualify(new LakeState.Name(key.schema(), name)))
+          .add(verb + "_macro", "", "", dropped);
     }
   }
 
   /** A key that only followed a rename has not changed. */
   private void declarations() {
-    Map<String, String> old = Renames.follow(Declared.of(before), before, after).options();
-    Map<String, String> now = Declared.of(after).options();
-    Set<String> options = new TreeSet<>(old.keySet());
-    options.addAll(now.keySet());
-    for (String option : options) {
+    Map<String, String> old =
+        Renames.follow(Declared.of(before.state()), before.state(), after.state()).options();
+    Map<String, String> now = Declared.of(after.state()).options();
+    for (String option : new TreeSet<>(LakeState.differing(old, now))) {
       Declared.tableOf(option)
           .map(table -> of("table", table))
           .orElse(of("lake", "lake"))
@@ -210,9 +169,7 @@ public final class Diff {
   private void settings(ChangeList changes, String oldOwner, String newOwner) {
     Map<String, String> old = settingsOf(before, oldOwner);
     Map<String, String> now = settingsOf(after, newOwner);
-    Set<String> keys = new TreeSet<>(old.keySet());
-    keys.addAll(now.keySet());
-    for (String key : keys) {
+    for (String key : new TreeSet<>(LakeState.differing(old, now))) {
       changes.value(
           key.equals("comment") ? "change_comment" : "change_option",
           old.getOrDefault(key, ""),
@@ -220,19 +177,17 @@ public final class Diff {
     }
   }
 
-  private static Map<String, String> settingsOf(LakeState state, String owner) {
+  private static Map<String, String> settingsOf(CatalogState lake, String owner) {
     Map<String, String> settings = new HashMap<>();
-    state
-        .settings()
-        .forEach(
-            (setting, value) -> {
-              if (setting.owner().equals(owner)
-                  && setting.kind() != Setting.Kind.COLUMN_TAG
-                  && !Declared.isDeclaration(setting)) {
-                String key = setting.key();
-                settings.put(key, key.equals("comment") ? value : key + " = " + value);
-              }
-            });
+    for (Map.Entry<Setting, String> entry : lake.state().settings().entrySet()) {
+      Setting setting = entry.getKey();
+      if (setting.owner().equals(owner)
+          && setting.kind() != Setting.Kind.COLUMN_TAG
+          && !Declared.isDeclaration(setting)) {
+        String key = setting.key();
+        settings.put(key, (key.equals("comment") ? "" : key + " = ") + entry.getValue());
+      }
+    }
     return settings;
   }
 }

@@ -39,7 +39,7 @@ public final class FilePages implements Iterator<DataFile> {
   private long lastId = Long.MIN_VALUE;
   private boolean ended;
 
-  /** The root is the repository's location now, which the catalog may not know. */
+  /** {@code root} is where the repository is now, which the catalog may not know. */
   public FilePages(
       Catalog catalog, String root, String dataDir, long table, Collection<Long> statisticsOf) {
     this.catalog = catalog;

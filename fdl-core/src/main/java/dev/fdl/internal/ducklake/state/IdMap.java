@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
 
 /**
@@ -43,6 +44,13 @@ public record IdMap(List<Range> ranges) {
 
   public static IdMap of(long from, long to) {
     return new IdMap(List.of(new Range(from, from + 1, to - from)));
+  }
+
+  public static IdMap of(Map<Long, Long> ids) {
+    return new IdMap(
+        ids.entrySet().stream()
+            .flatMap(id -> of(id.getKey(), id.getValue()).ranges.stream())
+            .toList());
   }
 
   public OptionalLong apply(long id) {
@@ -116,8 +124,8 @@ public record IdMap(List<Range> ranges) {
   }
 
   /**
-   * Also maps the other ids below a bound, to ids from {@code firstFree} on. One that is free
-   * stays.
+   * Also maps the ids below a bound that this leaves out, to unused ids from {@code firstFree} on.
+   * An id that is itself unused stays as it is.
    */
   public IdMap filled(long bound, long firstFree) {
     List<Range> all = new ArrayList<>(ranges);

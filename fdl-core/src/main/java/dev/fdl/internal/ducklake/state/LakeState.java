@@ -6,17 +6,22 @@ import dev.fdl.lake.Macro.Overload;
 import dev.fdl.store.Key;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.LongUnaryOperator;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /**
  * What is live at a catalog's last snapshot. Numeric ids mean nothing across branches, so schemas,
  * tables and views go by uuid, and files by key.
  *
- * @param schemas names
+ * @param schemas the name of each
  * @param files the delete file of each data file. It has only the data files on which the states
  *     that were {@link CatalogState#read read} together do not all agree.
  */
@@ -53,6 +58,15 @@ public record LakeState(
       COLUMN_TAG,
       OPTION
     }
+
+    /** An option of the whole lake. */
+    public static Setting option(String key) {
+      return new Setting(Kind.OPTION, "", 0, key);
+    }
+
+    Setting on(String otherOwner, long otherColumn) {
+      return new Setting(kind, otherOwner, otherColumn, key);
+    }
   }
 
   /** One path can be added to a table more than once; {@code copy} tells those apart. */
@@ -88,10 +102,7 @@ public record LakeState(
     macros.forEach(
         (key, macro) ->
             copy.macros.put(new MacroKey(id.apply(key.schema()), key.name(), key.type()), macro));
-    settings.forEach(
-        (s, value) ->
-            copy.settings.put(
-                new Setting(s.kind(), id.apply(s.owner()), s.column(), s.key()), value));
+    settings.forEach((s, value) -> copy.settings.put(s.on(id.apply(s.owner()), s.column()), value));
     files.forEach((file, deletes) -> copy.files.put(file.in(id.apply(file.table())), deletes));
     return copy;
   }
@@ -133,6 +144,30 @@ public record LakeState(
     return own;
   }
 
+  public void setFiles(String table, Map<FileId, Optional<Key>> wanted) {
+    take(files, wanted, file -> file.table().equals(table));
+  }
+
+  /** Moves the comments on a table's columns to other column ids. */
+  public void renumberComments(String table, LongUnaryOperator newId) {
+    Map<Setting, String> own = only(table).settings;
+    settings.keySet().removeAll(own.keySet());
+    own.forEach((s, value) -> settings.put(s.on(table, newId.applyAsLong(s.column())), value));
+  }
+
+  /** The keys that were added, changed or removed, in one part of two states. */
+  public static <K> Set<K> differing(Map<K, ?> before, Map<K, ?> after) {
+    Set<K> keys = new LinkedHashSet<>(before.keySet());
+    keys.addAll(after.keySet());
+    keys.removeIf(key -> Objects.equals(before.get(key), after.get(key)));
+    return keys;
+  }
+
+  /** The uuids of all schemas, tables and views. */
+  public Stream<String> uuids() {
+    return Stream.of(schemas, tables, views).flatMap(objects -> objects.keySet().stream());
+  }
+
   public Shape shape(String table) {
     return requireNonNull(shapes.get(table));
   }
@@ -146,7 +181,7 @@ public record LakeState(
     return schemas.getOrDefault(name.schema(), "?");
   }
 
-  /** Those of all schemas, tables, views and macros. */
+  /** The names of all schemas, tables, views and macros. */
   public List<String> names() {
     List<String> names = new ArrayList<>(schemas.values());
     tables.values().forEach(name -> names.add(qualify(name)));

@@ -7,13 +7,13 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 
-/** Moves what is declared for a table along with the table and its columns. */
+/** Makes declarations, which name tables and columns, follow their renames. */
 final class Renames {
   private Renames() {}
 
   /**
-   * Moves those declarations that the earlier state has too. A name that a rebuild took over keeps
-   * its own.
+   * Moves only those declarations that the earlier state has too. Where a rebuilt table took over a
+   * name, the declarations stay with the name.
    */
   static Declared follow(Declared declared, LakeState before, LakeState after) {
     Map<String, String> earlier = Declared.of(before).options();
@@ -24,8 +24,7 @@ final class Renames {
     for (String uuid : before.tables().keySet()) {
       String name = Declared.suffix(before, uuid);
       String holder = holders.getOrDefault(name, uuid);
-      // Tables with keys of their own can trade names. Any other table that takes the name is a
-      // rebuild.
+      // A table that takes over the name is a rebuild, unless it had a key of its own.
       boolean rebuilt =
           !holder.equals(uuid)
               && !(before.tables().containsKey(holder)

@@ -22,6 +22,8 @@ public record Shape(
   /** Stands for the table itself as a column's parent. Column ids start at 1. */
   public static final long TOP = 0;
 
+  public static final Shape EMPTY = new Shape(List.of(), 0, List.of(), List.of());
+
   /** A row of {@code ducklake_column}. */
   public record Field(
       long id,
@@ -59,6 +61,21 @@ public record Shape(
 
   public Optional<Field> field(long id) {
     return columns.stream().filter(field -> field.id() == id).findFirst();
+  }
+
+  public boolean has(long id) {
+    return field(id).isPresent();
+  }
+
+  /** The names of the top-level columns. */
+  public List<String> names() {
+    return children(TOP).stream().map(Field::name).toList();
+  }
+
+  /** The top-level columns with these names; none if any is missing. */
+  public List<Field> named(List<String> names) {
+    List<Field> found = names.stream().flatMap(name -> child(TOP, name).stream()).toList();
+    return found.size() == names.size() ? found : List.of();
   }
 
   /** The child of this name, as DuckDB compares names. */

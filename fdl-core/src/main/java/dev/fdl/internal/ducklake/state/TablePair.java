@@ -1,6 +1,5 @@
 package dev.fdl.internal.ducklake.state;
 
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -8,45 +7,56 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
-/** One table in two states: the same one, or one that took the other's name. */
-public record TablePair(CatalogState from, String before, CatalogState to, String after) {
+/** One table in two states: the same table, or a later one that took the earlier one's name. */
+public record TablePair(TableState before, TableState after) {
   /** Pairs by uuid, and the rest by name, since {@code CREATE OR REPLACE} makes a new table. */
-  public static List<TablePair> all(CatalogState from, CatalogState to) {
-    List<TablePair> pairs = new ArrayList<>();
-    match(from.state(), from.state().tables().keySet(), to.state(), to.state().tables().keySet())
-        .forEach((after, before) -> pairs.add(new TablePair(from, before, to, after)));
+  public static List<TablePair> all(CatalogState before, CatalogState after) {
+    return match(before.state(), after.state(), LakeState::tables).entrySet().stream()
+        .map(pair -> new TablePair(before.table(pair.getValue()), after.table(pair.getKey())))
+        .toList();
+  }
+
+  /**
+   * Pairs the tables whose rows continue each other, by the later one's uuid. It differs from
+   * {@link #all} in one case: a table that was built beside a keyed one, and then took its name,
+   * continues that one.
+   */
+  public static Map<String, TablePair> ofRows(CatalogState before, CatalogState after) {
+    Map<String, TablePair> pairs = new LinkedHashMap<>();
+    all(before, after).forEach(pair -> pairs.put(pair.after.uuid(), pair));
+    Map<String, TableState> byName = new HashMap<>();
+    before.tables().forEach(table -> byName.put(table.qualifiedName(), table));
+    for (TableState table : after.tables()) {
+      TableState namesake = byName.get(table.qualifiedName());
+      boolean hadOwnKey =
+          before.state().tables().containsKey(table.uuid())
+              && !before.table(table.uuid()).key().isEmpty();
+      if (namesake != null && !hadOwnKey && !table.key().isEmpty()) {
+        pairs.put(table.uuid(), new TablePair(namesake, table));
+      }
+    }
     return pairs;
   }
 
   /**
-   * Pairs the tables whose rows continue each other. That is as {@link #all} does, except that a
-   * key stays with its name when a table that was built beside the old one takes that name.
+   * Pairs schemas, tables or views as {@link #all} does. Returns the earlier uuid for each later
+   * one that has any.
    */
-  public static List<TablePair> ofRows(CatalogState from, CatalogState to) {
-    Map<String, TablePair> pairs = new LinkedHashMap<>();
-    all(from, to).forEach(pair -> pairs.put(pair.after(), pair));
-    Map<Optional<String>, String> holders = new HashMap<>();
-    from.state().tables().keySet().forEach(uuid -> holders.put(from.state().nameOf(uuid), uuid));
-    for (String uuid : to.state().tables().keySet()) {
-      String holder = holders.get(to.state().nameOf(uuid));
-      boolean hadOwnKey =
-          from.state().tables().containsKey(uuid) && !Declared.keyOf(from.state(), uuid).isEmpty();
-      if (holder != null && !hadOwnKey && !Declared.keyOf(to.state(), uuid).isEmpty()) {
-        pairs.put(uuid, new TablePair(from, holder, to, uuid));
-      }
-    }
-    return List.copyOf(pairs.values());
-  }
-
-  /** For each later uuid that has a counterpart, that counterpart. */
   public static Map<String, String> match(
-      LakeState from, Set<String> before, LakeState to, Set<String> after) {
+      LakeState before, LakeState after, Function<LakeState, Map<String, ?>> objects) {
+    Set<String> earlier = objects.apply(before).keySet();
+    Set<String> later = objects.apply(after).keySet();
     Map<Optional<String>, String> gone = new HashMap<>();
-    before.stream().filter(id -> !after.contains(id)).forEach(id -> gone.put(from.nameOf(id), id));
+    earlier.stream()
+        .filter(id -> !later.contains(id))
+        .forEach(id -> gone.put(before.nameOf(id), id));
     Map<String, String> matched = new LinkedHashMap<>();
-    for (String uuid : after) {
-      String counterpart = before.contains(uuid) ? uuid : gone.remove(to.nameOf(uuid));
+    for (String uuid : later) {
+      String counterpart = earlier.contains(uuid) ? uuid : gone.remove(after.nameOf(uuid));
       if (counterpart != null) {
         matched.put(uuid, counterpart);
       }
@@ -55,48 +65,44 @@ public record TablePair(CatalogState from, String before, CatalogState to, Strin
   }
 
   public boolean isReplaced() {
-    return !before.equals(after);
+    return !before.uuid().equals(after.uuid());
   }
 
-  public Shape oldShape() {
-    return from.state().shape(before);
+  /** The earlier table's id for each column or nested field of the later one that it has. */
+  public IdMap earlierIds() {
+    Map<Long, Long> ids = new HashMap<>();
+    matchChildren(Shape.TOP, Shape.TOP, ids);
+    return IdMap.of(ids);
   }
 
-  public Shape newShape() {
-    return to.state().shape(after);
+  private void matchChildren(long oldParent, long parent, Map<Long, Long> ids) {
+    List<Shape.Field> candidates = before.shape().children(oldParent);
+    for (Shape.Field field : after.shape().children(parent)) {
+      Optional<Shape.Field> old = counterpart(field, candidates);
+      old.ifPresent(found -> ids.put(field.id(), found.id()));
+      if (old.isPresent() && field.isNested()) {
+        matchChildren(old.get().id(), field.id(), ids);
+      }
+    }
   }
 
   /**
-   * The earlier column that a later one continues. Two branches can give one id to different
-   * columns, so the id counts only if the two have ever shared a name.
+   * Two branches can give one id to different columns, so an id counts only if it has had one name
+   * in both. Otherwise the name counts, as when both branches added the column, but not when it was
+   * dropped and added again.
    */
-  public Optional<Shape.Field> counterpart(Shape.Field field, long oldParent) {
-    List<Shape.Field> candidates = oldShape().children(oldParent);
-    return candidates.stream()
-        .filter(old -> isSame(old, field))
-        .findFirst()
-        .or(
-            () ->
-                candidates.stream()
-                    .filter(old -> old.name().equals(field.name()) && isLike(old, field))
-                    .filter(old -> isReplaced() || isUnknownToTheOther(old, field))
-                    .findFirst());
+  private Optional<Shape.Field> counterpart(Shape.Field field, List<Shape.Field> candidates) {
+    Predicate<Shape.Field> byId = old -> old.id() == field.id() && isKnownToBoth(old);
+    Predicate<Shape.Field> byName =
+        old -> old.name().equals(field.name()) && !isKnownToBoth(old) && !isKnownToBoth(field);
+    return Stream.of(byId, byName)
+        .flatMap(test -> candidates.stream().filter(test))
+        .filter(old -> old.type().equals(field.type()) || (!old.isNested() && !field.isNested()))
+        .findFirst();
   }
 
-  private boolean isSame(Shape.Field old, Shape.Field field) {
-    return !isReplaced() && old.id() == field.id() && sharesAName(old.id()) && isLike(old, field);
-  }
-
-  private boolean sharesAName(long id) {
-    return !Collections.disjoint(from.namesOf(before, id), to.namesOf(after, id));
-  }
-
-  /** As when two branches each add a column of one name, and not when one is dropped and added. */
-  private boolean isUnknownToTheOther(Shape.Field old, Shape.Field field) {
-    return !sharesAName(old.id()) && !sharesAName(field.id());
-  }
-
-  private static boolean isLike(Shape.Field old, Shape.Field field) {
-    return old.type().equals(field.type()) || (!old.isNested() && !field.isNested());
+  private boolean isKnownToBoth(Shape.Field field) {
+    return !isReplaced()
+        && !Collections.disjoint(before.namesOf(field.id()), after.namesOf(field.id()));
   }
 }
