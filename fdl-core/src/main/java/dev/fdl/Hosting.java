@@ -30,6 +30,13 @@ public interface Hosting {
   /** Whether a version is out of retention by now. */
   boolean isExpired(Version version);
 
+  /**
+   * Fails if this repository was opened on {@link #files}, and a version's data is among the files
+   * that those hide. Call it before DuckDB reads the version's rows, since DuckDB follows any
+   * symbolic link.
+   */
+  void requireNoHiddenFiles(VersionId version);
+
   /** Opens a DuckDB with no lake yet, for {@link Lake#attach}. */
   Lake connect();
 

@@ -38,7 +38,7 @@ public final class VgiResponse {
     return response;
   }
 
-  /** It may read the request, but carries nothing out. */
+  /** Asking for the status may read the request, but does not carry out its call. */
   public int status() {
     return status.getAsInt();
   }

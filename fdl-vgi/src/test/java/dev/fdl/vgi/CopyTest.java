@@ -274,6 +274,38 @@ class CopyTest {
   }
 
   @Test
+  void aCombineThatIsRepeatedAfterAnUnknownOutcomeIsRefused() {
+    AtomicBoolean down = new AtomicBoolean();
+    FaultyStore.Hook outage =
+        call -> {
+          if (down.get()) {
+            throw new IOException("No answer");
+          }
+        };
+    store
+        .before(outage)
+        .after(
+            call -> {
+              if (call.is(FaultyStore.Op.WRITE, "refs/heads/main")) {
+                down.set(true);
+                throw new IOException("The reply was lost");
+              }
+            });
+    List<String> replies = new CopyOnWriteArrayList<>();
+    worker.onRequest(
+        "table_buffering_combine",
+        request -> {
+          store.heal();
+          replies.add(worker.answer(request));
+        });
+    assertThatThrownBy(() -> duck.run(copy("SELECT 1 AS n", "main/t", "")))
+        .hasMessageContaining("The store stopped answering");
+    assertThat(replies).singleElement().asString().contains("An earlier try", "may or may not");
+    assertThat(log()).hasSize(1);
+    assertThat(lake.read("main").one("SELECT count(*) FROM t")).isEqualTo("1");
+  }
+
+  @Test
   void aSpoolThatAKilledClientLeftIsRemovedADayLater() throws IOException {
     Path old = Files.createTempDirectory("fdl-copy-");
     Files.setLastModifiedTime(

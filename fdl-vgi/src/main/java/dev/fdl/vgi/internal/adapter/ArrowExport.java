@@ -59,10 +59,6 @@ final class ArrowExport implements Batches {
     }
   }
 
-  static ArrowExport oneRow(Db db, String query, List<String> parameters) throws SQLException {
-    return of(db, query, parameters, 1);
-  }
-
   /** Takes over the connection. */
   ArrowExport alsoClosing(Db db) {
     connection = db;
@@ -104,7 +100,7 @@ final class ArrowExport implements Batches {
           ? new VectorUnloader(reader.getVectorSchemaRoot()).getRecordBatch()
           : null;
     } catch (IOException e) {
-      // Arrow wraps DuckDB's words.
+      // Arrow wraps DuckDB's message in one of its own.
       String reason =
           String.valueOf(e.getMessage())
               .replaceFirst("(?s).*?CDataJniException\\{.*?message=(.*)}", "$1");

@@ -28,26 +28,21 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Answers {@code vgi_catalogs()} and {@code ATTACH}. */
-final class Attacher {
+/**
+ * Answers {@code vgi_catalogs()} and {@code ATTACH}.
+ *
+ * @param root where the client finds the repository's files
+ */
+record Attacher(WorkerRepo worker, String root) {
   private static final int DEFAULT_VERSIONS = 20;
 
   /** The options of {@code ATTACH}. */
   private record Options(@Nullable String versions) {}
 
-  /** The types of options. Clients look for a field of this name. */
+  /** Gives an option its type, which clients take from the field {@code value}. */
   private record TextType(@Nullable String value) {}
 
   private record FlagType(boolean value) {}
-
-  private final WorkerRepo worker;
-  private final String root;
-
-  /** The root is where the client finds the repository's files. */
-  Attacher(WorkerRepo worker, String root) {
-    this.worker = worker;
-    this.root = root;
-  }
 
   CatalogInfo describe() {
     History history = worker.repo().history();
@@ -71,22 +66,16 @@ final class Attacher {
             new OptionSpec(
                 "versions",
                 "How many of the newest versions get a companion, or 'all'",
-                Records.schemaOf(TextType.class),
-                null,
-                false,
-                false),
+                Records.schemaOf(TextType.class)),
             new OptionSpec(
                 "read_only",
                 "Changes nothing: the catalog is always read-only",
-                Records.schemaOf(FlagType.class),
-                null,
-                false,
-                false));
-    return new CatalogInfo(worker.name(), null, null, options, releases, null);
+                Records.schemaOf(FlagType.class)));
+    return new CatalogInfo(worker.name(), options, releases);
   }
 
   private static Release release(String name, Version version) {
-    return new Release(name, version.createdAt(), version.message(), null);
+    return new Release(name, version.createdAt(), version.message());
   }
 
   AttachReply attach(AttachRequest request) {
@@ -96,8 +85,8 @@ final class Attacher {
         Optional.ofNullable(request.dataVersionSpec()).filter(text -> !text.isBlank());
     Optional<Version> current =
         spec.isPresent()
-            ? Optional.of(Revisions.named(repo, spec.get()))
-            : repo.find(Revision.head()).map(tip -> Revisions.requireLive(repo, tip));
+            ? Optional.of(worker.live(Revision.ofSql(spec.get())))
+            : repo.find(Revision.head()).map(worker::requireLive);
     // Only the current version must be whole. Others that are damaged are left out.
     History history = repo.history();
     Set<Version> wanted = new LinkedHashSet<>(history.walk(count));
@@ -117,7 +106,7 @@ final class Attacher {
       companions.add(companion(alias, version, current.equals(Optional.of(version))));
     }
     AttachState state = AttachState.of(spec.orElse("HEAD"), current.map(Version::id), aliases);
-    return AttachReply.frozen(
+    return new AttachReply(
         Records.encode(state),
         companions,
         current
@@ -131,7 +120,7 @@ final class Attacher {
         spec.isPresent() ? state.version() : null);
   }
 
-  /** The string after {@code ATTACH} may be empty, or a location. */
+  /** Aliases start with the string after {@code ATTACH}, unless that is empty or a location. */
   private String prefix(String typed) {
     return typed.matches("[^/\\\\:\\p{Cntrl}]{1,200}") ? typed : worker.name();
   }
@@ -153,21 +142,15 @@ final class Attacher {
   }
 
   private AttachCatalogInfo companion(String alias, Version version, boolean required) {
-    // READ_ONLY is not taken here. The first option opens the file read-only, and the second makes
-    // DuckLake refuse a write before it makes any data file.
+    // A companion takes no READ_ONLY. META_READ_ONLY opens the catalog's file read-only, and
+    // SNAPSHOT_TIME makes DuckLake refuse a write before it makes any data file.
     Map<String, String> options =
         Map.of(
             "META_READ_ONLY", "true",
             "SNAPSHOT_TIME", "9999-12-31 00:00:00+00",
             "DATA_PATH", root + worker.repo().hosting().dataDir(),
             "OVERRIDE_DATA_PATH", "1");
-    return new AttachCatalogInfo(
-        alias,
-        "ducklake:" + worker.repo().hosting().url(version, root),
-        "",
-        options,
-        false,
-        required,
-        "");
+    String catalog = "ducklake:" + worker.repo().hosting().url(version, root);
+    return new AttachCatalogInfo(alias, catalog, options, required);
   }
 }

@@ -1,18 +1,18 @@
 package dev.fdl.vgi.internal.adapter;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.fdl.Author;
 import dev.fdl.CommitOptions;
 import dev.fdl.FdlException;
+import dev.fdl.Repo;
 import dev.fdl.Version;
 import dev.fdl.common.text.Text;
-import dev.fdl.vgi.internal.protocol.Bytes;
-import dev.fdl.vgi.internal.protocol.Copying;
-import dev.fdl.vgi.internal.protocol.Struct;
+import dev.fdl.vgi.internal.protocol.Copying.FormatInfo;
+import dev.fdl.vgi.internal.protocol.Scanning.BindRequest;
 import dev.fdl.vgi.internal.wire.Records;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -45,24 +45,21 @@ record CopyOrder(
   /** The arguments as the client sends them back. */
   private record Bound(@Nullable Named args) {}
 
-  @Struct
   private record Named(
       @Nullable String namedMessage, @Nullable String namedAuthor, @Nullable String namedMode) {}
 
-  /** Ordered, so that the table keeps the query's order. */
-  static Copying.FormatInfo format() {
-    return new Copying.FormatInfo(
-        null,
-        Map.of(),
+  /** The format asks for its rows in order, so that the table keeps the query's. */
+  static FormatInfo format() {
+    return new FormatInfo(
         "fdl",
         "fdl_copy",
         Records.schemaOf(Options.class),
-        "to",
         "Commits the rows as one version",
         true);
   }
 
-  static CopyOrder of(String destination, Bytes arguments, Supplier<Author> defaultAuthor) {
+  static CopyOrder of(BindRequest request, Supplier<Author> defaultAuthor, Repo repo) {
+    String destination = requireNonNull(request.copyTo()).filePath();
     Matcher target = TARGET.matcher(destination);
     if (destination.length() > MAX_TARGET_CHARS || !target.matches()) {
       throw new FdlException(
@@ -73,7 +70,7 @@ record CopyOrder(
     String table = unquote(target.group(3));
     Named options =
         requireNonNullElse(
-            Records.decode(Bound.class, arguments).args(), new Named(null, null, null));
+            Records.decode(Bound.class, request.arguments()).args(), new Named(null, null, null));
     String mode = requireNonNullElse(options.namedMode(), "append").toLowerCase(Locale.ROOT);
     if (!Set.of("append", "replace", "overwrite").contains(mode)) {
       throw new FdlException(
@@ -86,7 +83,11 @@ record CopyOrder(
     Author author =
         options.namedAuthor() == null ? defaultAuthor.get() : Author.parse(options.namedAuthor());
     CommitOptions.of(message).withAuthor(author).requireValid();
-    return new CopyOrder(target.group(1), "", schema, table, mode, message, author.toString());
+    String branch =
+        target.group(1).equals("HEAD")
+            ? repo.defaultBranch()
+            : target.group(1).replaceFirst("^refs/heads/", "");
+    return new CopyOrder(branch, "", schema, table, mode, message, author.toString());
   }
 
   private static String unquote(String name) {
@@ -95,7 +96,7 @@ record CopyOrder(
         : name;
   }
 
-  CopyOrder onto(Optional<? extends Version> tip) {
+  CopyOrder onto(Optional<Version> tip) {
     String id = tip.map(version -> version.id().text()).orElse("");
     return new CopyOrder(branch, id, schema, table, mode, message, author);
   }

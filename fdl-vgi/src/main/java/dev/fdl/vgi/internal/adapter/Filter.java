@@ -48,20 +48,20 @@ final class Filter {
     }
   }
 
-  private final List<ClientCatalog.Column> columns;
+  private final ClientTable table;
   private final Map<String, Constants.Constant> constants;
   private final StringJoiner sql = new StringJoiner(" AND ").setEmptyValue("true");
   private final List<String> parameters = new ArrayList<>();
 
-  private Filter(List<ClientCatalog.Column> columns, Map<String, Constants.Constant> constants) {
-    this.columns = columns;
+  private Filter(ClientTable table, Map<String, Constants.Constant> constants) {
+    this.table = table;
     this.constants = constants;
   }
 
-  static Filter of(Db db, List<ClientCatalog.Column> columns, @Nullable Bytes pushed)
+  static Filter of(Db db, ClientTable table, @Nullable Bytes pushed)
       throws IOException, SQLException {
     if (pushed == null) {
-      return new Filter(columns, Map.of());
+      return new Filter(table, Map.of());
     }
     JsonNode spec;
     Schema schema;
@@ -74,7 +74,7 @@ final class Filter {
     }
     Filter filter =
         new Filter(
-            columns, schema.getFields().size() > 1 ? Constants.read(db, pushed, schema) : Map.of());
+            table, schema.getFields().size() > 1 ? Constants.read(db, pushed, schema) : Map.of());
     objects(spec, "predicates").forEach(filter::add);
     return filter;
   }
@@ -102,7 +102,7 @@ final class Filter {
   private String expression(JsonNode node) {
     String kind = text(node, "node");
     return switch (kind) {
-      case "column_ref" -> TableScan.columnAt(columns, number(node, "column_index")).expression();
+      case "column_ref" -> table.expression(number(node, "column_index"));
       case "field_ref" ->
           "struct_extract(" + operand(node) + ", " + literal(text(node, "field_name")) + ")";
       case "literal" -> bind(constant("value_" + number(node, "value_ref")));
@@ -115,23 +115,19 @@ final class Filter {
       case "call" -> call(node);
       case "negate" -> "(- " + operand(node) + ")";
       case "cast" ->
-          "CAST("
-              + operand(node)
-              + " AS "
-              + constant("type_" + number(node, "type_ref")).type()
-              + ")";
-      case "arithmetic" ->
-          "("
-              + expression(object(node, "left"))
-              + operator(node)
-              + expression(object(node, "right"))
-              + ")";
+          "CAST(%s AS %s)"
+              .formatted(operand(node), constant("type_" + number(node, "type_ref")).type());
+      case "arithmetic" -> "(" + side(node, "left") + operator(node) + side(node, "right") + ")";
       default -> throw new Unsupported(kind);
     };
   }
 
   private String operand(JsonNode node) {
-    return expression(object(node, "expression"));
+    return side(node, "expression");
+  }
+
+  private String side(JsonNode node, String name) {
+    return expression(object(node, name));
   }
 
   private String all(JsonNode node, String name, String separator) {
@@ -157,7 +153,7 @@ final class Filter {
     String name = function(node);
     List<JsonNode> arguments = objects(node, "arguments");
     if (name.equals("list_contains") && arguments.size() == 2 && isColumn(arguments.get(0))) {
-      // The item may arrive as a plainer type too.
+      // The item may arrive as a plainer type than that of the list's items.
       return "list_contains(%1$s, cast_to_type(%2$s, %1$s[1]))"
           .formatted(expression(arguments.get(0)), expression(arguments.get(1)));
     }

@@ -3,15 +3,13 @@ package dev.fdl.vgi.internal.adapter;
 import dev.fdl.History;
 import dev.fdl.LogEntry;
 import dev.fdl.Ref;
-import dev.fdl.Repo;
-import dev.fdl.Revision;
 import dev.fdl.Version;
 import dev.fdl.VersionId;
 import dev.fdl.lake.DataFile;
 import dev.fdl.lake.LakeView;
 import dev.fdl.lake.Table;
 import dev.fdl.store.Key;
-import dev.fdl.vgi.internal.protocol.Browsing;
+import dev.fdl.vgi.internal.protocol.Browsing.TableInfo;
 import dev.fdl.vgi.internal.wire.Batches;
 import dev.fdl.vgi.internal.wire.Records;
 import java.time.Instant;
@@ -27,9 +25,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The tables of the schema {@code fdl}. They are small, so the client filters them. */
 enum HistoryTable {
-  VERSIONS("versions", "Every version that a ref reaches, newest first", VersionRow.class),
-  REFS("refs", "Branches and tags", RefRow.class),
-  FILES("files", "The data and delete files of the version's tables", FileRow.class);
+  VERSIONS("Every version that a ref reaches, newest first", VersionRow.class),
+  REFS("Branches and tags", RefRow.class),
+  FILES("The data and delete files of the version's tables", FileRow.class);
 
   static final String SCHEMA = "fdl";
 
@@ -62,19 +60,18 @@ enum HistoryTable {
       long bytes,
       @Nullable String sha256) {}
 
-  private final String tableName;
   private final String comment;
   private final Class<? extends Record> row;
 
-  HistoryTable(String tableName, String comment, Class<? extends Record> row) {
-    this.tableName = tableName;
+  HistoryTable(String comment, Class<? extends Record> row) {
+
     this.comment = comment;
     this.row = row;
   }
 
   static Optional<HistoryTable> find(String schema, String name) {
     return Stream.of(values())
-        .filter(table -> schema.equalsIgnoreCase(SCHEMA) && table.tableName.equalsIgnoreCase(name))
+        .filter(table -> schema.equalsIgnoreCase(SCHEMA) && table.name().equalsIgnoreCase(name))
         .findFirst();
   }
 
@@ -82,19 +79,20 @@ enum HistoryTable {
     return Records.schemaOf(row);
   }
 
-  Browsing.TableInfo info() {
-    return Browsing.TableInfo.readOnly(SCHEMA, tableName, comment, columns(), List.of(), null);
+  TableInfo info() {
+    String name = name().toLowerCase(Locale.ROOT);
+    return new TableInfo(List.of(SCHEMA), name, comment, columns(), List.of(), null);
   }
 
   /** Versions and refs are as they are now. With {@code at}, only that version's are listed. */
-  Batches rows(Repo repo, AttachState state, Optional<VersionId> at) {
-    return switch (this) {
-      case VERSIONS -> Batches.of(VersionRow.class, versions(repo.history(), state.aliases(), at));
-      case REFS -> Batches.of(RefRow.class, refs(repo.history(), state.aliases(), at));
-      case FILES ->
-          Batches.of(
-              FileRow.class, at.or(state::current).map(id -> files(repo, id)).orElse(List.of()));
-    };
+  Batches rows(WorkerRepo worker, AttachState state, Optional<VersionId> at) {
+    return Batches.of(
+        row,
+        switch (this) {
+          case VERSIONS -> versions(worker.repo().history(), state.aliases(), at);
+          case REFS -> refs(worker.repo().history(), state.aliases(), at);
+          case FILES -> at.or(state::current).map(id -> files(worker, id)).orElse(List.of());
+        });
   }
 
   private static List<VersionRow> versions(
@@ -140,17 +138,16 @@ enum HistoryTable {
     return rows;
   }
 
-  private static List<FileRow> files(Repo repo, VersionId id) {
+  private static List<FileRow> files(WorkerRepo worker, VersionId id) {
     List<FileRow> rows = new ArrayList<>();
-    try (LakeView lake = repo.read(Revisions.live(repo, Revision.of(id)))) {
+    try (LakeView lake = worker.read(id)) {
       for (Table table : lake.tables()) {
         for (DataFile file : lake.files(table, List.of())) {
           rows.add(file(lake, table, "data", file.key(), file.storedRows(), file.bytes()));
-          file.deletes()
-              .map(
-                  deletes ->
-                      file(lake, table, "delete", deletes.key(), deletes.rows(), deletes.bytes()))
-              .ifPresent(rows::add);
+          if (file.deletes().isPresent()) {
+            var deletes = file.deletes().get();
+            rows.add(file(lake, table, "delete", deletes.key(), deletes.rows(), deletes.bytes()));
+          }
         }
       }
     }

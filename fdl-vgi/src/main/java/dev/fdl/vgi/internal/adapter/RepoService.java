@@ -1,38 +1,27 @@
 package dev.fdl.vgi.internal.adapter;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.fdl.Author;
 import dev.fdl.FdlException;
-import dev.fdl.Revision;
-import dev.fdl.VersionId;
 import dev.fdl.common.errors.Errors;
 import dev.fdl.common.sql.Sql;
-import dev.fdl.common.text.Text;
-import dev.fdl.lake.Named;
 import dev.fdl.store.StoreException;
-import dev.fdl.vgi.internal.protocol.Attaching.AttachReply;
 import dev.fdl.vgi.internal.protocol.Attaching.AttachRequest;
-import dev.fdl.vgi.internal.protocol.Attaching.CatalogInfo;
 import dev.fdl.vgi.internal.protocol.Browsing.CatalogRequest;
-import dev.fdl.vgi.internal.protocol.Browsing.MacroInfo;
-import dev.fdl.vgi.internal.protocol.Browsing.ScanBranch;
-import dev.fdl.vgi.internal.protocol.Browsing.ScanFunction;
-import dev.fdl.vgi.internal.protocol.Browsing.SchemaInfo;
+import dev.fdl.vgi.internal.protocol.Browsing.Items;
+import dev.fdl.vgi.internal.protocol.Browsing.ScanBranches;
 import dev.fdl.vgi.internal.protocol.Browsing.SchemaRequest;
-import dev.fdl.vgi.internal.protocol.Browsing.TableInfo;
 import dev.fdl.vgi.internal.protocol.Browsing.TableRequest;
-import dev.fdl.vgi.internal.protocol.Browsing.ViewInfo;
 import dev.fdl.vgi.internal.protocol.Bytes;
-import dev.fdl.vgi.internal.protocol.Copying.CopyTarget;
 import dev.fdl.vgi.internal.protocol.Copying.ExecutionRequest;
-import dev.fdl.vgi.internal.protocol.Copying.FormatInfo;
 import dev.fdl.vgi.internal.protocol.Copying.ProcessRequest;
-import dev.fdl.vgi.internal.protocol.FunctionInfo;
+import dev.fdl.vgi.internal.protocol.Scanning.BindReply;
 import dev.fdl.vgi.internal.protocol.Scanning.BindRequest;
-import dev.fdl.vgi.internal.protocol.Scanning.Cardinality;
+import dev.fdl.vgi.internal.protocol.Scanning.CardinalityRequest;
 import dev.fdl.vgi.internal.protocol.Scanning.InitRequest;
+import dev.fdl.vgi.internal.protocol.Scanning.Profile;
 import dev.fdl.vgi.internal.wire.Batches;
+import dev.fdl.vgi.internal.wire.Dialect;
+import dev.fdl.vgi.internal.wire.Envelope;
 import dev.fdl.vgi.internal.wire.Reply;
 import dev.fdl.vgi.internal.wire.Service;
 import java.io.IOException;
@@ -45,8 +34,12 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.arrow.vector.types.pojo.Schema;
 
-/** A repository as a VGI catalog. */
+/** Answers VGI's methods from a repository. */
 public final class RepoService implements Service {
+  private static final Pattern CHANGE =
+      Pattern.compile(
+          "catalog_\\w+_(create|drop|rename|add|set|change|apply|(alter|insert|update|delete)_\\w+)");
+
   /** An absolute path or a URL. A server's clients must not learn of its folders and buckets. */
   private static final Pattern LOCATION =
       Pattern.compile("(?<![\\w./])/[^\\s/]|(?<!fdl)://|\\b[A-Za-z]:[/\\\\]");
@@ -68,222 +61,80 @@ public final class RepoService implements Service {
   }
 
   @Override
-  public List<CatalogInfo> catalogs() {
-    return List.of(new Attacher(worker, root).describe());
+  public Record answer(String method, Envelope request, Dialect dialect)
+      throws IOException, SQLException {
+    return switch (method) {
+      case "catalog_catalogs" -> new Items(List.of(new Attacher(worker, root).describe()));
+      case "catalog_attach" ->
+          new Attacher(worker, root).attach(request.unwrap(AttachRequest.class));
+      case "catalog_detach", "table_function_statistics" -> new Reply.Nothing(null);
+      case "catalog_schemas" -> new Items(listings(request).schemas());
+      case "catalog_schema_contents_tables" ->
+          new Items(listings(request).tables(request.as(SchemaRequest.class)));
+      case "catalog_schema_contents_views" ->
+          new Items(listings(request).views(request.as(SchemaRequest.class)));
+      case "catalog_schema_contents_macros" ->
+          new Items(
+              dialect.takesMacros()
+                  ? listings(request).macros(request.as(SchemaRequest.class))
+                  : List.of());
+      case "catalog_schema_contents_functions" ->
+          new Items(ScanTarget.functions(request.as(SchemaRequest.class)));
+      case "catalog_schema_contents_indexes" -> new Items(List.of());
+      case "catalog_table_get" ->
+          new Items(
+              listings(request).table(request.as(TableRequest.class), root).stream().toList());
+      case "catalog_view_get" ->
+          new Items(listings(request).view(request.as(TableRequest.class)).stream().toList());
+      case "catalog_table_scan_branches_get" ->
+          new ScanBranches(
+              List.of(listings(request).source(request.as(TableRequest.class))), List.of());
+      case "bind" -> new BindReply(bind(request.unwrap(BindRequest.class)));
+      case "table_function_cardinality" ->
+          ScanTarget.of(request.unwrap(CardinalityRequest.class).bindCall()).cardinality(worker);
+      case "table_function_dynamic_to_string" -> new Profile(List.of(), List.of());
+      case "init" -> init(request.unwrap(InitRequest.class));
+      // A read-only worker offers the format too, since its refusal says what to do.
+      case "catalog_copy_from_formats" -> new Items(List.of(CopyOrder.format()));
+      case "table_buffering_process" -> copyTo().take(request.unwrap(ProcessRequest.class));
+      case "table_buffering_combine" -> copyTo().finish(request.unwrap(ExecutionRequest.class));
+      case "table_buffering_destructor" -> copyTo().discard(request.unwrap(ExecutionRequest.class));
+      default ->
+          method.length() < 100 && CHANGE.matcher(method).matches()
+              ? Reply.Failure.of(
+                  "This catalog is read-only. Commit with COPY … TO 'fdl://<branch>/<table>', or in a working catalog.")
+              : Reply.Failure.noMethod(method);
+    };
   }
 
-  @Override
-  public AttachReply attach(AttachRequest request) {
-    return new Attacher(worker, root).attach(request);
+  private Listings listings(Envelope request) {
+    return new Listings(worker, request.as(CatalogRequest.class).attachOpaqueData());
   }
 
-  @Override
-  public List<SchemaInfo> schemas(CatalogRequest request) {
-    return listings(request.attachOpaqueData()).schemas(request.attachOpaqueData());
-  }
-
-  @Override
-  public List<TableInfo> tables(SchemaRequest request) {
-    return listings(request.attachOpaqueData()).tables(request.schema());
-  }
-
-  @Override
-  public List<ViewInfo> views(SchemaRequest request) {
-    return listings(request.attachOpaqueData()).views(request.schema());
-  }
-
-  @Override
-  public List<MacroInfo> macros(SchemaRequest request) {
-    return listings(request.attachOpaqueData())
-        .macros(request.schema(), "TABLE_MACRO".equals(request.type()));
-  }
-
-  @Override
-  public List<FunctionInfo> functions(SchemaRequest request) {
-    return "TABLE_FUNCTION".equals(request.type())
-        ? ScanTarget.functions(request.schema())
-        : List.of();
-  }
-
-  private Listings listings(Bytes opaque) {
-    AttachState state = AttachState.of(opaque);
-    return new Listings(current(state), state.alias());
-  }
-
-  private ClientCatalog current(AttachState state) {
-    return state.current().isEmpty() ? ClientCatalog.NONE : worker.contents(state.current().get());
-  }
-
-  @Override
-  public Optional<TableInfo> table(TableRequest request) throws IOException {
-    Optional<HistoryTable> history = HistoryTable.find(request.schema(), request.name());
-    if (history.isPresent()) {
-      return history.map(HistoryTable::info);
+  private Schema bind(BindRequest request) {
+    if (request.copyTo() == null) {
+      return ScanTarget.of(request).columns(worker);
     }
-    Optional<VersionId> at = at(request);
-    if (at.isPresent()) {
-      ClientCatalog.Table table = tableIn(at.get(), request.schema(), request.name());
-      // The scan is sent with the columns, so that both are of one version even if the branch
-      // moves.
-
-      ScanFunction scan =
-          SoleFile.scan(worker, root, at.get(), table)
-              .orElseGet(new ScanTarget(at.get().text(), table.schema(), table.name())::call);
-      return Optional.of(Listings.describe(table, Optional.of(scan)));
-    }
-    ClientCatalog contents = current(AttachState.of(request.attachOpaqueData()));
-    return Named.find(contents.tables(), request.schema(), request.name()).map(Listings::describe);
+    copyTo().accept(request);
+    return new Schema(List.of());
   }
 
-  @Override
-  public Optional<ViewInfo> view(TableRequest request) {
-    AttachState state = AttachState.of(request.attachOpaqueData());
-    ClientCatalog contents = current(state);
-    return Named.find(contents.views(), request.schema(), request.name())
-        .map(new Listings(contents, state.alias())::describe);
+  private Reply.Scan init(InitRequest request) throws IOException, SQLException {
+    return request.bindCall().copyTo() == null
+        ? new Reply.Scan(
+            Bytes.of(UUID.randomUUID().toString()),
+            ScanTarget.of(request.bindCall()).rows(worker, request))
+        : new Reply.Scan(copyTo().start(request), Batches.none());
   }
 
-  /** Every query asks this, so for a current table it reads nothing. */
-  @Override
-  public ScanBranch source(TableRequest request) {
-    Optional<VersionId> at = at(request);
-    ScanTarget target =
-        new ScanTarget(at.map(VersionId::text).orElse(""), request.schema(), request.name());
-    return at.isPresent() || target.history().isPresent()
-        ? target.branch()
-        : ScanBranch.companion(
-            AttachState.of(request.attachOpaqueData()).alias(), request.schema(), request.name());
-  }
-
-  private Optional<VersionId> at(TableRequest request) {
-    String unit = request.atUnit();
-    if (unit == null || unit.isEmpty()) {
-      return Optional.empty();
-    }
-    AttachState state = AttachState.of(request.attachOpaqueData());
-    return Optional.of(
-        Revisions.at(worker.repo(), worker.clock(), state, unit, request.atValue()).id());
-  }
-
-  private ClientCatalog.Table tableIn(VersionId id, String schema, String name) {
-    ClientCatalog contents = worker.contents(id);
-    Optional<ClientCatalog.Table> table = Named.find(contents.tables(), schema, name);
-    if (table.isPresent()) {
-      return table.get();
-    }
-    String quoted = Text.quote(schema + "." + name);
-    if (Named.find(contents.views(), schema, name).isPresent()) {
+  private CopyTo copyTo() {
+    if (writer.isEmpty()) {
+      // The client keeps a format's first LOCATION, even after DETACH.
       throw new FdlException(
-          quoted + " is a view, and AT reads only tables",
-          "Query it in that version's companion: fdl.versions has the alias.");
+          "This worker is read-only",
+          "Attach with LOCATION 'fdl vgi <repo> --writable', under another name or in a new DuckDB session.");
     }
-    throw new FdlException(
-        "Version "
-            + worker.repo().names().label(worker.repo().resolve(Revision.of(id)))
-            + " has no table "
-            + quoted,
-        "Check the name, or choose another version from fdl.versions.");
-  }
-
-  private ClientCatalog.Table tableOf(ScanTarget target) {
-    return tableIn(new VersionId(target.version()), target.schema(), target.table());
-  }
-
-  private static Optional<VersionId> seenBy(BindRequest request) {
-    return AttachState.of(request.attachOpaqueData()).current();
-  }
-
-  @Override
-  public Schema bind(BindRequest request) {
-    CopyTarget copy = request.copyTo();
-    if (copy != null) {
-      CopyCommit.accept(
-          worker.repo(),
-          CopyOrder.of(copy.filePath(), request.arguments(), requireWriter()),
-          seenBy(request));
-      return new Schema(List.of());
-    }
-    ScanTarget target = ScanTarget.of(request);
-    return target.history().isPresent()
-        ? target.history().get().columns()
-        : tableOf(target).arrow();
-  }
-
-  @Override
-  public Cardinality cardinality(BindRequest request) {
-    ScanTarget target = ScanTarget.of(request);
-    return new Cardinality(
-        target.history().isPresent() ? null : Long.valueOf(tableOf(target).rows()), null);
-  }
-
-  @Override
-  public Reply.Scan init(InitRequest request) throws IOException, SQLException {
-    BindRequest bind = request.bindCall();
-    CopyTarget copy = bind.copyTo();
-    if (copy != null) {
-      Supplier<Author> author = requireWriter();
-      Bytes id = request.executionId();
-      if (id == null) {
-        CopyOrder order = CopyOrder.of(copy.filePath(), bind.arguments(), author);
-        id =
-            Spool.create(
-                    CopyCommit.accept(worker.repo(), order, seenBy(bind)),
-                    requireNonNull(bind.inputSchema()))
-                .id();
-      }
-      return new Reply.Scan(id, Batches.none());
-    }
-    ScanTarget target = ScanTarget.of(bind);
-    Optional<VersionId> at =
-        Optional.of(target.version()).filter(text -> !text.isEmpty()).map(VersionId::new);
-    Batches rows =
-        target.history().isPresent()
-            ? target
-                .history()
-                .get()
-                .rows(worker.repo(), AttachState.of(bind.attachOpaqueData()), at)
-            : TableScan.open(worker, new VersionId(target.version()), tableOf(target), request);
-    return new Reply.Scan(Bytes.of(UUID.randomUUID().toString()), rows);
-  }
-
-  /** Offered even if it will be refused, since the refusal says what to do. */
-  @Override
-  public List<FormatInfo> copyFormats() {
-    return List.of(CopyOrder.format());
-  }
-
-  @Override
-  public void takeRows(ProcessRequest request) throws IOException {
-    spool(request.executionId()).append(request.inputBatch());
-  }
-
-  @Override
-  public void finishCopy(ExecutionRequest request) throws IOException, SQLException {
-    CopyCommit.run(worker.repo(), spool(request.executionId()));
-  }
-
-  @Override
-  public void discardCopy(ExecutionRequest request) throws IOException {
-    spool(request.executionId()).delete();
-  }
-
-  private Spool spool(Bytes executionId) {
-    requireWriter();
-    return Spool.of(executionId);
-  }
-
-  private Supplier<Author> requireWriter() {
-    // The client keeps a format's first LOCATION, even after DETACH.
-    return writer.orElseThrow(
-        () ->
-            new FdlException(
-                "This worker is read-only",
-                "Attach with LOCATION 'fdl vgi <repo> --writable', under another name or in a new DuckDB session."));
-  }
-
-  @Override
-  public String readOnlyReason() {
-    return "This catalog is read-only. Commit with COPY … TO 'fdl://<branch>/<table>', or in a working catalog.";
+    return new CopyTo(worker, writer.get());
   }
 
   @Override
@@ -296,7 +147,7 @@ public final class RepoService implements Service {
     if (worker.isAt(root) || !(isOfStore || location.find())) {
       return told;
     }
-    worker.note("Cannot answer a VGI call: " + told);
+    worker.options().progress().note("Cannot answer a VGI call: " + told);
     return (isOfStore
             ? "The repository cannot be read"
             : told.substring(0, location.start()) + "...")

@@ -5,6 +5,7 @@ import static dev.fdl.common.sql.Sql.literal;
 import dev.fdl.VersionId;
 import dev.fdl.common.sql.Db;
 import dev.fdl.lake.DataFile;
+import dev.fdl.lake.Field;
 import dev.fdl.lake.LakeType;
 import dev.fdl.lake.LakeView;
 import dev.fdl.lake.Table;
@@ -44,38 +45,38 @@ final class SoleFile {
 
   /** Empty if the worker must stream the rows. The root is where the client finds the files. */
   static Optional<ScanFunction> scan(
-      WorkerRepo worker, String root, VersionId version, ClientCatalog.Table table)
-      throws IOException {
+      WorkerRepo worker, String root, VersionId version, ClientTable table) throws IOException {
     Optional<Key> key = table.soleFile().filter(file -> PLAIN_KEY.matcher(file.path()).matches());
-    if (key.isEmpty() || WILDCARD.matcher(root + worker.dataPath()).find()) {
+    String location = worker.repo().location();
+    if (key.isEmpty()
+        || WILDCARD.matcher(root + location + worker.repo().hosting().dataDir()).find()) {
       return Optional.empty();
     }
     try (Db db = worker.connect(version)) {
-      if (!holdsExactly(db, worker.repo().location() + key.get(), table.columns())) {
+      if (!holdsExactly(db, location + key.get(), table.stored())) {
         return Optional.empty();
       }
     } catch (SQLException unreadableWithoutDuckLake) {
       return Optional.empty();
     }
     Arguments arguments = new Arguments(root + key.get().path(), false, false);
-    return Optional.of(ScanFunction.of("read_parquet", Records.encode(arguments)));
+    return Optional.of(new ScanFunction("read_parquet", Records.encode(arguments)));
   }
 
   /**
    * Whether the file has just the table's columns. A merge can keep a file whose table's columns
    * have changed, so this reads the file. One with nested columns never passes.
    */
-  private static boolean holdsExactly(Db db, String file, List<ClientCatalog.Column> columns)
-      throws SQLException {
+  private static boolean holdsExactly(Db db, String file, Table table) throws SQLException {
     List<Long> fieldIds =
         db.list("SELECT field_id FROM parquet_schema(?) OFFSET 1", row -> row.getLong(1), file);
 
-    return fieldIds.equals(columns.stream().map(ClientCatalog.Column::id).toList())
+    return fieldIds.equals(table.fields().stream().map(Field::id).toList())
         // How a client reads geometry from Parquet depends on its own settings.
 
-        && columns.stream().noneMatch(column -> column.type() == LakeType.Scalar.GEOMETRY)
+        && table.fields().stream().noneMatch(column -> column.type() == LakeType.Scalar.GEOMETRY)
         && describe(db, "FROM read_parquet(" + literal(file) + ", hive_partitioning = false)")
-            .equals(describe(db, ClientCatalog.Column.selectNulls(columns)));
+            .equals(describe(db, ClientTable.selectNulls(table)));
   }
 
   private static List<List<String>> describe(Db db, String query) throws SQLException {

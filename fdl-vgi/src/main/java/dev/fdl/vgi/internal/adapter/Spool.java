@@ -18,12 +18,18 @@ import java.time.Instant;
 import org.apache.arrow.vector.types.pojo.Schema;
 
 /**
- * A private temporary folder with one {@code COPY}'s order, rows and working catalog. The client's
- * worker processes find it by the execution id.
+ * A private temporary folder with one {@code COPY}'s order and rows. The client's worker processes
+ * find it by the execution id.
  */
 final class Spool {
   private static final String PREFIX = "fdl-copy-";
   private static final Duration ABANDONED_AFTER = Duration.ofDays(1);
+
+  /** How far the commit has come. Each mark is an empty file. */
+  enum Mark {
+    TRIED,
+    PUBLISHED
+  }
 
   private final String id;
   private final Path folder;
@@ -101,13 +107,12 @@ final class Spool {
     }
   }
 
-  Path work() {
-    return folder.resolve("work.sqlite");
+  boolean has(Mark mark) {
+    return Files.exists(folder.resolve(mark.name()));
   }
 
-  /** Exists once the working catalog has all the rows. */
-  Path loadedMark() {
-    return folder.resolve("loaded");
+  void mark(Mark mark) throws IOException {
+    Files.createFile(folder.resolve(mark.name()));
   }
 
   void delete() throws IOException {

@@ -7,9 +7,8 @@ import static java.util.stream.Collectors.joining;
 import dev.fdl.VersionId;
 import dev.fdl.common.sql.Db;
 import dev.fdl.common.sql.Sql;
-import dev.fdl.vgi.internal.protocol.Scanning;
+import dev.fdl.vgi.internal.protocol.Scanning.InitRequest;
 import dev.fdl.vgi.internal.wire.Batches;
-import dev.fdl.vgi.internal.wire.ProtocolException;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -26,30 +25,22 @@ final class TableScan {
 
   private TableScan() {}
 
-  static Batches open(
-      WorkerRepo worker, VersionId version, ClientCatalog.Table table, Scanning.InitRequest request)
+  static Batches open(WorkerRepo worker, VersionId version, ClientTable table, InitRequest request)
       throws IOException, SQLException {
-    List<Long> projection =
-        requireNonNullElse(
-            request.projectionIds(), LongStream.range(0, table.columns().size()).boxed().toList());
+    List<Long> all = LongStream.range(0, table.stored().fields().size()).boxed().toList();
     String columns =
-        projection.stream()
-            .map(index -> columnAt(table.columns(), index))
-            .map(column -> column.expression() + " AS " + identifier(column.name()))
+        requireNonNullElse(request.projectionIds(), all).stream()
+            .map(index -> table.expression(index) + " AS " + identifier(table.column(index).name()))
             .collect(joining(", "));
     ScanEngine.Session session = worker.connect(version);
     try {
-      Filter filter = Filter.of(session, table.columns(), request.pushdownFilters());
-      String query =
-          "SELECT "
-              + columns
-              + " FROM "
-              + ClientCatalog.qualified(version.text(), table)
-              + " AS t WHERE "
-              + filter.sql();
+      Filter filter = Filter.of(session, table, request.pushdownFilters());
+      String from = ClientCatalog.qualified(version.text(), table);
+      String query = "SELECT " + columns + " FROM " + from + " AS t WHERE " + filter.sql();
       // Unlike the driver's own result set, its Arrow stream reports an error in mid-result.
       session.execute("SET SESSION jdbc_stream_results = true; SET streaming_buffer_size = '8MB'");
-      return start(session, query, filter.parameters(), table.rows()).alsoClosing(session);
+      return start(session, query, filter.parameters(), table.stored().size().rows())
+          .alsoClosing(session);
     } catch (SQLException e) {
       session.close();
       // DuckDB reads ahead, so a fault anywhere in the table may show before the first row.
@@ -61,8 +52,8 @@ final class TableScan {
   }
 
   /**
-   * Small batches make a long scan slow, and large ones of wide rows fill the memory. DuckDB fixes
-   * their rows at the start, so a scan whose first rows prove narrow starts again.
+   * Small batches make a long scan slow, and large ones of wide rows fill the memory. DuckDB sets
+   * the size of a batch when the scan starts, so a scan whose first rows prove narrow starts again.
    */
   private static ArrowExport start(Db db, String query, List<String> parameters, long tableRows)
       throws SQLException {
@@ -86,14 +77,7 @@ final class TableScan {
       return scan;
     }
     scan.close();
-    // No more than this, since later rows may be much wider.
+    // The size is capped, since later rows may be much wider.
     return ArrowExport.of(db, query, parameters, (int) Math.min(fitting, 32 * FEWEST_BATCH_ROWS));
-  }
-
-  static ClientCatalog.Column columnAt(List<ClientCatalog.Column> columns, long index) {
-    if (index < 0 || index >= columns.size()) {
-      throw new ProtocolException("The table has no column " + index);
-    }
-    return columns.get((int) index);
   }
 }

@@ -4,6 +4,7 @@ import dev.fdl.FdlException;
 import dev.fdl.Repo;
 import dev.fdl.RepoOptions;
 import dev.fdl.Revision;
+import dev.fdl.Version;
 import dev.fdl.VersionId;
 import dev.fdl.common.errors.Errors;
 import dev.fdl.common.threads.Caches;
@@ -11,7 +12,6 @@ import dev.fdl.lake.LakeView;
 import dev.fdl.store.Store;
 import java.io.IOException;
 import java.sql.SQLException;
-import java.time.Clock;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -45,16 +45,8 @@ public final class WorkerRepo implements AutoCloseable {
     return store.location().equals(root);
   }
 
-  void note(String text) {
-    options.progress().note(text);
-  }
-
-  Clock clock() {
-    return options.clock();
-  }
-
-  String dataPath() {
-    return repo().location() + repo().hosting().dataDir();
+  RepoOptions options() {
+    return options;
   }
 
   Repo repo() {
@@ -66,17 +58,30 @@ public final class WorkerRepo implements AutoCloseable {
     return opened;
   }
 
+  /** Finds a version, and fails if it has expired. */
+  Version live(Revision revision) {
+    return requireLive(repo().resolve(revision));
+  }
+
+  Version requireLive(Version version) {
+    // Asking for the catalog's URL fails if the version has expired.
+    repo().url(version);
+    return version;
+  }
+
+  LakeView read(VersionId id) {
+    return repo().read(live(Revision.of(id)));
+  }
+
   ClientCatalog contents(VersionId id) {
-    synchronized (contents) {
-      ClientCatalog known = contents.get(id);
-      if (known == null) {
-        try (LakeView lake = repo().read(Revisions.live(repo(), Revision.of(id)))) {
-          known = Errors.call(() -> ClientCatalogReader.read(lake));
-        }
-        contents.put(id, known);
-      }
-      return known;
-    }
+    // The map is synchronized, so threads that want one version read it only once.
+    return contents.computeIfAbsent(
+        id,
+        unused -> {
+          try (LakeView lake = read(id)) {
+            return Errors.call(() -> ClientCatalog.read(lake));
+          }
+        });
   }
 
   /** A connection of its own, with the version attached under its id. */
@@ -87,7 +92,9 @@ public final class WorkerRepo implements AutoCloseable {
     if (engine == null) {
       engine = ScanEngine.start(repo(), store);
     }
-    return engine.connect(id);
+    Version version = live(Revision.of(id));
+    repo().hosting().requireNoHiddenFiles(id);
+    return engine.connect(version);
   }
 
   /** DuckDB's errors can quote a store's answer, and that can quote a key. */

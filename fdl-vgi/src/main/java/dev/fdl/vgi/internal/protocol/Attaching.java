@@ -12,26 +12,13 @@ public final class Attaching {
 
   /** A catalog that can be attached. */
   public record CatalogInfo(
-      String name,
-      @Nullable String implementationVersion,
-      @Nullable String dataVersionSpec,
-      List<OptionSpec> attachOptionSpecs,
-      List<Release> releases,
-      @Nullable String sourceUrl) {}
+      String name, List<OptionSpec> attachOptionSpecs, List<Release> releases) {}
 
   /** An option of {@code ATTACH}. The field {@code value} of {@code type} has the option's type. */
-  public record OptionSpec(
-      String name,
-      String description,
-      Schema type,
-      @Nullable Bytes defaultValue,
-      @Nullable Boolean required,
-      @Nullable Boolean secret) {}
+  public record OptionSpec(String name, String description, Schema type) {}
 
   /** A value for {@code data_version_spec}. */
-  @Struct
-  public record Release(
-      String version, @Nullable Instant releasedAt, String summary, @Nullable String notesUrl) {}
+  public record Release(String version, Instant releasedAt, String summary) {}
 
   /** The name is the string after {@code ATTACH}: the client never sends its {@code AS} alias. */
   public record AttachRequest(
@@ -40,87 +27,12 @@ public final class Attaching {
   /** The opaque data comes back with later calls, which may reach another process. */
   public record AttachReply(
       Bytes attachOpaqueData,
-      boolean supportsTransactions,
-      boolean supportsTimeTravel,
-      boolean catalogVersionFrozen,
-      long catalogVersion,
-      boolean attachOpaqueDataRequired,
-      String defaultSchema,
-      List<Bytes> settings,
-      List<Bytes> secretTypes,
       List<AttachCatalogInfo> attachCatalogs,
-      @Nullable String comment,
+      String comment,
       Map<String, String> tags,
-      boolean supportsColumnStatistics,
-      List<Bytes> globalFunctions,
-      String globalFunctionPrefix,
-      @Nullable String resolvedDataVersion,
-      @Nullable String resolvedImplementationVersion,
-      boolean supportsCatalogContents,
-      @Nullable Bytes catalogCapabilities,
-      @Nullable Bytes selectedCapabilities,
-      @Nullable QueryPushdown queryPushdown) {
-
-    /** A catalog that takes {@code AT}, and whose listings the client may keep. */
-    public static AttachReply frozen(
-        Bytes opaqueData,
-        List<AttachCatalogInfo> companions,
-        String comment,
-        Map<String, String> tags,
-        @Nullable String resolvedVersion) {
-      return new AttachReply(
-          opaqueData,
-          false,
-          true,
-          true,
-          1,
-          true,
-          "main",
-          List.of(),
-          List.of(),
-          companions,
-          comment,
-          tags,
-          false,
-          List.of(),
-          "",
-          resolvedVersion,
-          null,
-          false,
-          null,
-          null,
-          null);
-    }
-  }
-
-  /** The worker takes no whole queries, so only the layout of this is sent. */
-  @Struct
-  public record QueryPushdown(
-      String encoding,
-      List<String> semanticProfiles,
-      List<String> executionModes,
-      String backendEngine,
-      String backendVersion,
-      String capabilityRevision,
-      QuerySettings defaultEvaluationContext,
-      long maxQueryBytes) {}
-
-  /** The settings that a query would run with. */
-  @Struct
-  public record QuerySettings(
-      String timezone,
-      String collation,
-      String defaultOrder,
-      String defaultNullOrder,
-      boolean preserveInsertionOrder) {}
+      @Nullable String resolvedDataVersion) {}
 
   /** A companion: a database that the client attaches for itself, beside the catalog. */
   public record AttachCatalogInfo(
-      String alias,
-      String target,
-      String dbType,
-      Map<String, String> options,
-      boolean hidden,
-      boolean required,
-      String secretRef) {}
+      String alias, String target, Map<String, String> options, boolean required) {}
 }

@@ -36,171 +36,72 @@ public final class Browsing {
 
   /** A count of zero spares the calls for that kind of object. */
   public record SchemaInfo(
-      @Nullable String comment,
-      Map<String, String> tags,
-      Bytes attachOpaqueData,
-      List<String> path,
-      @Nullable Map<String, Long> estimatedObjectCount,
-      @Nullable Bytes options) {}
+      Bytes attachOpaqueData, List<String> path, Map<String, Long> estimatedObjectCount) {}
 
-  /** A table's definition. */
+  /** A table's definition. With a scan function, the client asks for no {@link ScanBranch}. */
   public record TableInfo(
-      @Nullable String comment,
-      Map<String, String> tags,
-      String name,
       List<String> schemaPath,
+      String name,
+      @Nullable String comment,
       Schema columns,
       List<Integer> notNullConstraints,
-      List<List<Integer>> uniqueConstraints,
-      List<String> checkConstraints,
-      List<List<Integer>> primaryKeyConstraints,
-      List<Bytes> foreignKeyConstraints,
-      List<Bytes> constraints,
-      @Nullable Bytes definitionRevision,
-      Map<String, String> writeResultModes,
-      boolean supportsColumnStatistics,
-      @Nullable ScanFunction scanFunction,
-      @Nullable Bytes insertFunction,
-      @Nullable Bytes updateFunction,
-      @Nullable Bytes deleteFunction,
-      @Nullable Long cardinalityEstimate,
-      @Nullable Long cardinalityMax,
-      @Nullable Bytes columnStatistics,
-      @Nullable Bytes bindResult,
-      List<List<String>> requiredFilters,
-      @Nullable Bytes options,
-      @Nullable Bytes layout,
-      String scanPlanning) {
+      @Nullable ScanFunction scanFunction) {}
 
-    public static TableInfo readOnly(
-        String schema,
-        String name,
-        @Nullable String comment,
-        Schema columns,
-        List<Integer> notNull,
-        @Nullable ScanFunction scan) {
-      return new TableInfo(
-          comment,
-          Map.of(),
-          name,
-          List.of(schema),
-          columns,
-          notNull,
-          List.of(),
-          List.of(),
-          List.of(),
-          List.of(),
-          List.of(),
-          null,
-          Map.of(),
-          false,
-          scan,
-          null,
-          null,
-          null,
-          null,
-          null,
-          null,
-          null,
-          List.of(),
-          null,
-          null,
-          "bind");
-    }
-  }
-
-  /** A function that reads a table. With one, the client asks for no branch. */
-  public record ScanFunction(
-      String functionName,
-      Bytes arguments,
-      List<String> requiredExtensions,
-      @Nullable List<String> schemaPath) {
-    /** The client looks for it in the table's schema, then among its own. */
-    public static ScanFunction of(String name, Bytes arguments) {
-      return new ScanFunction(name, arguments, List.of(), null);
-    }
-  }
+  /**
+   * A call that reads a table. The client looks for the function in the table's schema, then among
+   * its own.
+   *
+   * @param arguments one row, with the columns {@code arg_0}, {@code arg_1} and so on
+   */
+  public record ScanFunction(String functionName, Bytes arguments) {}
 
   /** The definition is a {@code SELECT} that the client runs. */
   public record ViewInfo(
-      @Nullable String comment,
-      Map<String, String> tags,
-      String name,
-      List<String> schemaPath,
-      String definition,
-      Map<String, String> columnComments,
-      List<String> aliases,
-      String security) {}
+      List<String> schemaPath, String name, @Nullable String comment, String definition) {}
 
-  /** Whether a macro's definition is an expression or a {@code SELECT}. */
-  public enum MacroType {
-    SCALAR,
-    TABLE
-  }
-
-  /** The default values are one row, with a column for each parameter that has one. */
+  /**
+   * One overload of a macro.
+   *
+   * @param macroType {@code TABLE} if the definition is a {@code SELECT}, or else {@code SCALAR}
+   * @param parameterDefaultValues one row, with a column for each parameter that has a default
+   */
   public record MacroInfo(
-      @Nullable String comment,
-      Map<String, String> tags,
-      String name,
       List<String> schemaPath,
-      MacroType macroType,
+      String name,
+      String macroType,
       List<String> parameters,
       @Nullable Bytes parameterDefaultValues,
-      String definition,
-      @Nullable Bytes argumentsSchema) {}
+      String definition) {}
+
+  /** A table function of the worker's. It must apply exactly what it lets the client push down. */
+  public record FunctionInfo(
+      List<String> schemaPath,
+      String name,
+      String description,
+      Schema arguments,
+      Schema outputSchema,
+      boolean projectionPushdown,
+      boolean filterPushdown,
+      List<String> filterSemanticProfiles) {}
 
   /** Where a table's rows come from. */
   public record ScanBranches(List<ScanBranch> branches, List<String> requiredExtensions) {}
 
   /** One source of rows: a function, or a companion's table. */
   public record ScanBranch(
-      String functionName,
-      Bytes arguments,
-      @Nullable String branchFilter,
-      boolean writable,
+      @Nullable String functionName,
+      @Nullable Bytes arguments,
+      @Nullable List<String> schemaPath,
       @Nullable String sourceCatalog,
       @Nullable List<String> sourceSchemaPath,
-      @Nullable String sourceTable,
-      @Nullable String formatName,
-      @Nullable List<String> formatLocations,
-      @Nullable Bytes formatOptions,
-      @Nullable List<String> schemaPath,
-      @Nullable Long rowCount,
-      @Nullable Bytes columnStatistics) {
+      @Nullable String sourceTable) {
     public static ScanBranch companion(String alias, String schema, String table) {
-      return new ScanBranch(
-          "",
-          Bytes.EMPTY,
-          null,
-          false,
-          alias,
-          List.of(schema),
-          table,
-          null,
-          null,
-          null,
-          null,
-          null,
-          null);
+      return new ScanBranch(null, null, null, alias, List.of(schema), table);
     }
 
-    /** The arguments are one row, with the columns {@code arg_0}, {@code arg_1} and so on. */
-    public static ScanBranch function(String schema, String name, Bytes arguments) {
+    public static ScanBranch function(String schema, ScanFunction call) {
       return new ScanBranch(
-          name,
-          arguments,
-          null,
-          false,
-          null,
-          null,
-          null,
-          null,
-          null,
-          null,
-          List.of(schema),
-          null,
-          null);
+          call.functionName(), call.arguments(), List.of(schema), null, null, null);
     }
   }
 }

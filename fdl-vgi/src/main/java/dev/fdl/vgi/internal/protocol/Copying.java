@@ -1,9 +1,7 @@
 package dev.fdl.vgi.internal.protocol;
 
 import java.util.List;
-import java.util.Map;
 import org.apache.arrow.vector.types.pojo.Schema;
-import org.jspecify.annotations.Nullable;
 
 /** The messages of {@code COPY TO}. */
 public final class Copying {
@@ -11,17 +9,9 @@ public final class Copying {
 
   /** The client names the format {@code <its alias for the catalog>.<formatName>}. */
   public record FormatInfo(
-      @Nullable String comment,
-      Map<String, String> tags,
-      String formatName,
-      String handler,
-      Schema options,
-      String direction,
-      String description,
-      boolean ordered) {}
+      String formatName, String handler, Schema options, String description, boolean ordered) {}
 
   /** What follows {@code TO}. */
-  @Struct
   public record CopyTarget(String filePath) {}
 
   /** Up to 2048 rows, as a whole IPC stream. */

@@ -22,25 +22,7 @@ public final class Scanning {
       Copying.@Nullable CopyTarget copyTo) {}
 
   /** The function's columns. */
-  public record BindReply(
-      Schema outputSchema,
-      @Nullable Bytes opaqueData,
-      List<String> lookupSecretTypes,
-      List<String> lookupScopes,
-      List<String> lookupNames,
-      List<String> projectionExpressionProfiles,
-      Repeatability repeatability) {
-
-    public static BindReply of(Schema columns) {
-      return new BindReply(
-          columns, null, List.of(), List.of(), List.of(), List.of(), Repeatability.UNKNOWN);
-    }
-  }
-
-  /** Whether a scan gives the same rows each time. One of history may not. */
-  public enum Repeatability {
-    UNKNOWN
-  }
+  public record BindReply(Schema outputSchema) {}
 
   /** Asks how many rows to expect. */
   public record CardinalityRequest(BindRequest bindCall) {}

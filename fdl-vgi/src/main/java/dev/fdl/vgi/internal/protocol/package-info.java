@@ -1,8 +1,6 @@
 /**
- * The messages of the protocol {@code vgi.v2}, each as one record. Nothing here knows of fdl.
- *
- * <p>The client compares a reply's fields with its own by name, order, type and nullability, so a
- * reply has them all. A request has only those that are used.
+ * The messages of VGI, each as a record with the fields that fdl reads or sets. The wire package's
+ * {@code layouts.txt} has the other fields of the replies.
  */
 @NullMarked
 package dev.fdl.vgi.internal.protocol;

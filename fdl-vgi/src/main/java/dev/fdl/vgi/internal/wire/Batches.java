@@ -15,8 +15,8 @@ public interface Batches extends AutoCloseable {
   @Override
   void close();
 
-  /** Records as rows. The class has no enum. */
-  static <T extends Record> Batches of(Class<T> type, List<T> rows) {
+  /** Records as rows. */
+  static Batches of(Class<? extends Record> type, List<? extends Record> rows) {
     return new RecordBatches(type, rows);
   }
 

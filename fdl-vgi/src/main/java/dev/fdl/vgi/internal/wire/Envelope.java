@@ -88,7 +88,9 @@ public final class Envelope implements AutoCloseable {
     rows.getFieldVectors().forEach(vector -> vector.accept(new OffsetCheck(), null));
   }
 
-  /** Leaves numbers alone: DuckDB sends a HUGEINT of 39 digits as a decimal of 38. */
+  /**
+   * Checks offsets but not numbers, since DuckDB sends a HUGEINT of 39 digits as a decimal of 38.
+   */
   private static final class OffsetCheck extends ValidateVectorDataVisitor {
     @Override
     public @Nullable Void visit(BaseFixedWidthVector vector, Void unused) {
@@ -111,6 +113,12 @@ public final class Envelope implements AutoCloseable {
     } catch (IOException | RuntimeException e) {
       throw ProtocolException.malformed(e);
     }
+  }
+
+  /** Reads a request that is nested in the field {@code request}, as all but the listings are. */
+  public <T extends Record> T unwrap(Class<T> type) {
+    record Wrapper(Bytes request) {}
+    return Records.decode(type, as(Wrapper.class).request());
   }
 
   /** The batch itself, good until this is closed. */

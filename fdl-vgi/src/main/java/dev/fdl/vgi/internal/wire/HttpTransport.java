@@ -18,8 +18,9 @@ public final class HttpTransport implements AutoCloseable {
   public static final String CONTENT_TYPE = "application/vnd.apache.arrow.stream";
 
   /**
-   * Without the first the client will not attach, without the second it compresses in zstd, and by
-   * the third it picks a version.
+   * The headers of every response. The client attaches only to a server that supports a limit on
+   * responses, compresses in zstd unless told of other encodings, and picks its version from the
+   * list.
    */
   public static final Map<String, String> HEADERS =
       Map.of(
@@ -65,7 +66,7 @@ public final class HttpTransport implements AutoCloseable {
     }
   }
 
-  /** A page ends with the batch that fills it, so it leaves room for one. */
+  /** The last batch of a page goes past this size, so it is well below what the client accepts. */
   private static long pageBytes(HttpCall call, Map<String, String> request) {
     return Negotiation.dialect(request).filter(Dialect::takesLongPages).isPresent()
         ? Math.min(PAGE_BYTES, call.acceptedBytes() / 4)

@@ -38,7 +38,7 @@ final class MessageInput extends MessageChannelReader {
     this.limit = limit;
   }
 
-  /** That of the last message. */
+  /** The metadata of the last message that was read. */
   Map<String, String> metadata() {
     return metadata;
   }

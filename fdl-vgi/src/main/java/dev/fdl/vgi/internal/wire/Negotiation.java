@@ -112,7 +112,7 @@ final class Negotiation {
     return dialects.get(0).number() + "-" + dialects.get(dialects.size() - 1).number();
   }
 
-  /** The details of an error may take 4 KB. */
+  /** Cuts a client's text, since the protocol allows only 4 KB for the details of an error. */
   private static String shown(String clientsText) {
     return Text.cut(Text.oneLine(clientsText), 200);
   }

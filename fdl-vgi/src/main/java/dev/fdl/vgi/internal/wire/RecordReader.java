@@ -3,7 +3,8 @@ package dev.fdl.vgi.internal.wire;
 import static java.util.Objects.requireNonNull;
 
 import dev.fdl.vgi.internal.protocol.Bytes;
-import dev.fdl.vgi.internal.protocol.Struct;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,9 +28,9 @@ final class RecordReader {
   }
 
   Object record(Class<?> type, List<FieldVector> vectors, int row) {
-    RecordLayout layout = RecordLayout.of(type);
+
     List<@Nullable Object> values = new ArrayList<>();
-    for (RecordLayout.Member member : layout.members()) {
+    for (Member member : Member.allOf(type)) {
       Object value = null;
       for (FieldVector vector : vectors) {
         if (vector.getName().equals(member.name()) && !vector.isNull(row)) {
@@ -41,11 +42,18 @@ final class RecordReader {
       }
       values.add(value);
     }
-    return layout.create(values);
+    try {
+      // A record that is read has only its canonical constructor.
+      Constructor<?> constructor = type.getDeclaredConstructors()[0];
+      constructor.setAccessible(true);
+      return constructor.newInstance(values.toArray());
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException(e);
+    }
   }
 
   private Object value(Type type, FieldVector vector, int row) {
-    Class<?> kind = RecordLayout.classOf(type);
+
     DictionaryEncoding encoding = vector.getField().getDictionary();
     if (encoding != null) {
       int index = Math.toIntExact(((BaseIntVector) vector).getValueAsLong(row));
@@ -53,22 +61,23 @@ final class RecordReader {
       ValueVectorUtility.validateFull(names);
       return value(type, names, Objects.checkIndex(index, names.getValueCount()));
     }
+    if (type instanceof ParameterizedType listOf) {
+      ListVector list = (ListVector) vector;
+      List<Object> items = new ArrayList<>();
+      for (int i = list.getElementStartIndex(row); i < list.getElementEndIndex(row); i++) {
+        items.add(value(listOf.getActualTypeArguments()[0], list.getDataVector(), i));
+      }
+      return items;
+    }
+    Class<?> kind = (Class<?>) type;
     if (kind == String.class) {
       return ((org.apache.arrow.vector.util.Text) vector.getObject(row)).toString();
     }
     if (kind == long.class || kind == Long.class) {
       return ((BaseIntVector) vector).getValueAsLong(row);
     }
-    if (kind == List.class) {
-      ListVector list = (ListVector) vector;
-      List<Object> items = new ArrayList<>();
-      for (int i = list.getElementStartIndex(row); i < list.getElementEndIndex(row); i++) {
-        items.add(value(RecordLayout.argumentOf(type, 0), list.getDataVector(), i));
-      }
-      return items;
-    }
-    if (kind.isAnnotationPresent(Struct.class)) {
-      return record(kind, ((StructVector) vector).getChildrenFromFields(), row);
+    if (kind.isRecord() && vector instanceof StructVector struct) {
+      return record(kind, struct.getChildrenFromFields(), row);
     }
     Bytes bytes = new Bytes(requireNonNull((byte[]) vector.getObject(row)));
     if (kind == Schema.class) {

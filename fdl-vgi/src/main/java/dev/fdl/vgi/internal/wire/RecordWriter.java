@@ -1,11 +1,13 @@
 package dev.fdl.vgi.internal.wire;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.fdl.vgi.internal.protocol.Bytes;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.arrow.memory.BufferAllocator;
@@ -20,7 +22,10 @@ import org.apache.arrow.vector.complex.ListVector;
 import org.apache.arrow.vector.complex.StructVector;
 import org.apache.arrow.vector.dictionary.Dictionary;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.DictionaryEncoding;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.FieldType;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -35,8 +40,9 @@ final class RecordWriter implements AutoCloseable {
       Dialect dialect, Class<?> type, List<? extends Record> values, BufferAllocator allocator) {
     this.dialect = dialect;
     List<Field> fields = new ArrayList<>();
-    for (Field field : dialect.fieldsOf(type)) {
-      fields.add(field.getDictionary() == null ? field : withDictionary(field, type, allocator));
+    for (Layouts.Slot slot : Layouts.of(type, dialect)) {
+      Field field = slot.field();
+      fields.add(field.getDictionary() == null ? field : indexesOf(field, allocator));
     }
     rows = VectorSchemaRoot.create(new Schema(fields), allocator);
     // Arrow would otherwise clear room for some 4,000 values in each field.
@@ -48,21 +54,16 @@ final class RecordWriter implements AutoCloseable {
     rows.setRowCount(values.size());
   }
 
-  private Field withDictionary(Field field, Class<?> owner, BufferAllocator allocator) {
-    Field indexes =
-        RecordLayout.indexes(
-            field.getName(),
-            field.isNullable(),
-            dictionaries.getDictionaryIds().size(),
-            field.getDictionary().getIndexType().getBitWidth());
-    boolean named =
-        RecordLayout.classOf(RecordLayout.of(owner).member(field.getName()).type()).isEnum();
-    FieldVector entries =
-        named ? new VarCharVector("entries", allocator) : new VarBinaryVector("entries", allocator);
+  /** Makes the field's dictionary, and returns the field that points into it. */
+  private Field indexesOf(Field field, BufferAllocator allocator) {
+    ArrowType.Int index = field.getDictionary().getIndexType();
+    var encoding = new DictionaryEncoding(dictionaries.getDictionaryIds().size(), false, index);
+    FieldVector entries = Field.nullable("entries", field.getType()).createVector(allocator);
     entries.setInitialCapacity(1);
     entries.allocateNew();
-    dictionaries.put(new Dictionary(entries, indexes.getDictionary()));
-    return indexes;
+    dictionaries.put(new Dictionary(entries, encoding));
+    return new Field(
+        field.getName(), new FieldType(field.isNullable(), index, encoding), List.of());
   }
 
   VectorSchemaRoot rows() {
@@ -74,17 +75,42 @@ final class RecordWriter implements AutoCloseable {
   }
 
   private void setMembers(List<FieldVector> vectors, int row, Object owner) {
-    RecordLayout layout = RecordLayout.of(owner.getClass());
-    for (FieldVector vector : vectors) {
-      set(vector, row, layout.member(vector.getName()).valueIn(owner));
+    Map<String, @Nullable Object> given = new HashMap<>();
+    Member.allOf(owner.getClass())
+        .forEach(member -> given.put(member.name(), member.valueIn(owner)));
+    List<Layouts.Slot> slots = Layouts.of(owner.getClass(), dialect);
+    for (int i = 0; i < slots.size(); i++) {
+      Object value = given.get(slots.get(i).field().getName());
+      if (value == null) {
+        setPreset(vectors.get(i), row, slots.get(i).preset());
+      } else {
+        set(vectors.get(i), row, value);
+      }
     }
   }
 
-  private void set(FieldVector vector, int row, @Nullable Object value) {
-    if (value == null) {
-      fillMembers(vector, row);
+  private void setPreset(FieldVector vector, int row, @Nullable String preset) {
+    if (vector instanceof StructVector struct) {
+      // Even under a null struct, a reader may refuse a null in a field that is not nullable.
+      struct.setIndexDefined(row);
+      struct.getChildrenFromFields().forEach(member -> setPreset(member, row, null));
+    }
+    if (preset == null && vector.getField().isNullable()) {
       vector.setNull(row);
-    } else if (vector.getField().getDictionary() != null) {
+      return;
+    }
+    switch (vector.getMinorType()) {
+      case STRUCT -> {}
+      case LIST, MAP -> set(vector, row, List.of());
+      case BIT -> set(vector, row, Boolean.parseBoolean(preset));
+      case INT, BIGINT -> set(vector, row, preset == null ? 0 : Long.parseLong(preset));
+      case VARBINARY -> set(vector, row, Bytes.EMPTY);
+      default -> set(vector, row, requireNonNullElse(preset, ""));
+    }
+  }
+
+  private void set(FieldVector vector, int row, Object value) {
+    if (vector.getField().getDictionary() != null) {
       setInDictionary(vector, row, value);
     } else if (value instanceof String text) {
       ((VarCharVector) vector).setSafe(row, text.getBytes(UTF_8));
@@ -107,27 +133,11 @@ final class RecordWriter implements AutoCloseable {
     }
   }
 
-  /** Even under a null struct, a reader may refuse a null in a field that is not nullable. */
-  private void fillMembers(FieldVector vector, int row) {
-    if (vector instanceof StructVector struct) {
-      struct.setIndexDefined(row);
-      for (FieldVector member : struct.getChildrenFromFields()) {
-        switch (member.getMinorType()) {
-          case STRUCT -> fillMembers(member, row);
-          case LIST -> set(member, row, List.of());
-          case BIT -> set(member, row, false);
-          case BIGINT -> set(member, row, 0);
-          default -> set(member, row, "");
-        }
-      }
-    }
-  }
-
   private void setInDictionary(FieldVector indexes, int row, Object value) {
     FieldVector entries =
         dictionaries.lookup(indexes.getField().getDictionary().getId()).getVector();
     int index = entries.getValueCount();
-    set(entries, index, value instanceof Enum<?> constant ? constant.name() : value);
+    set(entries, index, value);
     entries.setValueCount(index + 1);
     ((BaseIntVector) indexes).setWithPossibleTruncate(row, index);
   }

@@ -20,7 +20,7 @@ public final class Records {
   private Records() {}
 
   public static Schema schemaOf(Class<? extends Record> type) {
-    return RecordLayout.of(type).schema();
+    return new Schema(Layouts.of(type, Dialect.NEWEST).stream().map(Layouts.Slot::field).toList());
   }
 
   /** A whole IPC stream of one row. */

@@ -1,6 +1,6 @@
 package dev.fdl.vgi.internal.wire;
 
-import dev.fdl.vgi.internal.protocol.Struct;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -14,18 +14,9 @@ import java.util.stream.Stream;
 final class Reflection {
   static final String PROTOCOL = "vgi_rpc.Reflection.v1";
 
-  private record Listing(
-      String serverId, String serverVersion, String requestVersion, List<Summary> protocols) {}
+  private record ProtocolList(String serverId, List<ProtocolSummary> protocols) {}
 
-  /** The hash is empty, for "unknown": a real one would claim all of the protocol's methods. */
-  @Struct
-  private record Summary(
-      String protocol,
-      String protocolVersion,
-      String protocolHash,
-      boolean deprecated,
-      String deprecationMessage,
-      List<String> features) {}
+  private record ProtocolSummary(String protocol, String protocolVersion) {}
 
   private Reflection() {}
 
@@ -39,12 +30,10 @@ final class Reflection {
         .sorted(Comparator.reverseOrder())
         .forEach(dialect -> newest.putIfAbsent(dialect.protocol(), dialect.number() + ".0"));
     newest.put(PROTOCOL, "");
-    List<Summary> protocols =
-        newest.entrySet().stream()
-            .map(entry -> new Summary(entry.getKey(), entry.getValue(), "", false, "", List.of()))
-            .toList();
+    List<ProtocolSummary> protocols = new ArrayList<>();
+    newest.forEach((protocol, version) -> protocols.add(new ProtocolSummary(protocol, version)));
     return new Reply.Annotated(
-        new Reply.Value(Records.encode(new Listing("fdl", "", "1", protocols))),
+        new Reply.Value(Records.encode(new ProtocolList("fdl", protocols))),
         Map.of(Negotiation.WINDOWS_KEY, Negotiation.WINDOWS));
   }
 }

@@ -14,7 +14,7 @@ public sealed interface Reply {
   /** A value whose batch also carries metadata. */
   record Annotated(Value value, Map<String, String> metadata) implements Reply {}
 
-  /** From a method that returns nothing, or may. */
+  /** The answer of a method that has no result. */
   record Nothing(@Nullable Bytes result) implements Reply {}
 
   /** The start of a scan. The transport closes the rows. */
@@ -26,7 +26,7 @@ public sealed interface Reply {
 
   /** An error for the user, as the metadata of the batch that reports it. */
   record Failure(Map<String, String> metadata) implements Reply {
-    static Failure of(String message) {
+    public static Failure of(String message) {
       return new Failure(Map.of("vgi_rpc.log_level", "EXCEPTION", "vgi_rpc.log_message", message));
     }
 
@@ -35,7 +35,7 @@ public sealed interface Reply {
       return of(message).with("vgi_rpc.error_kind", kind).with("vgi_rpc.error_code", code);
     }
 
-    static Failure noMethod(String method) {
+    public static Failure noMethod(String method) {
       return of("This worker has no method " + method, "method_not_implemented", "UNIMPLEMENTED");
     }
 

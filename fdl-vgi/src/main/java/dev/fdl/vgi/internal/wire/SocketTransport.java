@@ -70,7 +70,7 @@ public final class SocketTransport {
   private void serve(SocketChannel client) {
     try (client) {
       new PipeTransport(dispatcher, client, client).serve();
-    } catch (IOException | ProtocolException onlyThisClients) {
+    } catch (IOException | ProtocolException ofThisClientOnly) {
       // The others are still served.
     } finally {
       lastActive = System.nanoTime();
