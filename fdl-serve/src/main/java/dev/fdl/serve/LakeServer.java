@@ -4,11 +4,14 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.fdl.FdlException;
 import dev.fdl.Progress;
-import dev.fdl.Repo;
 import dev.fdl.RepoOptions;
 import dev.fdl.common.sql.DatabaseName;
 import dev.fdl.common.text.Text;
 import dev.fdl.common.text.WebAddress;
+import dev.fdl.serve.internal.http.Gate;
+import dev.fdl.serve.internal.http.Router;
+import dev.fdl.serve.internal.pages.Pages;
+import dev.fdl.serve.internal.rows.RowLimits;
 import dev.fdl.store.Store;
 import dev.fdl.vgi.VgiWorker;
 import java.net.InetAddress;
@@ -29,12 +32,12 @@ public final class LakeServer implements AutoCloseable {
 
   private final Server jetty;
   private final VgiWorker vgi;
-  private final Repo repo;
+  private final Pages pages;
   private final String url;
   private final boolean loopback;
 
-  private LakeServer(Server jetty, VgiWorker vgi, Repo repo, String url, boolean loopback) {
-    this.repo = repo;
+  private LakeServer(Server jetty, VgiWorker vgi, Pages pages, String url, boolean loopback) {
+    this.pages = pages;
     this.vgi = vgi;
     this.jetty = jetty;
     this.url = url;
@@ -50,13 +53,8 @@ public final class LakeServer implements AutoCloseable {
       Store store, RepoOptions repoOptions, ServeOptions options, RowLimits limits) {
     Optional<String> base = options.base().map(WebAddress::root);
     InetAddress address = resolve(options.host());
-    Store served = ServedStore.of(store, repoOptions);
     Gate gate = new Gate(address.isLoopbackAddress(), options.host(), base, options.token());
-    Repo repo = Repo.open(served, repoOptions.withKeepStoreOpen(true));
-    PageEndpoint pages =
-        new PageEndpoint(
-            new Pages(repo, served, repoOptions, Pages.Medium.SERVER, limits, options.problems()));
-
+    Pages pages = new Pages(store, repoOptions, Pages.Medium.SERVER, limits, options.problems());
     QueuedThreadPool threads = new QueuedThreadPool(MAX_THREADS);
     threads.setName("fdl-serve");
     Server jetty = new Server(threads);
@@ -65,18 +63,13 @@ public final class LakeServer implements AutoCloseable {
     connector.setPort(options.port());
     connector.setAcceptQueueSize(1024);
     jetty.addConnector(connector);
-    VgiWorker vgi =
-        VgiWorker.readOnly(
-            served,
-            repoOptions.withProgress(notesTo(options.problems())),
-            DatabaseName.of(store.location()));
-    jetty.setHandler(
-        new Router(
-            new StoredFiles(served), pages, gate, new VgiEndpoint(vgi), base, options.problems()));
+    RepoOptions noting = repoOptions.withProgress(notesTo(options.problems()));
+    VgiWorker vgi = VgiWorker.readOnly(pages.served, noting, DatabaseName.of(store.location()));
+    jetty.setHandler(new Router(pages, gate, vgi, base, options.problems()));
     try {
       jetty.start();
     } catch (Exception e) {
-      repo.close();
+      pages.close();
       stop(jetty);
       throw new FdlException(
           "Cannot listen on %s, port %d: %s"
@@ -88,7 +81,7 @@ public final class LakeServer implements AutoCloseable {
     String host = address.isAnyLocalAddress() ? "localhost" : options.host();
     String name = host.contains(":") && !host.startsWith("[") ? "[" + host + "]" : host;
     String url = "http://" + name + ":" + connector.getLocalPort() + "/";
-    return new LakeServer(jetty, vgi, repo, url, address.isLoopbackAddress());
+    return new LakeServer(jetty, vgi, pages, url, address.isLoopbackAddress());
   }
 
   private static HttpConfiguration http() {
@@ -135,7 +128,7 @@ public final class LakeServer implements AutoCloseable {
   @Override
   public void close() {
     try (vgi;
-        repo) {
+        pages) {
       stop(jetty);
     }
   }

@@ -2,10 +2,8 @@ package dev.fdl.serve;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toSet;
 
 import dev.fdl.FdlException;
-import dev.fdl.LogEntry;
 import dev.fdl.Progress;
 import dev.fdl.RefusedException;
 import dev.fdl.Repo;
@@ -16,10 +14,20 @@ import dev.fdl.common.errors.Errors;
 import dev.fdl.common.text.Text;
 import dev.fdl.common.text.WebAddress;
 import dev.fdl.common.threads.Parallel;
+import dev.fdl.serve.internal.pages.Address;
+import dev.fdl.serve.internal.pages.Edition;
+import dev.fdl.serve.internal.pages.HistoryPage;
+import dev.fdl.serve.internal.pages.Html;
+import dev.fdl.serve.internal.pages.Page;
+import dev.fdl.serve.internal.pages.PagePaths;
+import dev.fdl.serve.internal.pages.Pages;
+import dev.fdl.serve.internal.pages.Templates;
+import dev.fdl.serve.internal.rows.RowLimits;
 import dev.fdl.store.Body;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
@@ -30,8 +38,7 @@ import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
+import java.util.function.Predicate;
 import org.apache.commons.codec.digest.DigestUtils;
 
 /** Writes a repository's pages into it, for a static host. */
@@ -51,27 +58,15 @@ public final class Site {
 
   private final Repo repo;
   private final Store store;
-  private final Progress progress;
+
   private final Edition edition;
-  private final List<Version> versions;
-  private final Timeline timeline;
-  private final Address address;
   private final Map<Key, Stored> stored = new ConcurrentHashMap<>();
   private final AtomicInteger written = new AtomicInteger();
 
-  private Site(Repo repo, Store store, Progress progress, Pages pages, Address address) {
+  private Site(Repo repo, Store store, Edition edition) {
     this.repo = repo;
     this.store = store;
-    this.progress = progress;
-    this.timeline = pages.timeline();
-    this.address = address;
-    this.versions = timeline.ids().stream().flatMap(id -> timeline.find(id).stream()).toList();
-    Set<VersionId> expired =
-        timeline.history().entries(versions).stream()
-            .filter(LogEntry::expired)
-            .map(entry -> entry.version().id())
-            .collect(toSet());
-    this.edition = new Edition(pages, timeline, address, version -> expired.contains(version.id()));
+    this.edition = edition;
   }
 
   /**
@@ -98,59 +93,55 @@ public final class Site {
           }
         };
     RepoOptions quiet = options.withProgress(Progress.none());
-    return Errors.call(
-        () -> {
-          Store served = ServedStore.of(store, quiet);
-          try (Repo reader = Repo.open(served, quiet.withKeepStoreOpen(true));
-              Repo writer = Repo.open(store, options.withKeepStoreOpen(true))) {
-            Pages pages =
-                new Pages(
-                    reader,
-                    served,
-                    quiet,
-                    withRows ? Pages.Medium.SITE : Pages.Medium.SITE_WITHOUT_ROWS,
-                    RowLimits.SITE,
-                    once);
-            Site site = new Site(writer, store, options.progress(), pages, address);
-            Result result = site.run();
-            site.warning().ifPresent(warning -> problems.accept("warning: " + warning));
-            return result;
-          }
-        });
+    Pages.Medium medium = withRows ? Pages.Medium.SITE : Pages.Medium.SITE_WITHOUT_ROWS;
+    try (Pages pages = new Pages(store, quiet, medium, RowLimits.SITE, once);
+        Repo writer = Repo.open(store, options.withKeepStoreOpen(true))) {
+      Edition edition = new Edition(pages, address);
+      String root = address.guessed() ? store.location() : address.base();
+      Result result =
+          Errors.call(() -> new Site(writer, store, edition).run(root, options.progress()));
+      edition
+          .timeline
+          .tip()
+          .flatMap(pages.catalogs::staticHostWarning)
+          .ifPresent(warning -> problems.accept("warning: " + warning));
+      return result;
+    }
   }
 
-  private Result run() throws IOException {
+  private Result run(String root, Progress progress) throws IOException {
+    List<Version> versions = edition.timeline.versions();
     repo.hosting().requireWritable(versions);
     requireRoom();
-    Map<VersionId, List<PageDraft>> drafts = new ConcurrentHashMap<>();
+    Map<VersionId, List<Page>> pages = new ConcurrentHashMap<>();
     Parallel.forEach(
         versions,
         store.concurrency(),
-        version -> drafts.put(version.id(), PageDraft.of(edition, version)));
-    Set<Key> wanted = new HashSet<>();
-    drafts.values().forEach(ofVersion -> ofVersion.forEach(draft -> wanted.add(draft.key())));
-    IntStream.rangeClosed(1, HistoryPage.count(timeline))
-        .forEach(page -> wanted.add(new Key(PagePaths.history(page))));
+        version -> pages.put(version.id(), edition.pagesOf(version)));
+    List<Key> history = new ArrayList<>();
+    for (int number = HistoryPage.count(edition.timeline); number >= 1; number--) {
+      history.add(new Key(PagePaths.history(number)));
+    }
+    Set<Key> wanted = new HashSet<>(history);
+    pages.values().stream().flatMap(List::stream).forEach(page -> wanted.add(new Key(page.path())));
     findStoredPages(wanted);
-
     // Pages go before those that link to them, and the first page last.
     Parallel.forEach(
-        versions.stream().map(version -> requireNonNull(drafts.get(version.id()))).toList(),
+        versions,
         store.concurrency(),
         progress,
         "Writing pages",
-        ofVersion -> {
-          for (PageDraft draft : ofVersion) {
-            write(draft);
+        version -> {
+          for (Page page : requireNonNull(pages.get(version.id()))) {
+            write(page);
           }
         });
-    for (int page = HistoryPage.count(timeline); page >= 1; page--) {
-      String html = edition.history(page).text();
-      put(new Key(PagePaths.history(page)), seal(html), html);
+    for (Key key : history) {
+      String html = edition.at(key.path()).text();
+      put(key, seal(html), html);
     }
     int changed = written.get();
     int removed = retire(stored.keySet().stream().filter(key -> !wanted.contains(key)).toList());
-    String root = address.guessed() ? store.location() : address.base();
     return new Result(root + PagePaths.INDEX, wanted.size(), changed, removed);
   }
 
@@ -159,19 +150,13 @@ public final class Site {
    * Returns how many pages went.
    */
   private int retire(List<Key> stale) throws IOException {
-    Map<Boolean, List<Key>> linked =
-        stale.stream()
-            .collect(
-                Collectors.partitioningBy(
-                    key ->
-                        PagePaths.versionOf(key.path()).isPresent()
-                            || PagePaths.isBranch(key.path())));
-    List<Key> deleted = requireNonNull(linked.get(false));
+    Predicate<Key> linked = key -> PagePaths.isOfVersionOrBranch(key.path());
+    List<Key> deleted = stale.stream().filter(linked.negate()).toList();
     delete(deleted);
     List<Key> replaced =
-        requireNonNull(linked.get(true)).stream().filter(key -> !isCurrent(key, GONE)).toList();
+        stale.stream().filter(linked).filter(key -> !isCurrent(key, GONE)).toList();
     Parallel.forEach(
-        replaced, store.concurrency(), key -> put(key, GONE, edition.missing(key.path()).text()));
+        replaced, store.concurrency(), key -> put(key, GONE, edition.at(key.path()).text()));
     return deleted.size() + replaced.size();
   }
 
@@ -181,14 +166,6 @@ public final class Site {
       throw new FdlException(
           "Old pages could not be removed:" + Text.indentedList(failures.entrySet()),
           "Check the right to delete, then run it again.");
-    }
-  }
-
-  private Optional<String> warning() {
-    try {
-      return timeline.tip().flatMap(repo.hosting()::staticHostWarning);
-    } catch (FdlException forVerifyToReport) {
-      return Optional.empty();
     }
   }
 
@@ -218,16 +195,15 @@ public final class Site {
     Parallel.forEach(
         present,
         store.concurrency(),
-        key ->
-            store
-                .read(key, MAX_PAGE_BYTES)
-                .ifPresent(
-                    file ->
-                        Seal.of(file.bytes())
-                            .ifPresentOrElse(
-                                seal -> stored.put(key, new Stored(seal, file.etag())),
-                                () -> foreign.add(key))));
-    foreign.retainAll(wanted);
+        key -> {
+          Optional<Store.Tagged> file = store.read(key, MAX_PAGE_BYTES);
+          Optional<Seal> seal = file.flatMap(found -> Seal.of(found.bytes()));
+          if (seal.isPresent()) {
+            stored.put(key, new Stored(seal.get(), file.orElseThrow().etag()));
+          } else if (file.isPresent() && wanted.contains(key)) {
+            foreign.add(key);
+          }
+        });
     if (!foreign.isEmpty()) {
       throw inTheWay(new TreeSet<>(foreign));
     }
@@ -240,20 +216,21 @@ public final class Site {
         "Move or delete that, then run it again.");
   }
 
-  private void write(PageDraft draft) throws IOException {
-    Seal seal = seal(draft.outline().get());
-    if (isCurrent(draft.key(), seal)) {
+  private void write(Page page) throws IOException {
+    Key key = new Key(page.path());
+    Seal seal = seal(page.outline());
+    if (isCurrent(key, seal)) {
       return;
     }
-    Html html = draft.page().get();
+    Html html = page.make();
     // A page that tells of damage never matches its outline, so the next run tries again.
-    put(draft.key(), html.whole() ? seal : seal(html.text() + "?"), html.text());
-    // A sweep marks a version, then lists its pages. So it has seen this one, or its mark is seen
-    // here.
-    if (draft.sources().stream()
-        .flatMap(id -> timeline.find(id).stream())
+    put(key, html.whole() ? seal : seal(html.text() + "?"), html.text());
+    // A sweep marks a version as expired, and then lists its pages to delete them. So either the
+    // sweep has seen this page, or its mark is seen here.
+    if (page.sources().stream()
+        .flatMap(id -> edition.timeline.find(id).stream())
         .anyMatch(repo.hosting()::isExpired)) {
-      delete(List.of(draft.key()));
+      delete(List.of(key));
     }
   }
 

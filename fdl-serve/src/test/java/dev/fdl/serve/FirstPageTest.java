@@ -7,6 +7,7 @@ import dev.fdl.Revision;
 import dev.fdl.Version;
 import dev.fdl.common.json.Json;
 import dev.fdl.common.json.JsonObject;
+import dev.fdl.serve.internal.pages.PagePaths;
 import dev.fdl.stores.Stores;
 import dev.fdl.testing.Cli;
 import dev.fdl.testing.Duck;

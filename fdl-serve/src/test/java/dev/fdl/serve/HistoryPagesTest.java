@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.fdl.Version;
+import dev.fdl.serve.internal.pages.PagePaths;
 import dev.fdl.testing.TestLake;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.fdl.RepoOptions;
+import dev.fdl.serve.internal.rows.RowLimits;
 import dev.fdl.store.Store;
 import dev.fdl.stores.Stores;
 import dev.fdl.testing.TestLake;

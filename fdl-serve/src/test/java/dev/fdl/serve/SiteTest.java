@@ -10,6 +10,7 @@ import dev.fdl.Repo;
 import dev.fdl.RepoOptions;
 import dev.fdl.Revision;
 import dev.fdl.Version;
+import dev.fdl.serve.internal.pages.PagePaths;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store;
 import dev.fdl.stores.MinioBucket;

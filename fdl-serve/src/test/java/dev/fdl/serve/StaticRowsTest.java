@@ -10,6 +10,8 @@ import dev.fdl.RetentionOptions;
 import dev.fdl.Revision;
 import dev.fdl.VerifyOptions;
 import dev.fdl.Version;
+import dev.fdl.serve.internal.pages.PagePaths;
+import dev.fdl.serve.internal.rows.RowLimits;
 import dev.fdl.store.FaultyStore;
 import dev.fdl.stores.Stores;
 import dev.fdl.testing.TestLake;

@@ -9,6 +9,10 @@ import dev.fdl.Repo;
 import dev.fdl.Revision;
 import dev.fdl.Version;
 import dev.fdl.common.sql.Sql;
+import dev.fdl.serve.internal.pages.PagePaths;
+import dev.fdl.serve.internal.rows.FileFormat;
+import dev.fdl.serve.internal.rows.RowLimits;
+import dev.fdl.serve.internal.rows.RowWork;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store;
 import dev.fdl.stores.MinioBucket;
@@ -208,8 +212,8 @@ class TablePagesTest {
     assertThat(page.select(".profiles dt:contains(Nulls) + dd").eachText())
         .hasSize(TYPED.size())
         .containsOnly("50%");
-    for (Export.Format format : Export.Format.values()) {
-      assertThat(download(served, "main.typed" + format.ending())).hasSizeGreaterThan(200);
+    for (FileFormat format : FileFormat.values()) {
+      assertThat(download(served, "main.typed" + format.ending)).hasSizeGreaterThan(200);
     }
     assertThat(
             served.page(pages + "main.nothing.html").select(".range, .profiles .remark").eachText())
