@@ -7,6 +7,7 @@ import tempfile
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
+from . import _extensions
 from ._errors import Error
 
 # duckdb and botocore are imported late, since the `fdl` command starts through this package.
@@ -34,7 +35,8 @@ def start(location: str, *, writing: bool) -> DuckDBPyConnection:
     # A cursor ignores USE, so what pandas or dlt write through one would be lost in `memory`. DuckDB 1.5 starts
     # a cursor in the database that has the first one's name, and 2.0 in the oldest that is still attached.
     with tempfile.TemporaryDirectory() as folder:
-        con = duckdb.connect(os.path.join(folder, "lake.duckdb"), config={"temp_directory": ".tmp", **settings()})
+        first = os.path.join(folder, "lake.duckdb")
+        con = duckdb.connect(first, config={"temp_directory": ".tmp", **_extensions.settings()})
         con.execute("ATTACH ':memory:' AS placeholder; USE placeholder; DETACH lake")
     prepare(con, location, writing=writing)
     return con
@@ -46,19 +48,14 @@ def use(con: DuckDBPyConnection, attach: str) -> DuckDBPyConnection:
     return con
 
 
-def settings() -> dict[str, str]:
-    """What DuckDB must be told as it starts."""
-    return {"allow_unsigned_extensions": "true"} if _extension_dir() else {}
-
-
 def prepare(con: DuckDBPyConnection, location: str, *, writing: bool) -> None:
     """Loads the extensions and makes the secret that a lake at this location needs."""
-    _load(con, "ducklake")
+    _extensions.load(con, "ducklake")
     if writing:
-        _load(con, "sqlite_scanner")
+        _extensions.load(con, "sqlite_scanner")
     scheme = location.partition("://")[0].lower()
     if scheme in ("s3", "http", "https"):
-        _load(con, "httpfs")
+        _extensions.load(con, "httpfs")
     if scheme == "s3":
         secret = _s3_secret(location)
         # As parameters, the keys appear in no error message.
@@ -79,27 +76,6 @@ def give_token(con: DuckDBPyConnection, url: str, secret: str | None) -> None:
             "DuckDB would send FDL_TOKEN through a proxy, which could read it", f"Add {address.hostname} to no_proxy."
         )
     con.execute(secret.replace("'<token>'", "?", 1), [os.environ["FDL_TOKEN"].strip()])
-
-
-def _extension_dir() -> str:
-    return os.environ.get("FDL_EXTENSION_DIR", "").strip()
-
-
-def _load(con: DuckDBPyConnection, name: str) -> None:
-    import duckdb
-
-    try:
-        if folder := _extension_dir():
-            con.load_extension(os.path.abspath(os.path.join(folder, f"{name}.duckdb_extension")))
-        else:
-            con.install_extension(name)
-            con.load_extension(name)
-    except duckdb.Error as problem:
-        raise Error(
-            f"DuckDB cannot load its {name} extension: {problem}",
-            f"Connect to the internet once, or point FDL_EXTENSION_DIR at a folder that has {name}.duckdb_extension"
-            f" for DuckDB {duckdb.__version__}.",
-        ) from problem
 
 
 def _s3_secret(location: str) -> dict[str, str]:

@@ -4,13 +4,10 @@ from __future__ import annotations
 
 import contextlib
 import json
-import os
 import sys
-import tempfile
-from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from . import _duckdb
+from . import _dlt, _duckdb
 from ._command import Command, Option, words
 from ._errors import Error
 from ._records import Version
@@ -45,7 +42,7 @@ class Write:
             self._con = _duckdb.start(self._location, writing=True)
             if attach := self._run.wait_for(_MARK):
                 con = _duckdb.use(self._con, json.loads(attach))
-                self._during_block.enter_context(_new_dlt_folder())
+                self._during_block.enter_context(_dlt.during_job())
                 return con
         except BaseException:
             self._abandon()
@@ -71,20 +68,6 @@ class Write:
         """Waits while fdl deletes what the block wrote."""
         with contextlib.suppress(Error):
             self._run.finish(b"abandon\n")
-
-
-@contextlib.contextmanager
-def _new_dlt_folder() -> Iterator[None]:
-    """In its usual folder dlt would remember a load that was never published, and then skip those rows."""
-    if "DLT_DATA_DIR" in os.environ:
-        yield
-        return
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ["DLT_DATA_DIR"] = folder
-        try:
-            yield
-        finally:
-            os.environ.pop("DLT_DATA_DIR", None)
 
 
 def _require_no_transaction(con: DuckDBPyConnection) -> None:

@@ -5,12 +5,12 @@ from typing import Any
 from dbt.adapters.duckdb.plugins import BasePlugin
 from duckdb import DuckDBPyConnection
 
-from . import _duckdb
+from . import _duckdb, _extensions
 
 
 class Plugin(BasePlugin):  # type: ignore[misc]
     def update_connection_config(self, creds: object, config: dict[str, Any]) -> None:
-        config.update(_duckdb.settings())
+        config.update(_extensions.settings())
 
     def configure_connection(self, conn: DuckDBPyConnection) -> None:
         attach, data_path = _duckdb.job()
