@@ -84,6 +84,36 @@ class CrossedSettlementTest {
     }
   }
 
+  /** One side may have replaced the row, so the base of the crossed merges brings it back. */
+  @Test
+  void aRowThatBothDeletedComesBackToTheBaseWithItsValues() {
+    try (TestLake ours = TestLake.in(folder)) {
+      ours.sql("CREATE TABLE t (k INT NOT NULL)", "INSERT INTO t FROM range(3)").commit("Start");
+      try (TestLake theirs = ours.another("theirs", "main")) {
+        String delete = "DELETE FROM t WHERE k = 1";
+        Version deleted = theirs.sql(delete).commitToNewBranch("side");
+        Version replaced = ours.sql(delete, "INSERT INTO t VALUES (9)").commit("Replace");
+        Resolution own = Resolution.of(Resolution.Side.OURS);
+        ours.repo()
+            .merge(ours.work(), MergeOptions.of(Revision.of(deleted.id())).withResolution(own));
+        theirs
+            .repo()
+            .merge(theirs.work(), MergeOptions.of(Revision.of(replaced.id())).withResolution(own));
+        MergeOptions again = MergeOptions.of(Revision.of("side"));
+
+        assertThatThrownBy(() -> ours.repo().merge(ours.work(), again))
+            .isInstanceOfSatisfying(
+                ConflictException.class,
+                e ->
+                    assertThat(e.conflicts().get(0).rows())
+                        .extracting(row -> row.key().get("k"))
+                        .containsOnly("1", "9"));
+        ours.repo().merge(ours.work(), again.withResolution(own));
+        assertThat(ours.one("SELECT string_agg(k, ' ' ORDER BY k) FROM t")).isEqualTo("0 2 9");
+      }
+    }
+  }
+
   /** The base must bring the deleted row back as a copy, so neither side seems to have kept it. */
   @Test
   void withNoKeyADeleteThatCrossedMergesSettledApartShowsLaterInsertsInItsConflict() {

@@ -260,7 +260,7 @@ SELECT *, in_ours AND wanted AND %s AS updated FROM (
   /** The result's value of a cell. */
   private String result(int i) {
     if (has(OURS, i) && has(THEIRS, i)) {
-      return "CASE WHEN kind IS NOT NULL AND (in_ours <> in_theirs OR %s) THEN %s%d WHEN in_theirs AND (NOT in_ours OR (in_base AND %s)) THEN theirs%3$d ELSE ours%3$d END"
+      return "CASE WHEN kind IS NOT NULL AND (NOT (in_ours AND in_theirs) OR %s) THEN %s%d WHEN in_theirs AND (NOT in_ours OR (in_base AND %s)) THEN theirs%3$d ELSE ours%3$d END"
           .formatted(clashes(i), rules.winner(), i, changed(THEIRS, i));
     }
     Side owner = has(OURS, i) ? OURS : THEIRS;
