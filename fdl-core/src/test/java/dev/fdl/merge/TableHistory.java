@@ -1,5 +1,6 @@
 package dev.fdl.merge;
 
+import dev.fdl.testing.HostileNames;
 import java.util.*;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -28,28 +29,21 @@ final class TableHistory {
   final boolean hostileNames;
 
   private final List<String> spareNames =
-      new ArrayList<>(
-          List.of(
-              "filename",
-              "file_row_number",
-              "rowid",
-              "file_index",
-              "snapshot_id",
-              "place",
-              "id",
-              "position",
-              "wanted",
-              "turn",
-              "number",
-              "file",
-              "kind",
-              "key",
-              "c0",
-              "h1",
-              "t",
-              "select",
-              "it's \"so\"",
-              "a.b"));
+      HostileNames.and(
+          "id",
+          "position",
+          "wanted",
+          "turn",
+          "number",
+          "file",
+          "kind",
+          "key",
+          "c0",
+          "h1",
+          "t",
+          "select",
+          "it's \"so\"",
+          "a.b");
 
   private final Map<String, String> columnNames = new HashMap<>();
 

@@ -3,6 +3,7 @@ package dev.fdl.statistics;
 import static dev.fdl.common.sql.Sql.identifier;
 import static java.util.stream.Collectors.joining;
 
+import dev.fdl.testing.HostileNames;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -15,23 +16,6 @@ import java.util.stream.IntStream;
  * DuckLake table and a plain one alike.
  */
 final class HostileTable {
-  private static final List<String> NAMES =
-      List.of(
-          "filename",
-          "file_row_number",
-          "rowid",
-          "file_index",
-          "snapshot_id",
-          "place",
-          "c0",
-          "t",
-          "type",
-          "a.b",
-          "a, b",
-          "it's \"é\"",
-          "NULL",
-          "min_value");
-
   private static final Map<String, List<String>> VALUES =
       Map.ofEntries(
           Map.entry("INTEGER", List.of("-5", "0", "1", "7", "10", "16777217")),
@@ -81,7 +65,8 @@ final class HostileTable {
   private record Column(String name, String type) {}
 
   private final Random random;
-  private final List<String> freeNames = new ArrayList<>(NAMES);
+  private final List<String> freeNames =
+      HostileNames.and("c0", "t", "type", "a.b", "a, b", "it's \"é\"", "NULL", "min_value");
   private final List<Column> columns = new ArrayList<>();
   private Column partitioned;
   private int rows;
