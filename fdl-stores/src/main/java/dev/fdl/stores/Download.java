@@ -57,7 +57,10 @@ final class Download extends BlockStream {
   @Override
   public int read(byte[] buffer, int offset, int length) throws IOException {
     long left = wanted.length() - received;
-    for (int resumes = 0; left > 0; resumes++) {
+    if (left <= 0) {
+      return -1;
+    }
+    for (int resumes = 0; ; resumes++) {
       try {
         int count = in.read(buffer, offset, (int) Math.min(length, left));
         received += Math.max(count, 0);
@@ -74,7 +77,6 @@ final class Download extends BlockStream {
         }
       }
     }
-    return -1;
   }
 
   private boolean resume(long left) throws IOException {

@@ -37,7 +37,11 @@ record TableMatch(Part base, Part ours, Part theirs, boolean keepsTheirs, long h
     if (ours.uuid().equals(baseUuid) && !theirs.uuid().equals(baseUuid)) {
       TableMatch swapped = of(baseUuid, base, theirs, ours);
       return new TableMatch(
-          swapped.base, swapped.theirs, swapped.ours, true, swapped.highestColumnId);
+          swapped.base,
+          /* ours= */ swapped.theirs,
+          /* theirs= */ swapped.ours,
+          true,
+          swapped.highestColumnId);
     }
     long ourEnd = ours.shape().highestColumnId() + 1;
     long baseEnd = base.highestColumnId() + 1;

@@ -55,15 +55,15 @@ public final class Adopt {
   private static final int LOOKUPS = 16;
 
   private final AdoptOptions options;
-  private final Scratch scratch;
+
   private final LakeSource source;
   private final CatalogCopy copy;
   private final String fingerprint;
 
-  private Adopt(AdoptOptions options, Scratch scratch, LakeSource source) throws SQLException {
+  private Adopt(AdoptOptions options, LakeSource source) throws SQLException {
     this.source = source;
     this.options = options;
-    this.scratch = scratch;
+
     this.copy = source.catalog();
     this.fingerprint = copy.fingerprint();
   }
@@ -79,7 +79,7 @@ public final class Adopt {
             other.isPresent()
                 ? new RepositoryTip(Storage.open(other.get(), repoOptions), scratch)
                 : new LakeData(options, scratch)) {
-      return new Adopt(options, scratch, source).into(intended);
+      return new Adopt(options, source).into(intended);
     }
   }
 
