@@ -271,6 +271,16 @@ final class ModelMerge {
     return key.length() == 1;
   }
 
+  /**
+   * Whether both sides hold a row with no key that the base lacks, as after crossed merges that
+   * were settled alike. If one then deletes such a row, it looks as if the other had inserted it.
+   */
+  boolean sharesNewRows() {
+    return !base.keyed()
+        && onto.rows().keySet().stream()
+            .anyMatch(id -> incoming.rows().containsKey(id) && !base.rows().containsKey(id));
+  }
+
   Model winning() {
     return winner == Winner.BASE ? base : winner == Winner.ONTO ? onto : incoming;
   }

@@ -21,11 +21,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
@@ -282,6 +284,7 @@ final class Trial implements AutoCloseable {
       BiFunction<TableHistory, Resolution.Side, List<ModelMerge>> rules) {
     side.note("-- " + way);
     Map<TableHistory, Resolution.Side> chosen = new HashMap<>();
+    Set<TableHistory> takenWhole = new HashSet<>();
     Resolution resolution = Resolution.none();
     for (List<Conflict> found = attempt(side, call, resolution);
         !found.isEmpty();
@@ -300,6 +303,9 @@ final class Trial implements AutoCloseable {
             history,
             unused ->
                 history.random.nextInt(2) == 0 ? Resolution.Side.OURS : Resolution.Side.THEIRS);
+        if (conflict.reason() == Conflict.Reason.SAME_FILE) {
+          takenWhole.add(history);
+        }
         side.note("-- " + chosen.get(history) + " settles " + conflict);
         resolution = resolution.with(conflict.name(), chosen.get(history));
       }
@@ -311,6 +317,7 @@ final class Trial implements AutoCloseable {
             history,
             rules.apply(history, null),
             chosen.containsKey(history),
+            takenWhole.contains(history),
             rules.apply(history, chosen.get(history)));
       }
     }
@@ -326,6 +333,7 @@ final class Trial implements AutoCloseable {
       TableHistory history,
       List<ModelMerge> unsettled,
       boolean refused,
+      boolean isTakenWhole,
       List<ModelMerge> settled) {
     List<String> conflicts = unsettled.stream().flatMap(merge -> merge.conflicts.stream()).toList();
     List<String> excuses =
@@ -340,6 +348,15 @@ final class Trial implements AutoCloseable {
         settled.stream().anyMatch(merge -> merge.result.equals(Optional.of(Model.NONE)));
     if (way == Way.CROSSED && side.round > 1 && dropped) {
       excuses.add("crossed merges wrote different files, and one side dropped the table");
+    }
+    if (isTakenWhole
+        && excuses.isEmpty()
+        && settled.size() == 1
+        && settled.get(0).sharesNewRows()) {
+      // The table must then be exactly the chosen side's.
+      side.writers.get(history).model = settled.get(0).winning();
+      history.outcomes.add("conflict: both sides hold new rows that the base lacks");
+      return;
     }
     if (!refused) {
       assertThat(conflicts).as("%s must conflict", history.name).isEmpty();
