@@ -4,9 +4,8 @@ timezones:
     lake:
       type: duckdb
       database: lake
-      # The working catalog is a SQLite file, which takes one writer at a time.
-      threads: 1
-      # Attaches the lake, and on S3 signs in.
+      threads: 4
+      # Attaches the lake, signs in on S3, and has the threads take turns to write.
       plugins:
         - module: fdl_lake.dbt
       # Tells dbt that the database is a DuckLake.

@@ -1,10 +1,12 @@
-"""Runs the example projects with the real dbt-duckdb and dlt."""
+"""Runs the example projects with the real dbt-duckdb, dlt and Dagster."""
 
+import importlib.resources
 import os
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import duckdb
 import pytest
@@ -18,7 +20,7 @@ NAMES = "SELECT count(*), any_value(name) FILTER (code = 'BE') FROM timezones.ia
 
 @pytest.fixture(autouse=True)
 def examples(outside_the_checkout):
-    for name in ("data", "dbt", "dlt"):
+    for name in ("dagster", "data", "dbt", "dlt"):
         shutil.copytree(Path(__file__).parents[2] / "examples" / name, name, ignore=shutil.ignore_patterns("target"))
 
 
@@ -39,9 +41,10 @@ def edit(file, old, new):
 
 def analyst(repo):
     """A DuckDB that has only what `fdl url` prints, and its extensions."""
-    con = duckdb.connect(config={"allow_unsigned_extensions": True})
-    if folder := os.environ.get("FDL_EXTENSION_DIR"):
-        con.execute(f"LOAD '{folder}/ducklake.duckdb_extension'; LOAD '{folder}/httpfs.duckdb_extension'")
+    con = duckdb.connect(config={"autoinstall_known_extensions": False})
+    for name in ("ducklake", "httpfs"):
+        folder = importlib.resources.files(f"duckdb_extension_{name}") / "extensions" / f"v{duckdb.__version__}"
+        con.load_extension(str(folder / f"{name}.duckdb_extension"))
     printed = subprocess.run(["fdl", "url", repo.location, "--attach"], capture_output=True, text=True, check=True)
     assert "warning" not in printed.stderr
     if repo.location.startswith("s3:"):
@@ -127,3 +130,22 @@ def test_dlt_in_a_block_loads_again_what_was_never_published():
 
     assert repo.read().sql("SELECT list(n ORDER BY n) FROM raw.numbers").fetchone() == ([0, 1, 2],)
     assert "DLT_DATA_DIR" not in os.environ
+
+
+def test_dagster_retries_a_failed_attempt_and_publishes_once(monkeypatch):
+    import dagster
+
+    repo = fdl.init("timezones")
+    monkeypatch.setenv("LAKE", repo.location)
+    monkeypatch.syspath_prepend("dagster")
+    nightly = importlib.import_module("nightly")
+    fetch = Mock(side_effect=[ConnectionError("The source is down"), nightly.fetch_countries()])
+    monkeypatch.setattr(nightly, "fetch_countries", fetch)
+
+    result = dagster.materialize([nightly.countries])
+
+    assert fetch.call_count == 2
+    (version,) = repo.log()
+    assert version["meta"] == {"run": result.run_id}
+    assert result.asset_materializations_for_node("countries")[0].metadata["version"].value == version["id"]
+    assert repo.read().sql("SELECT count(*) FROM countries").fetchone() == (249,)

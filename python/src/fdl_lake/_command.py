@@ -8,6 +8,7 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
+from . import _extensions
 from ._errors import Error, failure
 
 LAUNCHER = os.path.join(os.path.dirname(__file__), "runtime", "bin", "fdl")
@@ -18,7 +19,7 @@ _log = logging.getLogger("fdl_lake")
 
 
 def main() -> None:
-    os.execv(LAUNCHER, [LAUNCHER, *sys.argv[1:]])
+    os.execve(LAUNCHER, [LAUNCHER, *sys.argv[1:]], os.environ | _extensions.environment())
 
 
 def words(name: str, *arguments: str | None, **options: Option) -> list[str]:
@@ -43,8 +44,9 @@ class Command:
         pipe = subprocess.PIPE
         try:
             # In a session of its own, Ctrl-C reaches only Python, which decides what it means.
+            environment = os.environ | _extensions.environment()
             self._process = subprocess.Popen(
-                line, bufsize=0, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
+                line, bufsize=0, stdin=pipe, stdout=pipe, stderr=pipe, env=environment, start_new_session=True
             )
         except OSError as problem:
             raise Error(

@@ -1,8 +1,10 @@
-"""Finds and loads DuckDB's extensions."""
+"""Finds and loads DuckDB's extensions, by the same rules as the Java class ExtensionFolder."""
 
 from __future__ import annotations
 
+import importlib.util
 import os
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ._errors import Error
@@ -10,33 +12,61 @@ from ._errors import Error
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
+_VARIABLE = "FDL_EXTENSION_DIR"
+# With an extension's name, the Python package that holds its signed build.
+_PACKAGE = "duckdb_extension_"
+
 
 def settings() -> dict[str, str]:
     """What DuckDB must be told as it starts."""
-    return {"allow_unsigned_extensions": "true"} if _extension_dir() else {}
+    folder = _folder()
+    return {"allow_unsigned_extensions": "true"} if folder and not _holds_packages(folder) else {}
 
 
 def environment() -> dict[str, str]:
     """The variables that fdl's own DuckDB needs, beside this program's, to find its extensions."""
-    return {}
-
-
-def _extension_dir() -> str:
-    return os.environ.get("FDL_EXTENSION_DIR", "").strip()
+    folder = _folder()
+    return {_VARIABLE: str(folder)} if folder else {}
 
 
 def load(con: DuckDBPyConnection, name: str) -> None:
     import duckdb
 
     try:
-        if folder := _extension_dir():
-            con.load_extension(os.path.abspath(os.path.join(folder, f"{name}.duckdb_extension")))
+        if file := _file_of(con, name):
+            con.load_extension(str(file))
         else:
             con.install_extension(name)
             con.load_extension(name)
     except duckdb.Error as problem:
         raise Error(
             f"DuckDB cannot load its {name} extension: {problem}",
-            f"Connect to the internet once, or point FDL_EXTENSION_DIR at a folder that has {name}.duckdb_extension"
-            f" for DuckDB {duckdb.__version__}.",
+            f"Connect to the internet once, install the wheel with its [offline] extra, or point {_VARIABLE} at a"
+            f" folder that has {name}.duckdb_extension for DuckDB {duckdb.__version__}.",
         ) from problem
+
+
+def _folder() -> Path | None:
+    """The folder that the user named, or else the one where pip put the packages of the [offline] extra."""
+    if named := os.environ.get(_VARIABLE, "").strip():
+        return Path(named).absolute()
+    package = importlib.util.find_spec(_PACKAGE + "ducklake")
+    return Path(package.origin).parents[1] if package and package.origin else None
+
+
+def _holds_packages(folder: Path) -> bool:
+    return (folder / f"{_PACKAGE}ducklake").is_dir()
+
+
+def _file_of(con: DuckDBPyConnection, name: str) -> Path | None:
+    """The file to load, or None if DuckDB is to install the extension."""
+    folder = _folder()
+    if not folder:
+        return None
+    file = f"{name}.duckdb_extension"
+    [(version, platform)] = con.execute("SELECT version(), platform FROM pragma_platform()").fetchall()
+    if _holds_packages(folder):
+        packaged = Path(folder, _PACKAGE + name, "extensions", version, file)
+        return packaged if packaged.exists() else None
+    for_this_duckdb = Path(folder, version, platform, file)
+    return for_this_duckdb if for_this_duckdb.exists() else folder / file

@@ -25,8 +25,12 @@ final class DuckSession extends Db {
 
   private DuckSession(Optional<Path> extensionDir, Map<String, String> settings)
       throws SQLException {
-    super(Databases.duckDb(withUnsigned(settings, extensionDir.isPresent())));
+    super(Databases.duckDb(withUnsigned(settings, isHandPicked(extensionDir))));
     this.extensionDir = extensionDir;
+  }
+
+  private static boolean isHandPicked(Optional<Path> extensionDir) {
+    return extensionDir.filter(ExtensionFolder::isHandPicked).isPresent();
   }
 
   private static Map<String, String> withUnsigned(Map<String, String> settings, boolean allowed) {
@@ -80,14 +84,15 @@ final class DuckSession extends Db {
       load("httpfs");
     }
     execute(
-        extensionDir.isPresent()
+        isHandPicked(extensionDir)
             ? "SET allow_unsigned_extensions = false"
             : "SET autoinstall_known_extensions = true");
   }
 
-  private Optional<Path> fileOf(String extension) {
-    return extensionDir.map(
-        folder -> folder.toAbsolutePath().resolve(extension + ".duckdb_extension"));
+  private Optional<Path> fileOf(String extension) throws SQLException {
+    return extensionDir.isEmpty()
+        ? Optional.empty()
+        : ExtensionFolder.fileOf(extensionDir.get().toAbsolutePath(), extension, this);
   }
 
   private void load(String extension) throws SQLException {
