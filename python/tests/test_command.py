@@ -25,6 +25,6 @@ def test_the_main_job_runs_from_the_shell_with_no_java():
 
 
 def test_the_command_does_not_wait_for_duckdb_to_load():
-    loaded = "import sys, fdl_lake._command; print({'duckdb', 'botocore'} & set(sys.modules))"
+    loaded = "import sys, fdl_lake._command; print({'duckdb', 'pyarrow'} & set(sys.modules))"
 
     assert subprocess.check_output([sys.executable, "-c", loaded], text=True) == "set()\n"

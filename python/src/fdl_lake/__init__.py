@@ -1,6 +1,6 @@
 """Versions of a DuckLake, kept as Git keeps commits. The `fdl` command does the work."""
 
-from ._duckdb import connect
+from ._duckdb import connect, version_of
 from ._errors import (
     CheckFailedError,
     ConflictError,
@@ -34,4 +34,5 @@ __all__ = [
     "connect",
     "init",
     "open",
+    "version_of",
 ]

@@ -1,30 +1,30 @@
-"""Starts the `fdl` command that the wheel holds."""
+"""Runs the `fdl` command that the wheel holds: in the worker, or in place of this process."""
 
+import contextlib
 import json
 import logging
 import os
-import subprocess
+import queue
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from . import _extensions
-from ._errors import Error, failure
-
-LAUNCHER = os.path.join(os.path.dirname(__file__), "runtime", "bin", "fdl")
+from . import _extensions, _worker
+from ._errors import Error, OutcomeUnknownError, failure
 
 Option = bool | int | str | os.PathLike[str] | Sequence[str] | None
 
+_CANCEL_SECONDS = 3
 _log = logging.getLogger("fdl_lake")
 
 
 def main() -> None:
-    os.execve(LAUNCHER, [LAUNCHER, *sys.argv[1:]], os.environ | _extensions.environment())
+    os.execve(_worker.LAUNCHER, [_worker.LAUNCHER, *sys.argv[1:]], os.environ | _extensions.environment())
 
 
 def words(name: str, *arguments: str | None, **options: Option) -> list[str]:
     """Spells a command so that no value can be taken for an option."""
-    line = [LAUNCHER, name, "--json"]
+    line = [name, "--json"]
     for option, value in options.items():
         flag = "--" + option.replace("_", "-")
         if value is True:
@@ -36,47 +36,68 @@ def words(name: str, *arguments: str | None, **options: Option) -> list[str]:
     return [*line, "--", *(argument for argument in arguments if argument is not None)]
 
 
-class Command:
-    """A running fdl."""
+class Call:
+    """A request that the worker is running. `sent` has the versions that it has begun to publish."""
 
-    def __init__(self, line: list[str]) -> None:
-        self._notes = b""
-        pipe = subprocess.PIPE
+    def __init__(self, **request: Any) -> None:
+        self.sent: list[str] = []
+        self._end: _worker.Event | None = None
+        self._worker, self._id, self._inbox = _worker.start(request)
+
+    def signal(self, word: str) -> None:
+        self._worker.send({"id": self._id, "signal": word})
+
+    def job(self) -> _worker.Event | None:
+        """Waits for the working catalog of a `run`. Returns None if the call ends first."""
         try:
-            # In a session of its own, Ctrl-C reaches only Python, which decides what it means.
-            environment = os.environ | _extensions.environment()
-            self._process = subprocess.Popen(
-                line, bufsize=0, stdin=pipe, stdout=pipe, stderr=pipe, env=environment, start_new_session=True
-            )
-        except OSError as problem:
-            raise Error(
-                f"fdl cannot be started: {problem}", "Shorten a very long argument, or install the wheel again."
-            ) from problem
+            return self._wait(None)
+        except BaseException as stop:
+            self._cancel(stop)
+            raise
 
-    def wait_for(self, mark: str) -> str | None:
-        """Returns the rest of the first line of stderr that starts with `mark`, or None if fdl ends first."""
-        assert self._process.stderr is not None
-        for line in self._process.stderr:
-            if line.startswith(mark.encode()):
-                return line.decode().removeprefix(mark)
-            self._notes += line
+    def finish(self, settle: Callable[[], Any] | None = None, *, accept: Sequence[int] = ()) -> Any:
+        """Returns the result or raises the failure. An exit code in `accept` is a result too."""
+        self.job()
+        assert self._end is not None
+        error: Error
+        if "death" in self._end and self.sent:
+            error = OutcomeUnknownError(f"{self._end['death']}\nIt was publishing {self.sent[-1]}")
+        elif "death" in self._end:
+            error = Error(self._end["death"], "It published no version. The next call starts another worker.")
+        elif self._end["status"] == 0 or (self._end["status"] in accept and self._end["stdout"]):
+            for note in self._end["stderr"].splitlines():
+                _log.log(logging.WARNING if note.startswith("warning: ") else logging.INFO, "%s", note)
+            return json.loads(self._end["stdout"])
+        else:
+            error = failure(self._end["status"], self._end["stdout"], self._end["stderr"])
+        if isinstance(error, OutcomeUnknownError) and settle:
+            error.settle_by(settle)
+        raise error
+
+    def _wait(self, seconds: float | None) -> _worker.Event | None:
+        while self._end is None:
+            event = self._inbox.get(timeout=seconds)
+            if "attach" in event:
+                return event
+            if "publishing" in event:
+                self.sent.append(event["publishing"])
+            else:
+                self._end = event
         return None
 
-    def finish(self, answer: bytes = b"") -> Any:
-        """Sends the last input, and returns the result or raises the failure."""
-        try:
-            stdout, stderr = self._process.communicate(answer)
-        except BaseException:
-            self._process.terminate()
-            self._process.wait()
-            raise
-        notes = (self._notes + stderr).decode(errors="replace")
-        if self._process.returncode != 0:
-            raise failure(self._process.returncode, stdout.decode(errors="replace"), notes)
-        for note in notes.splitlines():
-            _log.log(logging.WARNING if note.startswith("warning: ") else logging.INFO, "%s", note)
-        return json.loads(stdout)
+    def _cancel(self, stop: BaseException) -> None:
+        """The worker begins no publish after this, but one that is under way may still land."""
+        self.signal("cancel")
+        with contextlib.suppress(queue.Empty):
+            while self._wait(_CANCEL_SECONDS):
+                pass
+        if self.sent:
+            done = self._end is not None and self._end.get("status") == 0
+            note = f"fdl {'had already' if done else 'may have'} published {self.sent[-1]}"
+            _log.warning("%s", note)
+            stop.args = (*stop.args, note)
 
 
 def call(name: str, *arguments: str | None, **options: Option) -> Any:
-    return Command(words(name, *arguments, **options)).finish()
+    """Runs a command that is safe to repeat."""
+    return Call(words=words(name, *arguments, **options)).finish(lambda: call(name, *arguments, **options))

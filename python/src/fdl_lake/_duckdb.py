@@ -2,17 +2,42 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import tempfile
-from typing import TYPE_CHECKING
-from urllib.parse import urlsplit
+import threading
+import time
+import weakref
+from typing import TYPE_CHECKING, Any, cast
 
 from . import _extensions
+from ._command import Call
 from ._errors import Error
+from ._records import Version
 
-# duckdb and botocore are imported late, since the `fdl` command starts through this package.
+# duckdb is imported late, since the `fdl` command starts through this package.
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
+
+# Some sources renew keys only 15 seconds before they expire.
+_SECONDS_BETWEEN_LOOKS = 2
+
+_versions: weakref.WeakKeyDictionary[DuckDBPyConnection, Version] = weakref.WeakKeyDictionary()
+
+
+def version_of(con: DuckDBPyConnection) -> Version:
+    """The version that a connection from `Repo.read` shows. In SQL, its id is `getvariable('fdl_version')`."""
+    if con not in _versions:
+        raise Error("This connection shows no one version", "Give one that Repo.read returned.")
+    return _versions[con]
+
+
+def read(location: str, found: dict[str, Any]) -> DuckDBPyConnection:
+    """Attaches what `fdl url` has found."""
+    con = use(start(location, writing=False), found["attach"])
+    con.execute(f"SET VARIABLE fdl_version = '{found['version']['id']}'")
+    _versions[con] = found["version"]
+    return con
 
 
 def connect() -> DuckDBPyConnection:
@@ -49,53 +74,53 @@ def use(con: DuckDBPyConnection, attach: str) -> DuckDBPyConnection:
 
 
 def prepare(con: DuckDBPyConnection, location: str, *, writing: bool) -> None:
-    """Loads the extensions and makes the secret that a lake at this location needs."""
+    """Loads the extensions that a lake at this location needs, and reaches its store as the command does."""
+    access = _access(location) if "://" in location else None
+    # A proxy must be set before an extension is downloaded.
+    for name, value in access["settings"].items() if access else ():
+        _run_privately(con, f"SET GLOBAL {name} = '" + value.replace("'", "''") + "'")
     _extensions.load(con, "ducklake")
     if writing:
         _extensions.load(con, "sqlite_scanner")
-    scheme = location.partition("://")[0].lower()
-    if scheme in ("s3", "http", "https"):
+    if access:
         _extensions.load(con, "httpfs")
-    if scheme == "s3":
-        secret = _s3_secret(location)
-        # As parameters, the keys appear in no error message.
-        options = ", ".join(f"{name} ?" for name in secret)
-        con.execute(f"CREATE SECRET fdl (TYPE s3, SCOPE ?, {options})", [location, *secret.values()])
+        for statement in access["setup"]:
+            _run_privately(con, statement)
+        if access["expires"]:
+            arguments = (weakref.ref(con), location, access["setup"])
+            threading.Thread(target=_renew_keys, args=arguments, name="fdl-keys", daemon=True).start()
 
 
-def give_token(con: DuckDBPyConnection, url: str, secret: str | None) -> None:
-    """Runs the `CREATE SECRET` that `fdl url` prints, which it does only for an address that FDL_TOKEN is for."""
-    address = urlsplit(url)
-    if not secret or address.scheme not in ("http", "https"):
+def _access(location: str) -> dict[str, Any]:
+    return cast(dict[str, Any], Call(access=location).finish())
+
+
+def _run_privately(con: DuckDBPyConnection, statement: str) -> None:
+    """DuckDB's error can quote the statement, keys and all, so it must not even be this one's context."""
+    import duckdb
+
+    with contextlib.suppress(duckdb.Error):
+        con.execute(statement)
         return
-    from urllib.request import getproxies_environment, proxy_bypass_environment  # type: ignore[attr-defined]
-
-    proxied = getproxies_environment().keys() & {"http", "all"} and not proxy_bypass_environment(address.hostname)
-    if address.scheme == "http" and proxied:
-        raise Error(
-            "DuckDB would send FDL_TOKEN through a proxy, which could read it", f"Add {address.hostname} to no_proxy."
-        )
-    con.execute(secret.replace("'<token>'", "?", 1), [os.environ["FDL_TOKEN"].strip()])
+    raise Error("DuckDB did not accept the store's settings", "Check the endpoint, the region and the credentials.")
 
 
-def _s3_secret(location: str) -> dict[str, str]:
-    import botocore.exceptions
-    import botocore.session
+def _renew_keys(alive: weakref.ref[DuckDBPyConnection], location: str, applied: list[str]) -> None:
+    """Hands a DuckDB its store's new keys, until it is closed or dropped."""
+    import duckdb
 
-    try:
-        session = botocore.session.Session()
-        # botocore does not read AWS_REGION.
-        client = session.create_client("s3", region_name=os.environ.get("AWS_REGION") or None).meta
-        credentials = session.get_credentials()
-        keys = credentials and credentials.get_frozen_credentials()
-    except (botocore.exceptions.BotoCoreError, ValueError) as problem:
-        raise Error(f"The AWS settings cannot be used: {problem}", "Check the AWS_ variables and ~/.aws.") from problem
-    secret = {"REGION": client.region_name.replace("aws-global", "us-east-1")}
-    endpoint = urlsplit(client.endpoint_url)
-    if not endpoint.netloc.endswith(".amazonaws.com") or "." in urlsplit(location).netloc:
-        secret["ENDPOINT"] = endpoint.netloc + endpoint.path.rstrip("/")
-        secret["URL_STYLE"] = "path"
-        secret["USE_SSL"] = str(endpoint.scheme == "https")
-    if keys:
-        secret |= {"KEY_ID": keys.access_key, "SECRET": keys.secret_key, "SESSION_TOKEN": keys.token or ""}
-    return secret
+    while alive() is not None:
+        time.sleep(_SECONDS_BETWEEN_LOOKS)
+        try:
+            if con := alive():
+                with con.cursor() as own:
+                    for statement in (setup := _access(location)["setup"]):
+                        if statement not in applied:
+                            _run_privately(own, statement)
+                applied = setup
+        except duckdb.ConnectionException:
+            return
+        except Error:
+            # The old keys may last a while. A statement that they fail says so.
+            time.sleep(30)
+        con = None

@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from ._records import Check, Conflict
 
@@ -40,9 +41,24 @@ class ConflictError(RefusedError):
 
 
 class OutcomeUnknownError(Error):
-    """The version may have been published. Follow the hint instead of writing again."""
+    """The version may have been published. Call `settle` instead of writing again."""
 
     exit_code = 4
+    _settle: Callable[[], Any] | None = None
+
+    def settle(self) -> Any:
+        """Finishes the call, publishing it unless it already is, and returns its result. It may be repeated."""
+        if self._settle is None:
+            raise Error("This outcome cannot be settled from here", self.hint)
+        return self._settle()
+
+    def settle_by(self, finish: Callable[[], Any]) -> None:
+        self._settle = finish
+        self.hint = f"Call settle() on this error: it finds out, and never publishes twice.\n{self.hint}".strip()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # What settles it stays in this process.
+        return type(self), (self.message, self.hint)
 
 
 class DamageError(Error):

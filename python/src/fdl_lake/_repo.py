@@ -7,18 +7,29 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, TypedDict, cast
 
-from . import _duckdb
-from ._command import call
+from . import _duckdb, _frames
+from ._command import Option, call
+from ._declarations import Declared
 from ._records import Change, Ref, RowCounts, Version
 from ._write import Write
 
 if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
+    from duckdb import DuckDBPyConnection, DuckDBPyRelation
+    from typing_extensions import Unpack
 
 Tables = bool | str | Sequence[str]
 """Where one side wins a conflict: everywhere if True, else in the tables that are named."""
+
+
+class Loading(TypedDict, total=False):
+    """The optional arguments of `append`, `overwrite` and `upsert`."""
+
+    message: str | None
+    branch: str | None
+    author: str | None
+    check: bool
 
 
 def init(location: str | os.PathLike[str]) -> Repo:
@@ -38,6 +49,34 @@ class Repo:
 
     location: str
 
+    def append(self, table: str, frame: object, **how: Unpack[Loading]) -> Version | None:
+        """Adds the rows of a pandas or Polars frame, or of any Arrow stream. Returns None if it had none."""
+        return self._load(table, frame, how)
+
+    def overwrite(self, table: str, frame: object, **how: Unpack[Loading]) -> Version | None:
+        """Replaces a table's rows, and keeps its definition. Returns None if they are the same."""
+        return self._load(table, frame, how, overwrite=True)
+
+    def upsert(
+        self, table: str, frame: object, key: str | Sequence[str] | None = None, **how: Unpack[Loading]
+    ) -> Version | None:
+        """Updates the rows that have one of the frame's keys, and adds the others. `key` defaults to the declared."""
+        return self._load(table, frame, how, upsert=True, key=key)
+
+    def _load(self, table: str, frame: object, how: Loading, **mode: Option) -> Version | None:
+        if unknown := how.keys() - Loading.__annotations__.keys():
+            raise TypeError(f"Unexpected argument {min(unknown)!r}")
+        return _frames.load(
+            self.location,
+            table,
+            frame,
+            message=how.get("message"),
+            ref=how.get("branch"),
+            author=how.get("author"),
+            no_check=not how.get("check", True),
+            **mode,
+        )
+
     def write(
         self,
         message: str,
@@ -46,7 +85,7 @@ class Repo:
         new_branch: str | None = None,
         author: str | None = None,
         meta: Mapping[str, str] | None = None,
-        declare: str | os.PathLike[str] | None = None,
+        declare: Declared | None = None,
         tag: str | None = None,
         rebase: bool = False,
         ours: Tables = False,
@@ -57,12 +96,12 @@ class Repo:
         """`fdl run`, with a `with` block as the job. If the block raises, nothing is published."""
         return Write(
             self.location,
-            message=message,
+            message,
+            declare,
             ref=branch,
             branch=new_branch,
             author=author,
             meta=[f"{key}={value}" for key, value in (meta or {}).items()],
-            declare=declare,
             tag=tag,
             rebase=rebase,
             ours=ours,
@@ -74,10 +113,19 @@ class Repo:
     def read(self, rev: str | None = None, *, at: str | datetime | None = None) -> DuckDBPyConnection:
         """A read-only connection that has one version in use, as `lake`. It stays on that version."""
         time = at.isoformat() if isinstance(at, datetime) else at
-        found = call("url", self.location, ref=rev, at=time, **{"as": "lake"})
-        con = _duckdb.start(self.location, writing=False)
-        _duckdb.give_token(con, found["url"], found.get("secret"))
-        return _duckdb.use(con, found["attach"])
+        return _duckdb.read(self.location, call("url", self.location, ref=rev, at=time, **{"as": "lake"}))
+
+    def changes(self, table: str, since: str | None, until: str | None = None) -> DuckDBPyRelation:
+        """A table's changed rows, each with its `_change_type`. With no `since`, all its rows count as inserted."""
+        if since is None:
+            return self.read(until).table(table).project("*, 'insert' AS _change_type")
+        import duckdb
+
+        # DuckDB holds the file open, and reads it as the rows are taken.
+        with tempfile.TemporaryDirectory() as folder:
+            file = os.path.join(folder, "changes.duckdb")
+            call("diff", self.location, since, until, feed=table, into=file)
+            return duckdb.connect(file, read_only=True, config={"temp_directory": ".tmp"}).table("feed")
 
     def log(self, rev: str | None = None, *, limit: int | None = None, table: str | None = None) -> list[Version]:
         """Versions, newest first. With `table`, only those that changed it."""

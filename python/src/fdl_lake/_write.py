@@ -3,55 +3,57 @@
 from __future__ import annotations
 
 import contextlib
-import json
-import sys
-from typing import TYPE_CHECKING
+import functools
+import os
+import shutil
+from typing import TYPE_CHECKING, cast
 
-from . import _dlt, _duckdb
-from ._command import Command, Option, words
+from . import _declarations, _dlt, _duckdb
+from ._command import Call, Option, call, words
+from ._declarations import Declared
 from ._errors import Error
 from ._records import Version
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-_MARK = "fdl_lake attach: "
-
-# The job that fdl sees. It hands over the ATTACH, and succeeds only when told to: a dead parent says nothing.
-_STAND_IN = f"""
-import json, os, sys
-print("\\n{_MARK}" + json.dumps(os.environ["FDL_ATTACH"]), file=sys.stderr, flush=True)
-sys.exit(sys.stdin.readline() != "publish\\n")
-"""
-
 
 class Write:
     """What `Repo.write` returns. After the block, `version` is the new version, or None if nothing changed."""
 
-    def __init__(self, location: str, **options: Option) -> None:
+    def __init__(self, location: str, message: str, declare: Declared | None, **options: Option) -> None:
         self.version: Version | None = None
         self._location = location
+        self._message = message
+        self._declare = declare
+        self._options = options
         self._during_block = contextlib.ExitStack()
-        self._line = words("run", location, sys.executable, "-I", "-S", "-c", _STAND_IN, **options)
 
     def __enter__(self) -> DuckDBPyConnection:
         self.version = None
-        self._run = Command(self._line)
-        try:
-            # DuckDB starts while fdl checks out.
-            self._con = _duckdb.start(self._location, writing=True)
-            if attach := self._run.wait_for(_MARK):
-                con = _duckdb.use(self._con, json.loads(attach))
-                self._during_block.enter_context(_dlt.during_job())
-                return con
-        except BaseException:
-            self._abandon()
-            raise
+        self._process = os.getpid()
+        self._chosen = self._options | self._branch_of_earlier_try()
+        with _declarations.as_file(self._declare) as declare:
+            self._run = Call(words=words("run", self._location, message=self._message, declare=declare, **self._chosen))
+            try:
+                # DuckDB starts while fdl checks out.
+                self._con = _duckdb.start(self._location, writing=True)
+                if job := self._run.job():
+                    self._catalog = job["catalog"]
+                    con = _duckdb.use(self._con, job["attach"])
+                    self._during_block.enter_context(_dlt.during_job())
+                    return con
+            except BaseException:
+                self._abandon()
+                raise
         self._con.close()
         self._run.finish()
         raise AssertionError("fdl run succeeded without running its job")
 
     def __exit__(self, raised: type[BaseException] | None, *details: object) -> None:
+        if os.getpid() != self._process:
+            # A forked child is leaving the block, which is still its parent's.
+            return
         try:
             with self._during_block, contextlib.closing(self._con):
                 if raised is None:
@@ -60,14 +62,44 @@ class Write:
             self._abandon()
             raise
         if raised is None:
-            self.version = self._run.finish(b"publish\n")["version"]
+            self._run.signal("publish")
+            self.version = self._run.finish(functools.cache(self._settle))["version"]
         else:
             self._abandon()
 
+    def _branch_of_earlier_try(self) -> dict[str, Option]:
+        """A new branch may exist because this job has run before. It then goes on there."""
+        new = self._options["branch"]
+        if new is None or new == self._options["ref"]:
+            return {}
+        others = [branch for branch in call("branch", self._location) if "default" not in branch]
+        if not any(branch["name"] == new for branch in others):
+            return {}
+        (tip,) = call("log", self._location, ref=f"refs/heads/{new}", max_count=1)
+        start = call("log", self._location, ref=self._options["ref"], max_count=1)
+        # A try that changed nothing left the branch where the job starts.
+        is_own = tip["message"] == self._message or any(version["id"] == tip["id"] for version in start)
+        return {"ref": f"refs/heads/{new}", "branch": None} if is_own else {}
+
+    def _settle(self) -> Version | None:
+        """The working catalog is kept, and knows which version it was publishing."""
+        publishing = {name: self._chosen[name] for name in ("branch", "rebase", "ours", "theirs")}
+        pushed = Call(words=words("push", self._catalog, **publishing)).finish(self._settle)
+        made = (pushed["published"] or self._run.sent)[-1:]
+        if made:
+            self.version = cast(Version, call("log", self._location, ref=made[0], max_count=1)[0])
+        tag = self._chosen["tag"]
+        if tag and not any(known["name"] == tag for known in call("tag", self._location)):
+            call("tag", self._location, str(tag), made[0] if made else pushed["branch"])
+        if self._chosen["work"] is None:
+            shutil.rmtree(os.path.dirname(self._catalog), ignore_errors=True)
+        return self.version
+
     def _abandon(self) -> None:
         """Waits while fdl deletes what the block wrote."""
+        self._run.signal("abandon")
         with contextlib.suppress(Error):
-            self._run.finish(b"abandon\n")
+            self._run.finish()
 
 
 def _require_no_transaction(con: DuckDBPyConnection) -> None:

@@ -33,6 +33,13 @@ public interface LakeDiff extends AutoCloseable {
   /** A query for the rows that a table lost and gained, like {@link RowDiff#query}. */
   String rowsQuery(String table);
 
+  /**
+   * A query for a table's changed rows, in its own columns and one more, {@code _change_type}:
+   * {@code insert}, {@code delete}, or {@code update_preimage} followed by {@code
+   * update_postimage}.
+   */
+  String feedQuery(String table);
+
   /** A DuckDB that can run such a query. Closed along with this object. */
   Connection connection();
 

@@ -10,13 +10,18 @@ public final class OutcomeUnknownException extends FdlException {
 
   private final @Nullable String work;
 
-  public OutcomeUnknownException(String message, @Nullable Throwable cause) {
-    this(message, "Run the same command again: it finds out, and never publishes twice.", cause);
+  private final @Nullable String version;
+
+  public OutcomeUnknownException(String message, VersionId version, Throwable cause) {
+    super(message, "Run the same command again: it finds out, and never publishes twice.", cause);
+    this.work = null;
+    this.version = version.text();
   }
 
   public OutcomeUnknownException(String message, String hint, @Nullable Throwable cause) {
     super(message, hint, cause);
     this.work = null;
+    this.version = cause instanceof OutcomeUnknownException unknown ? unknown.version : null;
   }
 
   /** For a run, whose job would do its work a second time if it were repeated. */
@@ -28,6 +33,12 @@ public final class OutcomeUnknownException extends FdlException {
             + ". Push that: it finds out, and never publishes twice.",
         cause);
     this.work = work.toString();
+    this.version = cause.version;
+  }
+
+  /** The version that may have been published, if the doubt is about one. */
+  public Optional<VersionId> version() {
+    return Optional.ofNullable(version).map(VersionId::new);
   }
 
   /** The working catalog to push, if that is what settles it. */

@@ -14,6 +14,12 @@ public interface Progress {
   /** Hears of something that the user should know, though the call goes on. It must not throw. */
   default void note(String text) {}
 
+  /**
+   * Hears of a version just before it is sent, and may throw to cancel. A call that ends without
+   * this has published none.
+   */
+  default void publishing(VersionId version) {}
+
   static Progress none() {
     return (task, done, total) -> {};
   }

@@ -17,6 +17,7 @@ import dev.fdl.internal.ops.Connect;
 import dev.fdl.internal.ops.Declare;
 import dev.fdl.internal.ops.Host;
 import dev.fdl.internal.ops.Init;
+import dev.fdl.internal.ops.Load;
 import dev.fdl.internal.ops.Log;
 import dev.fdl.internal.ops.Merge;
 import dev.fdl.internal.ops.OpenConflicts;
@@ -49,6 +50,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 
 /**
@@ -63,7 +65,11 @@ public final class Repo implements AutoCloseable {
   /** Shared with the views of this repository. */
   private final AtomicBoolean isClosed;
 
-  private Repo(Storage repo, AtomicBoolean isClosed) {
+  /** How many are open on the store. */
+  private final AtomicInteger handles;
+
+  private Repo(Storage repo, AtomicBoolean isClosed, AtomicInteger handles) {
+    this.handles = handles;
     this.repo = repo;
     this.isClosed = isClosed;
   }
@@ -100,7 +106,7 @@ public final class Repo implements AutoCloseable {
     try {
       Storage repo = Errors.call(opening);
       repo.engines().retain();
-      return new Repo(repo, new AtomicBoolean());
+      return new Repo(repo, new AtomicBoolean(), new AtomicInteger(1));
     } catch (RuntimeException e) {
       try {
         if (!options.keepStoreOpen()) {
@@ -111,6 +117,16 @@ public final class Repo implements AutoCloseable {
       }
       throw e;
     }
+  }
+
+  /**
+   * Opens this repository again for a caller who has a listener of its own. The two share their
+   * store and their warm engines, until both are closed.
+   */
+  public Repo reopen(Progress progress) {
+    Storage again = Errors.call(() -> repo.reopen(progress));
+    handles.incrementAndGet();
+    return new Repo(again, new AtomicBoolean(), handles);
   }
 
   /** The location of the repository that a working catalog was checked out from. */
@@ -148,6 +164,17 @@ public final class Repo implements AutoCloseable {
   /** Starts a change to a branch, from its tip. Close it, whether or not you commit it. */
   public Transaction begin(String branch) {
     return Errors.call(() -> OpenTransaction.begin(repo.inWritableStore(), branch));
+  }
+
+  /**
+   * Publishes the rows of a Parquet file in a table, which is made if need be. A value that its
+   * column cannot hold exactly is refused. It lands beside other writers, except that an overwrite
+   * is refused if one of them changed the table.
+   *
+   * @return the new version; empty if nothing changed
+   */
+  public Optional<Version> load(LoadOptions options) {
+    return Errors.call(() -> Load.run(repo.inWritableStore(), options));
   }
 
   /** Makes a working catalog of the default branch. */
@@ -194,7 +221,7 @@ public final class Repo implements AutoCloseable {
    * records. Closing it closes this one too.
    */
   public Repo withoutChecks() {
-    return new Repo(repo.withoutChecks(), isClosed);
+    return new Repo(repo.withoutChecks(), isClosed, handles);
   }
 
   /** Commits and pushes. */
@@ -549,7 +576,7 @@ public final class Repo implements AutoCloseable {
 
   @Override
   public void close() {
-    if (!isClosed.getAndSet(true)) {
+    if (!isClosed.getAndSet(true) && handles.decrementAndGet() == 0) {
       Errors.run(repo.engines()::release);
       if (!repo.options().keepStoreOpen()) {
         Errors.run(repo.store()::close);

@@ -57,6 +57,9 @@ public interface Transaction extends AutoCloseable {
    */
   void requireUnmoved();
 
+  /** Has {@link #commit} throw {@link StaleBaseException} if others have changed this table. */
+  void requireUnchanged(String table);
+
   /**
    * Checks and publishes the change. If others got in first, it is carried onto their versions.
    * After any failure the transaction is still open, and committing it again never publishes twice.

@@ -6,6 +6,7 @@ import dev.fdl.release.Listing;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Model.PositionalParamSpec;
@@ -20,7 +21,10 @@ public final class CommandListing {
 
   public static Listing current() {
     List<String> lines = new ArrayList<>();
-    add("fdl", Commands.parser(new Fdl(Terminal.system(), Map.of())).getCommandSpec(), lines);
+    add(
+        "fdl",
+        Commands.parser(new Fdl(Terminal.system(), Map.of(), Optional.empty())).getCommandSpec(),
+        lines);
     return new Listing(lines);
   }
 

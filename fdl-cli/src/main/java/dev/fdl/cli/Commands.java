@@ -22,6 +22,7 @@ import dev.fdl.cli.write.CommitCommand;
 import dev.fdl.cli.write.ConflictsCommand;
 import dev.fdl.cli.write.DeclareCommand;
 import dev.fdl.cli.write.InitCommand;
+import dev.fdl.cli.write.LoadCommand;
 import dev.fdl.cli.write.MergeCommand;
 import dev.fdl.cli.write.PullCommand;
 import dev.fdl.cli.write.PushCommand;
@@ -38,6 +39,7 @@ final class Commands {
       List.of(
           "init",
           "run",
+          "load",
           "checkout",
           "commit",
           "declare",
@@ -73,6 +75,7 @@ final class Commands {
     return switch (name) {
       case "init" -> new InitCommand();
       case "run" -> new RunCommand();
+      case "load" -> new LoadCommand();
       case "checkout" -> new CheckoutCommand();
       case "commit" -> new CommitCommand();
       case "declare" -> new DeclareCommand();

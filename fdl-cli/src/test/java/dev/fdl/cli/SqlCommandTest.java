@@ -30,6 +30,7 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.duckdb.DuckDBConnection;
 import org.junit.jupiter.api.BeforeAll;
@@ -184,7 +185,7 @@ class SqlCommandTest {
     try (Repo repo =
             Repo.open(
                 Stores.open(folder.resolve("repo").toString()),
-                new Fdl(Terminal.system(), fdl.environment).options());
+                new Fdl(Terminal.system(), fdl.environment, Optional.empty()).options());
         Lake lake = repo.connect(folder.resolve("work"))) {
       assertThatThrownBy(() -> new Db(lake.connection()).forEach(query, row -> {}))
           .hasMessageContaining("boom");

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Optional;
 import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
@@ -22,7 +23,7 @@ final class Manuals {
   /** Takes the {@code share} folder and fdl's version. */
   public static void main(String[] arguments) throws IOException {
     Path share = Path.of(arguments[0]);
-    CommandLine line = Commands.parser(new Fdl(Terminal.system(), Map.of()));
+    CommandLine line = Commands.parser(new Fdl(Terminal.system(), Map.of(), Optional.empty()));
     CommandSpec fdl = line.getCommandSpec();
     write(share.resolve("bash-completion/completions/fdl"), AutoComplete.bash("fdl", line));
     write(share.resolve("zsh/site-functions/_fdl"), Completions.zsh(fdl));

@@ -20,7 +20,7 @@ public final class AuthorOption {
     return Author.parse(
         author
             .or(() -> fdl.variable("FDL_AUTHOR"))
-            .or(AuthorOption::gitName)
+            .or(() -> Git.NAME)
             .orElseGet(() -> System.getProperty("user.name", "unknown")));
   }
 
@@ -31,6 +31,11 @@ public final class AuthorOption {
   /** This option as it was given, to add to a command in a hint. */
   public String typed() {
     return Hints.option("--author", author);
+  }
+
+  /** Asks Git once, since a worker runs many commands. */
+  private static final class Git {
+    static final Optional<String> NAME = gitName();
   }
 
   private static Optional<String> gitName() {

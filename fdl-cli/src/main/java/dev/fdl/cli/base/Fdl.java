@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -51,7 +52,10 @@ public final class Fdl implements Runnable {
   private final Terminal terminal;
   private final Map<String, String> environment;
 
-  public Fdl(Terminal terminal, Map<String, String> environment) {
+  private final Optional<Caller> caller;
+
+  public Fdl(Terminal terminal, Map<String, String> environment, Optional<Caller> caller) {
+    this.caller = caller;
     this.terminal = terminal;
     this.environment = environment;
   }
@@ -69,6 +73,10 @@ public final class Fdl implements Runnable {
     return terminal;
   }
 
+  public Optional<Caller> caller() {
+    return caller;
+  }
+
   /** An environment variable that is set and not blank. */
   public Optional<String> variable(String name) {
     return Optional.ofNullable(environment.get(name)).filter(value -> !value.isBlank());
@@ -76,13 +84,15 @@ public final class Fdl implements Runnable {
 
   public Store store(String location) {
     Store store = Stores.open(location, environment);
-    return store.folder().isPresent() ? store : WatchedStore.of(store, terminal.waits());
+    return store.folder().isPresent() || caller.isPresent()
+        ? store
+        : WatchedStore.of(store, terminal.waits());
   }
 
   public RepoOptions options() {
     RepoOptions options =
         RepoOptions.defaults()
-            .withProgress(terminal.progress())
+            .withProgress(caller.map(Caller::progress).orElse(terminal.progress()))
             .withMemoryLimit(variable("FDL_MEMORY_LIMIT"))
             .withExtensionDir(variable("FDL_EXTENSION_DIR").map(Path::of));
     // The options refuse zero with a hint, which also suits text that is no number.
@@ -93,7 +103,8 @@ public final class Fdl implements Runnable {
   }
 
   public Repo open(String location) {
-    return Repo.open(repositoryStore(location), options());
+    Supplier<Repo> anew = () -> Repo.open(repositoryStore(location), options());
+    return caller.isPresent() ? caller.get().open(location, anew) : anew.get();
   }
 
   public Store repositoryStore(String location) {

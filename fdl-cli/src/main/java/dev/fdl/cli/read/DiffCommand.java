@@ -20,6 +20,8 @@ import dev.fdl.cli.rows.RowPrinter;
 import dev.fdl.cli.rows.SqlRunner;
 import dev.fdl.common.errors.Errors;
 import dev.fdl.common.json.JsonObject;
+import dev.fdl.common.sql.Db;
+import dev.fdl.common.sql.Sql;
 import dev.fdl.common.text.Text;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -92,6 +94,18 @@ public final class DiffCommand extends Subcommand {
       description = "Print the rows that this table lost (-) and gained (+).")
   @Nullable String rows;
 
+  @Option(
+      names = "--feed",
+      paramLabel = "TABLE",
+      description = "Print this table's changed rows whole, with a _change_type.")
+  @Nullable String feed;
+
+  @Option(
+      names = "--into",
+      paramLabel = "FILE",
+      description = "Write that feed to the table feed of a new DuckDB file.")
+  @Nullable Path into;
+
   @Option(names = "--csv", description = "Print those cells or rows as CSV.")
   boolean csv;
 
@@ -106,10 +120,14 @@ public final class DiffCommand extends Subcommand {
 
   @Override
   public void run() {
-    if (Stream.of(stat, cells != null, rows != null).filter(given -> given).count() > 1) {
-      throw misuse("Give only one of --stat, --cells and --rows.");
+    if (Stream.of(stat, cells != null, rows != null, feed != null).filter(given -> given).count()
+        > 1) {
+      throw misuse("Give only one of --stat, --cells, --rows and --feed.");
     }
-    String table = cells == null ? rows : cells;
+    if (into != null && (feed == null || Files.exists(into))) {
+      throw misuse("--into needs --feed TABLE, and a file that does not exist.");
+    }
+    String table = cells != null ? cells : rows != null ? rows : feed;
     if (csv && table == null) {
       throw misuse("--csv needs --rows TABLE or --cells TABLE.");
     }
@@ -119,8 +137,10 @@ public final class DiffCommand extends Subcommand {
         Waits.Wait unused = terminal().waits().forDuckDb("compare the rows", repo)) {
       if (table == null) {
         printSummary(diff);
+      } else if (into != null) {
+        save(diff, diff.feedQuery(table), into);
       } else if (cells == null) {
-        printRows(diff, table, printer);
+        printRows(diff, feed == null ? diff.rowsQuery(table) : diff.feedQuery(table), printer);
       } else {
         printCells(diff.changedRows(table));
       }
@@ -210,8 +230,25 @@ public final class DiffCommand extends Subcommand {
                 Text.grouped(counts.updated()));
   }
 
-  private static void printRows(LakeDiff diff, String table, RowPrinter printer) {
-    String query = diff.rowsQuery(table);
+  private void save(LakeDiff diff, String query, Path file) {
+    Db db = new Db(diff.connection());
+    String attach =
+        "ATTACH %s AS saved (TYPE duckdb, STORAGE_VERSION 'v1.5.0')"
+            .formatted(Sql.literal(file.toAbsolutePath().toString()));
+    long count =
+        Errors.onRows(
+            () -> {
+              db.execute(
+                  attach
+                      + "; SET preserve_insertion_order = true; CREATE TABLE saved.feed AS "
+                      + query
+                      + "; CHECKPOINT saved");
+              return db.number("SELECT count(*) FROM saved.feed");
+            });
+    print(JsonObject.of("rows", count), "Wrote " + Text.count(count, "row") + " to " + file);
+  }
+
+  private static void printRows(LakeDiff diff, String query, RowPrinter printer) {
     Errors.onRows(
         () -> {
           SqlRunner.runQuery(diff.connection(), query, printer);

@@ -92,11 +92,18 @@ public abstract class RefCommand extends RepoCommand {
 
   private void list(Repo repo) {
     List<Ref> refs = repo.refs().stream().filter(ref -> ref.kind() == kind).toList();
+    String head = kind == Ref.Kind.TAG ? "" : repo.defaultBranch();
     if (json) {
-      terminal().result(Json.text(refs.stream().map(RefCommand::json).toList()));
+      terminal()
+          .result(
+              Json.text(
+                  refs.stream()
+                      .map(
+                          ref ->
+                              ref.name().equals(head) ? json(ref).with("default", true) : json(ref))
+                      .toList()));
       return;
     }
-    String head = repo.defaultBranch();
     VersionNames names = repo.names();
     List<List<String>> rows = new ArrayList<>();
     for (Ref ref : refs) {

@@ -18,6 +18,7 @@ import dev.fdl.StaleBaseException;
 import dev.fdl.UnsavedWorkException;
 import dev.fdl.Version;
 import dev.fdl.VersionNames;
+import dev.fdl.cli.base.Caller;
 import dev.fdl.cli.base.Hints;
 import dev.fdl.cli.base.RepoCommand;
 import dev.fdl.cli.input.ChildProcess;
@@ -102,7 +103,7 @@ public final class RunCommand extends RepoCommand {
 
   @Override
   public void run() {
-    if (command.isEmpty() == (sql == null)) {
+    if (command.isEmpty() == (sql == null) && fdl.caller().isEmpty()) {
       throw misuse("Give either --sql FILE, or a command after --.");
     }
     RunOptions options =
@@ -119,7 +120,10 @@ public final class RunCommand extends RepoCommand {
           "Nothing was published. Check that the script is whole.");
     }
     try (Repo repo = flags.checks.applyTo(open())) {
-      Job job = sql == null ? this::runCommand : workspace -> runSql(repo, workspace, statements);
+      Job job =
+          sql == null
+              ? fdl.caller().map(Caller::job).orElse(this::runCommand)
+              : workspace -> runSql(repo, workspace, statements);
       report(repo.names().readAhead(), repo.run(options, job));
     } catch (ChildProcess.Failed e) {
       print(JsonObject.of("status", e.status), "");

@@ -48,14 +48,14 @@ public class Db implements AutoCloseable {
 
   public final void execute(String sql, @Nullable Object... parameters) throws SQLException {
     try (PreparedStatement statement = prepare(sql, parameters)) {
-      statement.execute();
+      Statements.run(statement, statement::execute);
     }
   }
 
   public final void forEach(String sql, RowHandler handler, @Nullable Object... parameters)
       throws SQLException {
     try (PreparedStatement statement = prepare(sql, parameters);
-        ResultSet rows = statement.executeQuery()) {
+        ResultSet rows = Statements.run(statement, statement::executeQuery)) {
       while (rows.next()) {
         handler.accept(rows);
       }

@@ -1,6 +1,7 @@
 package dev.fdl.internal.checks;
 
 import dev.fdl.CheckResult;
+import dev.fdl.common.sql.Statements;
 import dev.fdl.common.text.Text;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -20,10 +21,9 @@ final class FirstRows {
   static CheckResult of(
       Statement statement, String name, String query, UnaryOperator<String> problem)
       throws SQLException {
-    try (ResultSet result =
-        statement.executeQuery(
-            "SELECT left(COLUMNS(*)::VARCHAR, 1000) FROM (%s) LIMIT %d"
-                .formatted(query, SHOWN + 1))) {
+    String first =
+        "SELECT left(COLUMNS(*)::VARCHAR, 1000) FROM (%s) LIMIT %d".formatted(query, SHOWN + 1);
+    try (ResultSet result = Statements.run(statement, () -> statement.executeQuery(first))) {
       List<String> columns = new ArrayList<>();
       for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
         columns.add(result.getMetaData().getColumnLabel(i));

@@ -72,10 +72,11 @@ public final class Commit {
 
   public static CommitResult run(Storage repo, Path path, CommitOptions options)
       throws IOException, SQLException {
-    return run(repo, path, options, (versions, version, patches) -> {});
+    return run(repo, path, options, (versions, version, patches) -> {}, Push.Guard.NONE);
   }
 
-  static CommitResult run(Storage repo, Path path, CommitOptions options, Watcher watcher)
+  static CommitResult run(
+      Storage repo, Path path, CommitOptions options, Watcher watcher, Push.Guard guard)
       throws IOException, SQLException {
     options.requireValid();
     options.push().flatMap(PushOptions::newBranch).ifPresent(RefName::branch);
@@ -91,7 +92,7 @@ public final class Commit {
       if (options.push().isEmpty()) {
         return new CommitResult(made, Optional.empty());
       }
-      PushResult push = Push.run(work, options.push().get());
+      PushResult push = Push.run(work, options.push().get(), guard);
       // A push may have to give a version a new id.
       return new CommitResult(
           made.map(v -> push.published().get(push.published().size() - 1)), Optional.of(push));

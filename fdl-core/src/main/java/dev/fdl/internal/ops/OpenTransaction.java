@@ -8,6 +8,7 @@ import dev.fdl.CommitResult;
 import dev.fdl.FdlException;
 import dev.fdl.Lake;
 import dev.fdl.LakeDiff;
+import dev.fdl.LoadOptions;
 import dev.fdl.PushOptions;
 import dev.fdl.Revision;
 import dev.fdl.Transaction;
@@ -39,7 +40,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class OpenTransaction implements Transaction {
 
-  private interface Load {
+  private interface Step {
     void run(TableLoad table, Db db) throws IOException, SQLException;
   }
 
@@ -63,7 +64,7 @@ public final class OpenTransaction implements Transaction {
     }
   }
 
-  public static Transaction begin(Storage repo, String branch) throws IOException {
+  public static OpenTransaction begin(Storage repo, String branch) throws IOException {
     Resolver.Target start =
         new Resolver(repo.versions()).resolveLive(Revision.of(RefName.branch(branch).key().path()));
     repo.requireWritable(start.version().stream().toList());
@@ -138,6 +139,30 @@ public final class OpenTransaction implements Transaction {
   @Override
   public void requireUnmoved() {
     mayRebase = false;
+  }
+
+  @Override
+  public void requireUnchanged(String table) {
+    step(() -> change().requireUnchanged(table));
+  }
+
+  /** Stages all of a {@link Load}. */
+  void load(LoadOptions options) throws IOException, SQLException {
+    String table = options.table();
+    List<Path> file = List.of(TransactionFiles.requireFile(options.file()));
+    Optional<String> plain = quick == null ? Optional.empty() : quick.folderOf(table);
+    List<Key> copied = plain.isEmpty() ? List.of() : files.bringIn(table, plain.get(), file);
+    if (copied.isEmpty() || !requireNonNull(quick).append(table, copied)) {
+      load(
+          table,
+          (load, db) ->
+              load.load(
+                  db,
+                  options,
+                  () ->
+                      locate(
+                          copied.isEmpty() ? files.bringIn(table, load.folder(), file) : copied)));
+    }
   }
 
   @Override
@@ -231,7 +256,7 @@ public final class OpenTransaction implements Transaction {
   }
 
   /** Runs a step as one DuckLake transaction, on a connection of its own. */
-  private boolean load(String table, Load step) throws IOException, SQLException {
+  private boolean load(String table, Step step) throws IOException, SQLException {
     DuckDBConnection shared = (DuckDBConnection) lake().connection();
     TableLoad load = TableLoad.of(repo, work(), table);
     try (Db db = new Db(shared.duplicate())) {

@@ -1,17 +1,25 @@
 package dev.fdl.internal.ops;
 
+import dev.fdl.Change;
 import dev.fdl.CheckoutResult;
 import dev.fdl.CommitOptions;
 import dev.fdl.CommitResult;
 import dev.fdl.FdlException;
 import dev.fdl.Job;
 import dev.fdl.OutcomeUnknownException;
+import dev.fdl.StaleBaseException;
+import dev.fdl.Version;
 import dev.fdl.VersionId;
 import dev.fdl.common.files.Scratch;
 import dev.fdl.common.sql.Sql;
+import dev.fdl.common.text.Text;
+import dev.fdl.internal.ducklake.state.Comparison;
+import dev.fdl.internal.ducklake.state.LakeState;
+import dev.fdl.internal.ducklake.state.TableNames;
 import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.history.Resolver;
+import dev.fdl.internal.publish.Stage;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.storage.Versions;
 import dev.fdl.internal.work.UnpushedFiles;
@@ -27,6 +35,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * A working catalog for one change, and the data files that were written for it. Closing it deletes
@@ -46,6 +55,7 @@ final class PendingChange implements AutoCloseable {
   /** The files of the version as it was first built. */
   private final Set<Key> committed = new HashSet<>();
 
+  private final Set<String> guarded = new HashSet<>();
   private boolean mayDelete;
   private boolean isOutcomeUnknown;
 
@@ -96,6 +106,42 @@ final class PendingChange implements AutoCloseable {
     written.addAll(files);
   }
 
+  /** Keeps the commit from being carried onto a tip that has changed this table. */
+  boolean requireUnchanged(String table) {
+    return guarded.add(table);
+  }
+
+  private void refuseChanged(Stage stage, VersionRecord tip) throws IOException, SQLException {
+    if (guarded.isEmpty()) {
+      return;
+    }
+    Optional<Version> base = start.version();
+    Comparison since =
+        Comparison.of(
+            repo.config().dataDir(),
+            base.isEmpty()
+                ? Optional.empty()
+                : Optional.of(stage.open().catalog(stage.versions().recordOf(base.get()))),
+            stage.open().catalog(tip));
+    Set<String> changed =
+        since.changes().stream()
+            .filter(change -> change.scope().equals("table"))
+            .map(Change::name)
+            .collect(Collectors.toSet());
+    LakeState now = since.after().state();
+    for (String table : guarded) {
+      Optional<String> name = TableNames.find(now, table).flatMap(now::nameOf);
+      boolean existed =
+          since.before().flatMap(before -> TableNames.find(before.state(), table)).isPresent();
+      if (name.map(changed::contains).orElse(existed)) {
+        throw new StaleBaseException(
+            "The table %s was changed meanwhile, and is now at %s"
+                .formatted(Text.quote(table), stage.versions().label(tip)),
+            "Nothing was published. Look at the table, and do it again if you still want to.");
+      }
+    }
+  }
+
   /** Commits and pushes. It may be repeated after a failure. */
   CommitResult commit(CommitOptions options) throws IOException, SQLException {
     noteWrittenFiles();
@@ -108,7 +154,8 @@ final class PendingChange implements AutoCloseable {
               (versions, version, patches) -> {
                 written.addAll(patches);
                 committed.addAll(versions.files(version));
-              });
+              },
+              this::refuseChanged);
       isOutcomeUnknown = false;
       // The working catalog must have followed, since it tells which files are needed.
       mayDelete = done.push().orElseThrow().note().isEmpty();

@@ -38,14 +38,23 @@ import java.util.Optional;
 
 /** Publishes a working catalog's pending versions: as they are, or as copies on a newer tip. */
 public final class Push {
+  /** Throws if the work must not be carried onto a newer tip. */
+  interface Guard {
+    Guard NONE = (stage, tip) -> {};
+
+    void check(Stage stage, VersionRecord tip) throws IOException, SQLException;
+  }
+
   private final WorkingCatalog work;
+  private final Guard guard;
   private final RefName branch;
   private final PushOptions options;
   private final boolean askedForNew;
   private int rebases;
 
-  private Push(WorkingCatalog work, RefName branch, PushOptions options) {
+  private Push(WorkingCatalog work, RefName branch, PushOptions options, Guard guard) {
     this.work = work;
+    this.guard = guard;
     this.branch = branch;
     this.options = options;
     this.askedForNew = options.newBranch().isPresent();
@@ -54,11 +63,12 @@ public final class Push {
   public static PushResult run(Storage repo, Path path, PushOptions options)
       throws IOException, SQLException {
     try (WorkingCatalog work = WorkingCatalog.open(repo, path)) {
-      return run(work, options);
+      return run(work, options, Guard.NONE);
     }
   }
 
-  static PushResult run(WorkingCatalog work, PushOptions options) throws IOException, SQLException {
+  static PushResult run(WorkingCatalog work, PushOptions options, Guard guard)
+      throws IOException, SQLException {
     WorkState state = work.state();
     Optional<RefName> named = options.newBranch().map(RefName::branch);
     if (state.pending().isEmpty() && (named.isEmpty() || state.base().isEmpty())) {
@@ -66,7 +76,7 @@ public final class Push {
           state.branch().map(RefName::name), List.of(), false, 0, Optional.empty());
     }
     Push push =
-        new Push(work, named.or(state::branch).orElseThrow(NoBranchException::new), options);
+        new Push(work, named.or(state::branch).orElseThrow(NoBranchException::new), options, guard);
     try {
       return CommitLoop.run(work, push::stage);
     } catch (ExpiredException e) {
@@ -133,6 +143,7 @@ public final class Push {
     if (!options.rebase()) {
       throw Refusals.stale(versions, branch, tip);
     }
+    guard.check(stage, tip);
     versions.repo().progress().update("Rebasing, try", ++rebases, 0);
     try {
       List<VersionRecord> copies = replay.commits(waiting, tip);

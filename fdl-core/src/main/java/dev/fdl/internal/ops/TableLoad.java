@@ -6,6 +6,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.fdl.FdlException;
+import dev.fdl.LoadOptions;
+import dev.fdl.common.errors.Errors;
 import dev.fdl.common.sql.Db;
 import dev.fdl.common.sql.Sql;
 import dev.fdl.common.text.Text;
@@ -15,6 +17,7 @@ import dev.fdl.internal.ducklake.state.CatalogState;
 import dev.fdl.internal.ducklake.state.LakeState;
 import dev.fdl.internal.ducklake.state.Shape;
 import dev.fdl.internal.ducklake.state.TableNames;
+import dev.fdl.internal.ducklake.state.TableState;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.work.WorkingCatalog;
 import java.io.IOException;
@@ -34,12 +37,14 @@ final class TableLoad {
   private final boolean isEncrypted;
   private final String typed;
   private final String folder;
+  private final List<String> declaredKey;
 
   private TableLoad(CatalogState state, String typed) throws SQLException {
     this.lake = state.state();
     this.isEncrypted = state.catalog().isEncrypted();
     this.typed = typed;
     Optional<String> uuid = TableNames.find(lake, typed);
+    this.declaredKey = uuid.map(state::table).map(TableState::key).orElse(List.of());
     // Any folder would do, but a file outside its table's makes a commit rewrite all their paths.
     this.folder =
         uuid.isPresent()
@@ -81,6 +86,38 @@ final class TableLoad {
         "CREATE %sTABLE %s AS FROM %s LIMIT 0"
             .formatted(replaces ? "OR REPLACE " : "", inSql(schema, table), rowsOf(locations)));
     fill(db, schema, table, Optional.empty(), locations);
+  }
+
+  /** {@code stored} puts the file into the repository, if the table can take it as it is. */
+  void load(Db db, LoadOptions options, Errors.Call<List<String>> stored)
+      throws IOException, SQLException {
+    FileRows rows = new FileRows(db, options.file());
+    Optional<LakeState.Name> name = TableNames.find(lake, typed).map(lake.tables()::get);
+    boolean upserts = options.mode() == LoadOptions.Mode.UPSERT;
+    List<String> key = options.key().isEmpty() ? declaredKey : options.key();
+    if (upserts && key.isEmpty()) {
+      throw new FdlException(
+          "The table " + Text.quote(typed) + " has no declared key",
+          "Say by which columns to find its rows.");
+    }
+    if (name.isEmpty()) {
+      if (upserts) {
+        rows.requireDistinct(key);
+      }
+      create(db, stored.call(), false);
+      return;
+    }
+    String table = inSql(lake.schemaOf(name.get()), name.get().name());
+    if (options.mode() == LoadOptions.Mode.OVERWRITE) {
+      db.execute("DELETE FROM " + table);
+    }
+    if (upserts) {
+      rows.upsertInto(table, key);
+    } else if (rows.hasColumnsOf(table) && !rows.isEmpty()) {
+      append(db, stored.call());
+    } else {
+      rows.insertInto(table);
+    }
   }
 
   void drop(Db db) throws SQLException {

@@ -49,10 +49,7 @@ final class TransactionFiles {
             .flatMap(folder -> repo.store().folder().map(root -> root.resolve(folder)));
     List<Key> keys = new ArrayList<>();
     for (Path given : requireSome(files)) {
-      Path file = given.toAbsolutePath().normalize();
-      if (!Files.isRegularFile(file)) {
-        throw new FdlException(given + " is not a file", "Give the paths of Parquet files.");
-      }
+      Path file = requireFile(given);
       if (own.filter(file::startsWith).isPresent()) {
         keys.addAll(
             written(
@@ -96,6 +93,13 @@ final class TransactionFiles {
       all.addAll(repo.keys(folder));
     }
     return all;
+  }
+
+  static Path requireFile(Path given) {
+    if (!Files.isRegularFile(given)) {
+      throw new FdlException(given + " is not a file", "Give the paths of Parquet files.");
+    }
+    return given.toAbsolutePath().normalize();
   }
 
   private static <T> List<T> requireSome(List<T> files) {

@@ -1,5 +1,6 @@
 package dev.fdl.internal.publish;
 
+import dev.fdl.ConflictException;
 import dev.fdl.RefusedException;
 import dev.fdl.StaleBaseException;
 import dev.fdl.VersionId;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
  * The one road by which new versions reach a ref. A verb stages its change, which builds and checks
@@ -42,6 +44,15 @@ public final class CommitLoop {
     Errors.Call<T> stage(Stage stage) throws IOException, SQLException;
   }
 
+  /** Another writer got in first. */
+  private static final class Lost extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    Lost(RefusedException refusal) {
+      super(refusal.getMessage(), refusal);
+    }
+  }
+
   private CommitLoop() {}
 
   public static <T> T run(Storage repo, Proposal<T> proposal) throws IOException, SQLException {
@@ -51,43 +62,64 @@ public final class CommitLoop {
   /** The new versions are also kept beside the working catalog. */
   public static <T> T run(WorkingCatalog work, Proposal<T> proposal)
       throws IOException, SQLException {
-    return run(() -> Stage.of(work), proposal);
+    AtomicBoolean hasTried = new AtomicBoolean();
+    return run(
+        () -> {
+          if (hasTried.getAndSet(true)) {
+            work.tidy();
+          }
+          return Stage.of(work);
+        },
+        proposal);
   }
 
   private static <T> T run(Errors.Call<Stage> stages, Proposal<T> proposal)
       throws IOException, SQLException {
+    return untilItWins(
+        () -> {
+          try (Stage stage = stages.call()) {
+            Errors.Call<T> result = proposal.stage(stage);
+            publish(stage);
+            return result.call();
+          }
+        });
+  }
+
+  /**
+   * Repeats a whole change for as long as other writers make it stale or conflict with it. It must
+   * start from the branch's tip, and be right on any tip.
+   */
+  public static <T> T redo(Errors.Call<T> change) throws IOException, SQLException {
+    return untilItWins(
+        () -> {
+          try {
+            return change.call();
+          } catch (StaleBaseException | ConflictException e) {
+            throw new Lost(e);
+          }
+        });
+  }
+
+  private static <T> T untilItWins(Errors.Call<T> attempt) throws IOException, SQLException {
     for (int losses = 1; ; losses++) {
       long started = System.nanoTime();
-      Optional<WorkingCatalog> work;
-      try (Stage stage = stages.call()) {
-        Errors.Call<T> result = proposal.stage(stage);
-        Optional<StaleBaseException> lost = publish(stage);
-        if (lost.isEmpty()) {
-          return result.call();
-        }
+      try {
+        return attempt.call();
+      } catch (Lost lost) {
         if (losses == MAX_LOSSES) {
           throw new RefusedException(
-              lost.get().getMessage()
-                  + ", and others got there first "
-                  + losses
-                  + " times in a row",
+              lost.getMessage() + ", and others got there first " + losses + " times in a row",
               "Your work is kept. Run it again when the branch is less busy.");
         }
-        work = stage.work();
+        pause(System.nanoTime() - started, losses);
       }
-      if (work.isPresent()) {
-        work.get().tidy();
-      }
-      pause(System.nanoTime() - started, losses);
     }
   }
 
-  /** Returns the refusal if the race was lost. */
-  private static Optional<StaleBaseException> publish(Stage stage)
-      throws IOException, SQLException {
+  private static void publish(Stage stage) throws IOException, SQLException {
     Stage.Target target = stage.target().orElse(null);
     if (target == null) {
-      return Optional.empty();
+      return;
     }
     Versions versions = stage.versions();
     List<Staged> uploads = stage.staged();
@@ -105,6 +137,7 @@ public final class CommitLoop {
       } else {
         versions.repo().probeOnce();
       }
+      versions.repo().progress().publishing(last.id());
       stage.storeFiles();
       target.lastStep().run();
       if (target.tip().isPresent()) {
@@ -112,9 +145,8 @@ public final class CommitLoop {
       } else {
         Publish.create(versions, target.ref(), last, uploads);
       }
-      return Optional.empty();
-    } catch (StaleBaseException lost) {
-      return Optional.of(lost);
+    } catch (StaleBaseException e) {
+      throw new Lost(e);
     }
   }
 

@@ -375,6 +375,7 @@ public final class Publish {
     return new OutcomeUnknownException(
         "It is not known whether %s now names %s: %s"
             .formatted(ref, target, Failures.explain(unanswered.get(0)).getMessage()),
+        target.id(),
         cause);
   }
 

@@ -67,7 +67,9 @@ final class Edits {
     Store.Outcome outcome = store.write(key, body, expect);
     if (outcome instanceof Store.Outcome.Unknown unknown) {
       throw new OutcomeUnknownException(
-          "It is not known whether " + key + " was repaired", unknown.cause());
+          "It is not known whether " + key + " was repaired",
+          "Run it again, which finds out.",
+          unknown.cause());
     } else if (outcome instanceof Store.Outcome.Refused) {
       throw new FdlException(key + " changed while it was being repaired", "Run it again.");
     }

@@ -156,6 +156,11 @@ class OpenDiff implements LakeDiff {
   }
 
   @Override
+  public String feedQuery(String table) {
+    return Errors.onRows(() -> rowsOf(find(table)).feedQuery());
+  }
+
+  @Override
   public Connection connection() {
     bench.engine().spoil();
     return Errors.onRows(() -> bench.engine().db().connection());

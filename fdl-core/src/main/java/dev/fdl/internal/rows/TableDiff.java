@@ -3,6 +3,7 @@ package dev.fdl.internal.rows;
 import static dev.fdl.common.sql.Sql.identifier;
 
 import dev.fdl.ChangedRow;
+import dev.fdl.FdlException;
 import dev.fdl.RowCounts;
 import dev.fdl.common.errors.Errors;
 import dev.fdl.internal.ducklake.state.IdMap;
@@ -239,6 +240,32 @@ public final class TableDiff {
             changes().olds(0),
             changes().news(0),
             net);
+  }
+
+  /** Each changed row as it was and as it is. Inserts come last. */
+  public String feedQuery() throws IOException, SQLException {
+    List<String> names = cells.shape().names();
+    if (names.stream().anyMatch("_change_type"::equalsIgnoreCase)) {
+      throw new FdlException(
+          "The table has a column _change_type of its own",
+          "Rename that column, or ask for the changed cells or rows instead.");
+    }
+    String changed =
+        engine.keep(
+            "SELECT o.place AS old, n.place AS new FROM %s WHERE o.place IS NULL OR n.place IS NULL OR list_contains(%s, true)"
+                .formatted(pairs(), cells.differences()));
+    return """
+    SELECT %s, t.kind AS _change_type FROM (
+      SELECT *, if(new IS NULL, 'delete', 'update_preimage') AS kind FROM %s JOIN %s ON place = old
+      UNION ALL BY NAME
+      SELECT *, if(old IS NULL, 'insert', 'update_postimage') AS kind FROM %s JOIN %3$s ON place = new) AS t
+    ORDER BY t.old NULLS LAST, t.new, t.kind DESC
+    """
+        .formatted(
+            Cells.each(cells.all(), ", ", i -> "t.c" + i + " AS " + identifier(names.get(i))),
+            changes().olds(0),
+            changed,
+            changes().news(0));
   }
 
   public Stream<ChangedRow> changedRows() throws IOException, SQLException {

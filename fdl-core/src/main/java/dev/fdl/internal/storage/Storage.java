@@ -34,13 +34,23 @@ public final class Storage {
   private final byte[] configBytes;
   private final Config config;
   private final RepoOptions options;
-  private final Engines engines;
+  private final Shared shared;
   private final Ids ids;
   private final boolean isMirrorTarget;
   private final boolean runsChecks;
-  private volatile boolean isProbed;
+
   private @Nullable Random order;
   private volatile RefIndex.@Nullable Listed lastIndexed;
+
+  /** What all who use one store have in common. */
+  private static final class Shared {
+    final Engines engines;
+    volatile boolean isProbed;
+
+    Shared(Engines engines) {
+      this.engines = engines;
+    }
+  }
 
   /** A request, or a few in a row. */
   @FunctionalInterface
@@ -49,17 +59,17 @@ public final class Storage {
   }
 
   public Storage(Store store, byte[] configBytes, RepoOptions options) {
-    this(store, configBytes, options, new Engines(store, options), false, true);
+    this(store, configBytes, options, new Shared(new Engines(store, options)), false, true);
   }
 
   private Storage(
       Store store,
       byte[] configBytes,
       RepoOptions options,
-      Engines engines,
+      Shared shared,
       boolean isMirrorTarget,
       boolean runsChecks) {
-    this.engines = engines;
+    this.shared = shared;
     this.runsChecks = runsChecks;
     this.isMirrorTarget = isMirrorTarget;
     this.store = store;
@@ -81,6 +91,13 @@ public final class Storage {
       throw new DamageException(store.location() + Layout.CONFIG + " is missing");
     }
     return found.orElseThrow(() -> notARepository(store));
+  }
+
+  /** Reads the settings again, and keeps the engines. */
+  public Storage reopen(Progress progress) throws IOException {
+    RepoOptions next = options.withProgress(progress);
+    return new Storage(
+        store, open(store, next).configBytes, next, shared, isMirrorTarget, runsChecks);
   }
 
   private static boolean hasRefs(Store store) throws IOException {
@@ -118,12 +135,12 @@ public final class Storage {
   }
 
   public Engines engines() {
-    return engines;
+    return shared.engines;
   }
 
   /** For the catalogs of one operation, which closes it. */
   public Catalogs catalogs() {
-    return new Catalogs(engines);
+    return new Catalogs(engines());
   }
 
   public Ids ids() {
@@ -217,12 +234,12 @@ public final class Storage {
    * break that layout.
    */
   public Storage asMirrorTarget() {
-    return new Storage(store, configBytes, options, engines, true, runsChecks);
+    return new Storage(store, configBytes, options, shared, true, runsChecks);
   }
 
   /** The same repository, whose new versions skip their declared checks. */
   public Storage withoutChecks() {
-    return new Storage(store, configBytes, options, engines, isMirrorTarget, false);
+    return new Storage(store, configBytes, options, shared, isMirrorTarget, false);
   }
 
   public boolean runsChecks() {
@@ -231,9 +248,9 @@ public final class Storage {
 
   /** Makes sure that the store honours conditional writes. */
   public void probeOnce() throws IOException {
-    if (!isProbed) {
+    if (!shared.isProbed) {
       Probe.run(this);
-      isProbed = true;
+      shared.isProbed = true;
     }
   }
 

@@ -28,6 +28,10 @@ import org.jspecify.annotations.Nullable;
 /** A Parquet file that has rows and no nested column, as its own footer describes it. */
 public record PlainFile(
     Key key, long bytes, long footerBytes, long rows, Map<String, Chunks> columns) {
+  /** A condition on {@code parquet_schema} for a column whose values DuckDB rounds. */
+  public static final String IS_READ_ROUNDED =
+      "(logical_type LIKE 'Timestamp%isAdjustedToUTC=1%NanoSeconds%' OR precision > 38)";
+
   /** A footer is followed by its size and by the format's name. */
   private static final int TRAILER = 8;
 
@@ -89,11 +93,12 @@ public record PlainFile(
   private static Map<String, Chunks> columnsOf(Db duckDb, String file) throws SQLException {
     List<Optional<String>> types =
         duckDb.list(
-            "SELECT duckdb_type, repetition_type FROM parquet_schema(" + file + ") OFFSET 1",
-            row ->
-                "REPEATED".equals(row.getString(2))
-                    ? Optional.empty()
-                    : plainType(row.getString(1)));
+            "SELECT duckdb_type, repetition_type = 'REPEATED' OR "
+                + IS_READ_ROUNDED
+                + " FROM parquet_schema("
+                + file
+                + ") OFFSET 1",
+            row -> row.getBoolean(2) ? Optional.empty() : plainType(row.getString(1)));
     Map<String, Chunks> columns = new HashMap<>();
     if (types.stream().allMatch(Optional::isPresent)) {
       duckDb.forEach(
