@@ -61,7 +61,8 @@ def start(location: str, *, writing: bool) -> DuckDBPyConnection:
     # a cursor in the database that has the first one's name, and 2.0 in the oldest that is still attached.
     with tempfile.TemporaryDirectory() as folder:
         first = os.path.join(folder, "lake.duckdb")
-        con = duckdb.connect(first, config={"temp_directory": ".tmp", **_extensions.settings()})
+        settings = _extensions.settings(_extensions.needed(location, writing=writing))
+        con = duckdb.connect(first, config={"temp_directory": ".tmp", **settings})
         con.execute("ATTACH ':memory:' AS placeholder; USE placeholder; DETACH lake")
     prepare(con, location, writing=writing)
     return con
@@ -79,11 +80,8 @@ def prepare(con: DuckDBPyConnection, location: str, *, writing: bool) -> None:
     # A proxy must be set before an extension is downloaded.
     for name, value in access["settings"].items() if access else ():
         _run_privately(con, f"SET GLOBAL {name} = '" + value.replace("'", "''") + "'")
-    _extensions.load(con, "ducklake")
-    if writing:
-        _extensions.load(con, "sqlite_scanner")
+    _extensions.load(con, _extensions.needed(location, writing=writing))
     if access:
-        _extensions.load(con, "httpfs")
         for statement in access["setup"]:
             _run_privately(con, statement)
         if access["expires"]:

@@ -16,11 +16,20 @@ _VARIABLE = "FDL_EXTENSION_DIR"
 # With an extension's name, the Python package that holds its signed build.
 _PACKAGE = "duckdb_extension_"
 
+# Checking a signature takes ten times as long as loading, so a process does it only once for each folder and name.
+_checked: set[tuple[Path | None, str]] = set()
 
-def settings() -> dict[str, str]:
-    """What DuckDB must be told as it starts."""
+
+def needed(location: str, *, writing: bool) -> list[str]:
+    """The extensions for a lake at a location."""
+    return ["ducklake", *(["sqlite_scanner"] if writing else []), *(["httpfs"] if "://" in location else [])]
+
+
+def settings(names: list[str]) -> dict[str, str]:
+    """What a DuckDB that will `load` these must be told as it starts."""
     folder = _folder()
-    return {"allow_unsigned_extensions": "true"} if folder and not _holds_packages(folder) else {}
+    unchecked = _is_hand_picked(folder) or all((folder, name) in _checked for name in names)
+    return {"allow_unsigned_extensions": "true"} if unchecked else {}
 
 
 def environment() -> dict[str, str]:
@@ -29,14 +38,24 @@ def environment() -> dict[str, str]:
     return {_VARIABLE: str(folder)} if folder else {}
 
 
-def load(con: DuckDBPyConnection, name: str) -> None:
+def load(con: DuckDBPyConnection, names: list[str]) -> None:
+    for name in names:
+        _load(con, name)
+        _checked.add((_folder(), name))
+    if not _is_hand_picked(_folder()):
+        con.execute("SET allow_unsigned_extensions = false")
+
+
+def _load(con: DuckDBPyConnection, name: str) -> None:
     import duckdb
 
     try:
         if file := _file_of(con, name):
             con.load_extension(str(file))
         else:
-            con.install_extension(name)
+            # Nothing may be downloaded while signatures go unchecked.
+            if (_folder(), name) not in _checked:
+                con.install_extension(name)
             con.load_extension(name)
     except duckdb.Error as problem:
         raise Error(
@@ -52,6 +71,10 @@ def _folder() -> Path | None:
         return Path(named).absolute()
     package = importlib.util.find_spec(_PACKAGE + "ducklake")
     return Path(package.origin).parents[1] if package and package.origin else None
+
+
+def _is_hand_picked(folder: Path | None) -> bool:
+    return folder is not None and not _holds_packages(folder)
 
 
 def _holds_packages(folder: Path) -> bool:

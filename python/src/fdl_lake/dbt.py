@@ -19,7 +19,7 @@ class Plugin(BasePlugin):  # type: ignore[misc]
         _make_threads_take_turns()
 
     def update_connection_config(self, creds: object, config: dict[str, Any]) -> None:
-        config.update(_extensions.settings())
+        config.update(_extensions.settings(_extensions.needed(_duckdb.job()[1], writing=True)))
 
     def configure_connection(self, conn: DuckDBPyConnection) -> None:
         attach, data_path = _duckdb.job()

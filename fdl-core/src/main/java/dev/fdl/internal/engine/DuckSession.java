@@ -15,18 +15,29 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.duckdb.DuckDBConnection;
 import org.jspecify.annotations.Nullable;
 
 /** A DuckDB with the {@code ducklake} extension. Only what touches rows needs one. */
 final class DuckSession extends Db {
+  /** Decides which extension files a DuckDB loads. */
+  private record Needs(Optional<Path> extensionDir, boolean forWriter, boolean isRemote) {}
+
+  /** Checking signatures takes ten times as long as loading, so a process does it only once. */
+  private static final Set<Needs> CHECKED = ConcurrentHashMap.newKeySet();
+
   private final Optional<Path> extensionDir;
+  private final boolean isChecked;
   private @Nullable KeyRenewal renewal;
 
-  private DuckSession(Optional<Path> extensionDir, Map<String, String> settings)
+  private DuckSession(Needs needs, boolean isChecked, Map<String, String> settings)
       throws SQLException {
-    super(Databases.duckDb(withUnsigned(settings, isHandPicked(extensionDir))));
-    this.extensionDir = extensionDir;
+    super(
+        Databases.duckDb(withUnsigned(settings, isChecked || isHandPicked(needs.extensionDir()))));
+    this.extensionDir = needs.extensionDir();
+    this.isChecked = isChecked;
   }
 
   private static boolean isHandPicked(Optional<Path> extensionDir) {
@@ -46,9 +57,12 @@ final class DuckSession extends Db {
    */
   static DuckSession start(Store store, RepoOptions options, boolean forWriter)
       throws IOException, SQLException {
-    DuckSession duck = new DuckSession(options.extensionDir(), store.access().duckDbSettings());
+    Needs needs = new Needs(options.extensionDir(), forWriter, store.folder().isEmpty());
+    DuckSession duck =
+        new DuckSession(needs, CHECKED.contains(needs), store.access().duckDbSettings());
     try {
       duck.loadExtensions(store, forWriter);
+      CHECKED.add(needs);
       duck.signIn(store);
       return duck;
     } catch (IOException | SQLException | RuntimeException e) {
@@ -61,11 +75,13 @@ final class DuckSession extends Db {
    * Starts one that reaches no store, if the extension is on this machine. It downloads nothing.
    */
   static Optional<DuckSession> offline(RepoOptions options) throws SQLException {
-    DuckSession duck = new DuckSession(options.extensionDir(), Map.of());
+    Needs needs = new Needs(options.extensionDir(), false, false);
+    DuckSession duck = new DuckSession(needs, CHECKED.contains(needs), Map.of());
     try {
       duck.execute(
           "SET autoload_known_extensions = false; LOAD "
               + literal(duck.fileOf("ducklake").map(Path::toString).orElse("ducklake")));
+      CHECKED.add(needs);
       return Optional.of(duck);
     } catch (SQLException absent) {
       duck.close();
@@ -84,9 +100,8 @@ final class DuckSession extends Db {
       load("httpfs");
     }
     execute(
-        isHandPicked(extensionDir)
-            ? "SET allow_unsigned_extensions = false"
-            : "SET autoinstall_known_extensions = true");
+        "SET allow_unsigned_extensions = false; SET autoinstall_known_extensions = "
+            + !isHandPicked(extensionDir));
   }
 
   private Optional<Path> fileOf(String extension) throws SQLException {
@@ -96,11 +111,13 @@ final class DuckSession extends Db {
   }
 
   private void load(String extension) throws SQLException {
+    // Nothing may be downloaded while signatures go unchecked.
+    String install = isChecked ? "" : "INSTALL " + extension + "; ";
     try {
       execute(
           fileOf(extension)
               .map(file -> "LOAD " + literal(file.toString()))
-              .orElse("INSTALL " + extension + "; LOAD " + extension));
+              .orElse(install + "LOAD " + extension));
     } catch (SQLException e) {
       throw new FdlException(
           "DuckDB cannot load its " + extension + " extension: " + Sql.reason(e),
