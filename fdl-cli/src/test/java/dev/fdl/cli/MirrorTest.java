@@ -3,11 +3,14 @@ package dev.fdl.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.fdl.CommitOptions;
 import dev.fdl.DamageException;
 import dev.fdl.MirrorResult;
 import dev.fdl.Ref;
 import dev.fdl.RefusedException;
 import dev.fdl.Repo;
+import dev.fdl.RetentionOptions;
+import dev.fdl.RevertOptions;
 import dev.fdl.Revision;
 import dev.fdl.VerifyOptions;
 import dev.fdl.VerifyResult;
@@ -26,6 +29,8 @@ import dev.fdl.testing.TestLake;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +38,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -132,6 +138,35 @@ class MirrorTest {
       analyst.run(fdl.run("url", "~/copy", "--attach").stdout().replace("~/", folder + "/"));
       assertThat(analyst.one("SELECT sum(id) FROM copy.t")).isEqualTo("15");
     }
+  }
+
+  @Test
+  void noRefNamesAFileThatTheSlowerOfTwoPrunesGoesOnToDelete() throws IOException {
+    Version full = lake.repo().resolve(Revision.head());
+    Version empty =
+        lake.sql("DROP TABLE t").commit(CommitOptions.of("Drop").withForgetSnapshots(true));
+    mirror();
+    lake.repo().revert(RevertOptions.to(Revision.of(full.id())));
+    RetentionOptions tips = RetentionOptions.defaults().withKeep(1).withGrace(Duration.ZERO);
+    FaultyStore stalling = new FaultyStore(Stores.open(copy.toString()));
+    try (Repo slow = Repo.open(stalling, TestLake.options());
+        Repo quick = Repo.open(Stores.open(copy.toString()), TestLake.options())) {
+      stalling.before(
+          call -> {
+            if (call.is(FaultyStore.Op.DELETE, "data/")) {
+              quick.prune(quick.planPrune(tips));
+              assertThatThrownBy(this::mirror).hasMessageContaining("may still delete");
+            }
+          });
+      slow.prune(slow.planPrune(tips));
+      assertThat(quick.resolve(Revision.head())).isEqualTo(empty);
+    }
+
+    try (Stream<Path> lists = Files.list(copy.resolve("sweeps"))) {
+      Files.setLastModifiedTime(lists.findFirst().orElseThrow(), FileTime.fromMillis(0));
+    }
+    assertThat(mirror().files()).isEqualTo(2);
+    assertSound(Stores.open(copy.toString()));
   }
 
   @Test

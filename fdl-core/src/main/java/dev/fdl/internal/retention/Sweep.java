@@ -238,7 +238,18 @@ public final class Sweep {
     }
     list.versions().removeAll(earlier.versions());
     list.files().removeAll(earlier.files());
-    return finish(sealed, earlier, sizes);
+    if (earlier.files().isEmpty()) {
+      return finish(sealed, earlier, sizes);
+    }
+    boolean mayHaveRival = sweeps.isRecent(sealed);
+    Key note = sweeps.share(earlier);
+    // If the sweep has ended meanwhile, a mirror may have sent its files again.
+    boolean isOver = !sweeps.read().state().equals(sealed.state());
+    boolean isDone = isOver || finish(sealed, earlier, sizes);
+    if (isOver || !mayHaveRival) {
+      repo.tidy(List.of(note));
+    }
+    return isDone;
   }
 
   /**

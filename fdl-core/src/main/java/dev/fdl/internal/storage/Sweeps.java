@@ -9,8 +9,11 @@ import dev.fdl.store.Body;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store;
 import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** Reads and swaps {@code sweep.json}, through which publishers and sweeps see each other. */
 public final class Sweeps {
@@ -20,6 +23,12 @@ public final class Sweeps {
       return state.phase() == phase;
     }
   }
+
+  /** Ends the name of a list that a sweep took over, and that two processes may be working on. */
+  private static final String SHARED = ".shared";
+
+  /** No process may stall for longer than this. */
+  private static final Duration LONGEST_STALL = Duration.ofHours(1);
 
   private final Storage repo;
 
@@ -103,12 +112,72 @@ public final class Sweeps {
    * state after the listing makes that sweep's own swap fail.
    */
   public List<Key> abandonLists() throws IOException {
-    List<Key> lists = repo.keys(Layout.SWEEPS);
+    List<Key> lists = new ArrayList<>();
+    for (Store.Entry list : lists()) {
+      if (!isShared(list)) {
+        lists.add(list.key());
+      }
+    }
     if (lists.isEmpty()) {
       return lists;
     }
     Seen seen = read();
     return !seen.is(SweepState.Phase.SEALED) && end(seen) ? lists : List.of();
+  }
+
+  /**
+   * Notes a sealed list before a second process works on it. The first to finish ends the sweep,
+   * while the other may go on deleting.
+   *
+   * @return the note, which {@link #mayYetDelete} heeds
+   */
+  public Key share(SweepList list) throws IOException {
+    Key note = new Key(Layout.SWEEPS + repo.ids().next() + SHARED);
+    repo.put(note, Body.of(list.toBytes()));
+    return note;
+  }
+
+  /** Whether the process that sealed a sweep may still be at work. */
+  public boolean isRecent(Seen sealed) throws IOException {
+    Optional<Store.Entry> list = repo.store().stat(sealed.state().listKey());
+    return list.isEmpty() || isRecent(list.get());
+  }
+
+  /**
+   * Whether a sweep that is past its last look may still delete one of these files. The state is
+   * read first, since a sweep can be shared only while it is sealed.
+   */
+  public boolean mayYetDelete(Set<Key> files) throws IOException {
+    Seen seen = read();
+    if (seen.is(SweepState.Phase.SEALED) && names(seen.state().listKey(), files)) {
+      return true;
+    }
+    for (Store.Entry list : lists()) {
+      if (isShared(list) && names(list.key(), files)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private boolean names(Key list, Set<Key> files) throws IOException {
+    Optional<Store.Tagged> file = repo.store().read(list, SweepList.MAX_BYTES);
+    return file.isPresent()
+        && !SweepList.parse(file.get().bytes(), repo.locate(list)).among(files).isEmpty();
+  }
+
+  private List<Store.Entry> lists() throws IOException {
+    List<Store.Entry> lists = new ArrayList<>();
+    repo.list(Layout.SWEEPS, lists::add);
+    return lists;
+  }
+
+  private boolean isShared(Store.Entry list) throws IOException {
+    return list.key().name().endsWith(SHARED) && isRecent(list);
+  }
+
+  private boolean isRecent(Store.Entry list) throws IOException {
+    return list.modified().plus(LONGEST_STALL).isAfter(repo.store().now());
   }
 
   private Store.Outcome swap(Seen from, SweepState to) throws IOException {

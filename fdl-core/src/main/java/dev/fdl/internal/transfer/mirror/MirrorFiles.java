@@ -4,10 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.fdl.DamageException;
 import dev.fdl.ExpiredException;
+import dev.fdl.RefusedException;
 import dev.fdl.common.text.Malformed;
 import dev.fdl.internal.format.Manifest;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.storage.Storage;
+import dev.fdl.internal.storage.Sweeps;
 import dev.fdl.internal.storage.Versions;
 import dev.fdl.internal.transfer.FileCopier;
 import dev.fdl.internal.transfer.Original;
@@ -91,6 +93,12 @@ final class MirrorFiles {
     copier.forEach(
         present, "Checking earlier copies", key -> copier.requireSame(original(key), key));
     copier.forEach(absent, "Copying files", key -> copier.copy(original(key), key));
+    present.addAll(absent);
+    if (!present.isEmpty() && new Sweeps(repo).mayYetDelete(present)) {
+      throw new RefusedException(
+          "A prune of " + repo.store().location() + " may still delete files that this copy needs",
+          "Let that prune finish, or run it again if it was cut short. Then mirror again, an hour after the last prune.");
+    }
     return absent.size();
   }
 
