@@ -212,6 +212,32 @@ class AdoptTest {
     assertAdoptedFaithfully();
   }
 
+  /** Leaves a removed data file that has both a delete file and an inlined delete. */
+  private void deleteInBothWays(String engine) {
+    attach(engine, "DATA_INLINING_ROW_LIMIT 5");
+    duck.run(
+        "CREATE TABLE t AS FROM range(100) r(i)",
+        "DELETE FROM t WHERE i < 20",
+        "DELETE FROM t WHERE i = 50",
+        "CALL ducklake_rewrite_data_files('lake', delete_threshold => 0.1)");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"duckdb", "sqlite"})
+  void snapshotsThatAnEarlierFlushDoubledAreRefusedWithSqlThatWorks(String engine)
+      throws IOException {
+    deleteInBothWays(engine);
+    duck.run("CALL ducklake_flush_inlined_data('lake')");
+    detach();
+
+    String refusal = adopt().stderr();
+    assertThat(refusal).contains("would show rows twice");
+    attach(engine, "DATA_INLINING_ROW_LIMIT 5");
+    duck.run(refusal.substring(refusal.indexOf("CALL")));
+    assertAdoptedFaithfully();
+    assertThat(history(lastSnapshot())).noneMatch(line -> line.matches(".* \\(1[0-9][1-9],.*"));
+  }
+
   @Test
   void flushesALakeThatRequiresCommitMessages() throws IOException {
     attach("sqlite", "DATA_INLINING_ROW_LIMIT 10");

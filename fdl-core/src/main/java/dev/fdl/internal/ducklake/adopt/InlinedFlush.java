@@ -26,13 +26,18 @@ public final class InlinedFlush {
       List.of("table", "column", "partition_info", "sort_info", "data_file", "delete_file");
 
   /**
-   * Counts the delete files of one data file that overlap in time. A reader scans the data file
-   * once for each, and so would show its rows twice.
+   * Finds the snapshots in which a data file has two delete files. A reader scans it once for each,
+   * and so shows its rows twice. A commit's own checks cover the last snapshot.
    */
-  private static final String OVERLAPPING_DELETES =
-      "SELECT count(*) FROM ducklake_delete_file a JOIN ducklake_delete_file b USING (data_file_id)"
-          + " WHERE a.delete_file_id <> b.delete_file_id AND a.begin_snapshot <= b.begin_snapshot"
-          + " AND (a.end_snapshot IS NULL OR b.begin_snapshot < a.end_snapshot)";
+  private static final String DOUBLING_SNAPSHOTS =
+      """
+      SELECT DISTINCT snapshot_id FROM ducklake_delete_file a JOIN ducklake_delete_file b USING (data_file_id)
+      JOIN ducklake_data_file f USING (data_file_id)
+      JOIN ducklake_snapshot ON snapshot_id >= b.begin_snapshot AND snapshot_id < (SELECT max(snapshot_id) FROM ducklake_snapshot)
+      WHERE a.delete_file_id <> b.delete_file_id AND a.begin_snapshot <= b.begin_snapshot
+        AND coalesce(snapshot_id < a.end_snapshot, true) AND coalesce(snapshot_id < b.end_snapshot, true)
+        AND coalesce(snapshot_id < f.end_snapshot, true) ORDER BY 1
+      """;
 
   private static final String END_OF_DATA_FILE =
       "(SELECT f.end_snapshot FROM ducklake_data_file f WHERE f.data_file_id = ducklake_delete_file.data_file_id)";
@@ -48,7 +53,7 @@ public final class InlinedFlush {
     if (tables.isEmpty()) {
       return;
     }
-    long overlaps = copy.edit(catalog -> catalog.number(OVERLAPPING_DELETES));
+
     List<Dropped> dropped =
         copy.edit(
             catalog -> {
@@ -73,17 +78,25 @@ public final class InlinedFlush {
             catalog -> {
               endDeleteFiles(catalog);
               restore(catalog, dropped);
-              if (catalog.number(OVERLAPPING_DELETES) > overlaps) {
-                throw new FdlException(
-                    "Flushing this lake's inlined deletes would make its old snapshots show rows twice",
-                    "Expire the old snapshots in a copy of the catalog, with ducklake_expire_snapshots, and adopt that copy.");
-              }
               return owners(catalog, copy.tables(catalog));
             });
     if (!left.isEmpty()) {
       throw new FdlException(
           "DuckLake did not flush the inlined rows of the tables with the ids " + left,
           "Run CALL ducklake_flush_inlined_data('lake') on the lake, then run this again.");
+    }
+  }
+
+  /** Refuses old snapshots that a flush has spoiled, be it this one or an earlier one. */
+  public static void requireNoDoubledRows(CatalogCopy copy) throws SQLException {
+    List<Long> spoiled =
+        copy.edit(catalog -> catalog.list(DOUBLING_SNAPSHOTS, row -> row.getLong(1)));
+    if (!spoiled.isEmpty()) {
+      throw new FdlException(
+          "Some old snapshots of this lake would show rows twice, through a fault in DuckLake's flush of inlined deletes",
+          "Attach a copy of the catalog as lake, run this, and adopt that copy: CALL ducklake_expire_snapshots('lake', versions => "
+              + spoiled
+              + ");");
     }
   }
 

@@ -102,6 +102,7 @@ public final class Adopt {
     Storage repo = Init.run(intended.store(), intended.options());
     Map<Key, String> hashes = copyFiles(repo, files);
     InlinedFlush.flush(copy, repo.engines(), repo.dataPath());
+    InlinedFlush.requireNoDoubledRows(copy);
     return CommitLoop.run(
         options.runsChecks() ? repo : repo.withoutChecks(),
         stage -> {
