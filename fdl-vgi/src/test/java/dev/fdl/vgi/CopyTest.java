@@ -127,6 +127,43 @@ class CopyTest {
   }
 
   @Test
+  void aCopyCannotReachARepositoryThatAnotherHasReplaced() throws IOException {
+    try (TestLake other = TestLake.in(Files.createDirectory(folder.resolve("other")));
+        LocalWorker second = new LocalWorker(Stores.open(other.root().toString()), true)) {
+      duck.run(copy("SELECT 1 AS n", "main/t", ""), "DETACH towns");
+      for (String name : List.of("'towns'", "'other'")) {
+        assertThatThrownBy(
+                () -> duck.run(Analyst.attachment(second.location()).replace("'towns'", name)))
+            .hasMessageContainingAll("one_writable_repository", lake.root().toString());
+      }
+      duck.run(Analyst.attachment(worker.location()), copy("SELECT 2 AS n", "main/t", ""));
+      assertThat(log()).hasSize(2);
+    }
+  }
+
+  @Test
+  void aValueThatWouldChangeIsRefused() {
+    lake.sql("CREATE TABLE alarms (x TIMETZ)").commit("Create");
+    String zoned = copy("SELECT '10:00:00+05'::TIMETZ AS x", "main/alarms", "");
+    assertThatThrownBy(() -> duck.run(zoned)).hasMessageContaining("SET arrow_lossless_conversion");
+    duck.run(copy("SELECT 9007199254740993::HUGEINT AS n", "main/exact", ""));
+
+    duck.run(
+        "SET arrow_lossless_conversion = true",
+        zoned,
+        copy("FROM (VALUES (7::HUGEINT), (NULL)) v(n)", "main/small", ""));
+    for (String value : List.of("9007199254740993::HUGEINT", "~0::UHUGEINT")) {
+      assertThatThrownBy(() -> duck.run(copy("SELECT " + value + " AS n", "main/large", "")))
+          .hasMessageContaining("Cast it to DECIMAL(38, 0)");
+    }
+    assertThat(
+            lake.read("main")
+                .rows(
+                    "SELECT x::VARCHAR, exact.n, small.n FROM alarms, exact, small WHERE small.n > 0"))
+        .hasToString("[[05:00:00+00, 9007199254740993, 7]]");
+  }
+
+  @Test
   void keepsTypesOrderAndOddNames() {
     duck.run(
         "SET arrow_lossless_conversion = true",

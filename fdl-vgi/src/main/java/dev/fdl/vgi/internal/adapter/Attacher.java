@@ -17,6 +17,7 @@ import dev.fdl.vgi.internal.protocol.Attaching.AttachRequest;
 import dev.fdl.vgi.internal.protocol.Attaching.CatalogInfo;
 import dev.fdl.vgi.internal.protocol.Attaching.OptionSpec;
 import dev.fdl.vgi.internal.protocol.Attaching.Release;
+import dev.fdl.vgi.internal.protocol.Attaching.SettingSpec;
 import dev.fdl.vgi.internal.protocol.Bytes;
 import dev.fdl.vgi.internal.wire.Records;
 import java.util.ArrayList;
@@ -26,6 +27,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.FieldType;
+import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -78,7 +83,7 @@ record Attacher(WorkerRepo worker, String root) {
     return new Release(name, version.createdAt(), version.message());
   }
 
-  AttachReply attach(AttachRequest request) {
+  AttachReply attach(AttachRequest request, boolean writable) {
     int count = countIn(request.options());
     Repo repo = worker.repo();
     Optional<String> spec =
@@ -108,6 +113,7 @@ record Attacher(WorkerRepo worker, String root) {
     AttachState state = AttachState.of(spec.orElse("HEAD"), current.map(Version::id), aliases);
     return new AttachReply(
         Records.encode(state),
+        writable ? List.of(soleTarget()) : List.of(),
         companions,
         current
             .map(version -> history.names().label(version) + ": " + version.message())
@@ -118,6 +124,21 @@ record Attacher(WorkerRepo worker, String root) {
         // A resolved version costs the client another worker process, so it is sent only if one was
         // asked for.
         spec.isPresent() ? state.version() : null);
+  }
+
+  /**
+   * A client ties a COPY format to the first worker that offered it, even after DETACH, and tells
+   * no worker. But it refuses an ATTACH that gives a setting another type. This one's type names
+   * the repository, so a session cannot attach a second one for writing.
+   */
+  private SettingSpec soleTarget() {
+    Field location = Field.nullable(root, ArrowType.Bool.INSTANCE);
+    Field value =
+        new Field("value", FieldType.nullable(ArrowType.Struct.INSTANCE), List.of(location));
+    return new SettingSpec(
+        "fdl_one_writable_repository_per_session",
+        "Its type names the repository that COPY writes to",
+        new Schema(List.of(value)));
   }
 
   /** Aliases start with the string after {@code ATTACH}, unless that is empty or a location. */

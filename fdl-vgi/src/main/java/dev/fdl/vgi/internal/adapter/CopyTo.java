@@ -36,9 +36,13 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.function.Supplier;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -180,12 +184,16 @@ record CopyTo(WorkerRepo worker, Supplier<Author> defaultAuthor) {
     String statement = statement(db, order);
     try (BufferAllocator allocator = new RootAllocator();
         FileChannel file = FileChannel.open(spool.rows());
-        ArrowImport unused = new ArrowImport(db, JoinedStreams.read(file, allocator), allocator)) {
+        ArrowReader rows = JoinedStreams.read(file, allocator);
+        ArrowImport unused = new ArrowImport(db, rows, allocator)) {
+      List<Field> fields = rows.getVectorSchemaRoot().getSchema().getFields();
+      requireZones(db, order, fields);
       db.execute("BEGIN");
       // A lake may require a message.
       db.execute("CALL ducklake_set_commit_message('lake', 'fdl', 'Copy rows')");
       db.execute("CREATE SCHEMA IF NOT EXISTS lake." + identifier(order.schema()));
-      db.execute(statement + " SELECT * FROM " + ArrowImport.VIEW);
+      db.execute(
+          statement + " SELECT * FROM " + ArrowImport.VIEW + " WHERE " + failUnlessExact(fields));
       db.execute("COMMIT");
     } catch (SQLException e) {
       throw new FdlException(
@@ -193,6 +201,44 @@ record CopyTo(WorkerRepo worker, Supplier<Author> defaultAuthor) {
           "The query's columns must fit the table's by name. With mode 'replace' the table takes the query's.",
           e);
     }
+  }
+
+  /** By default the client sends a TIMETZ as a TIME, without its offset. */
+  private static void requireZones(Db db, CopyOrder order, List<Field> fields) throws SQLException {
+    for (Field field : fields) {
+      if (!order.replaces()
+          && field.getType() instanceof ArrowType.Time
+          && db.exists(
+              "FROM duckdb_columns() WHERE database_name = 'lake' AND data_type = 'TIME WITH TIME ZONE'"
+                  + " AND lower(schema_name) = lower(?) AND lower(table_name) = lower(?) AND lower(column_name) = lower(?)",
+              order.schema(),
+              order.table(),
+              field.getName())) {
+        throw new FdlException(
+            "Nothing was published: the times for "
+                + Text.quote(field.getName())
+                + " came without their zones",
+            "Run SET arrow_lossless_conversion = true, and select that column as a TIMETZ.");
+      }
+    }
+  }
+
+  /** A condition that all rows meet. DuckLake would round a 128-bit integer to a DOUBLE. */
+  private static String failUnlessExact(List<Field> fields) {
+    StringJoiner all = new StringJoiner(" AND ").add("true");
+    for (Field field : fields) {
+      if (field.getMetadata().getOrDefault("ARROW:extension:metadata", "").contains("hugeint")) {
+        all.add(
+            "if(TRY(cast_to_type(%s::DOUBLE, %1$s)) IS DISTINCT FROM %1$s, error(%s), true)"
+                .formatted(
+                    identifier(field.getName()),
+                    Sql.literal(
+                        "DuckLake would round a value of "
+                            + Text.quote(field.getName())
+                            + ". Cast it to DECIMAL(38, 0) or to VARCHAR")));
+      }
+    }
+    return all.toString();
   }
 
   private static String statement(Db db, CopyOrder order) throws SQLException {

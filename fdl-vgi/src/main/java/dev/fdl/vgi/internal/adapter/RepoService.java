@@ -66,7 +66,8 @@ public final class RepoService implements Service {
     return switch (method) {
       case "catalog_catalogs" -> new Items(List.of(new Attacher(worker, root).describe()));
       case "catalog_attach" ->
-          new Attacher(worker, root).attach(request.unwrap(AttachRequest.class));
+          new Attacher(worker, root)
+              .attach(request.unwrap(AttachRequest.class), writer.isPresent());
       case "catalog_detach", "table_function_statistics" -> new Reply.Nothing(null);
       case "catalog_schemas" -> new Items(listings(request).schemas());
       case "catalog_schema_contents_tables" ->

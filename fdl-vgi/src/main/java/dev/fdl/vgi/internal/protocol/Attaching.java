@@ -17,6 +17,9 @@ public final class Attaching {
   /** An option of {@code ATTACH}. The field {@code value} of {@code type} has the option's type. */
   public record OptionSpec(String name, String description, Schema type) {}
 
+  /** A setting that the client adds to its DuckDB. */
+  public record SettingSpec(String name, String description, Schema type) {}
+
   /** A value for {@code data_version_spec}. */
   public record Release(String version, Instant releasedAt, String summary) {}
 
@@ -27,6 +30,7 @@ public final class Attaching {
   /** The opaque data comes back with later calls, which may reach another process. */
   public record AttachReply(
       Bytes attachOpaqueData,
+      List<SettingSpec> settings,
       List<AttachCatalogInfo> attachCatalogs,
       String comment,
       Map<String, String> tags,
