@@ -118,6 +118,7 @@ class LostBaseTest {
         Files.setLastModifiedTime(file, FileTime.from(Instant.now().minus(Duration.ofDays(30))));
       }
       try (TestLake old = main.another("old", "main")) {
+        long base = Long.parseLong(old.one("FROM lake.current_snapshot()"));
         Scenario.run(old, all, scenario -> scenario.other);
 
         Scenario.run(main, all, scenario -> scenario.one);
@@ -130,7 +131,11 @@ class LostBaseTest {
         assertThatThrownBy(() -> carryOver(old, pull, Resolution.of(Resolution.Side.OURS)))
             .isInstanceOf(RefusedException.class)
             .hasMessageContaining("main.updated cannot be kept");
+        old.sql(
+            "CREATE TABLE saved AS FROM ducklake_table_insertions('lake', 'main', 'updated', %d, %s)"
+                .formatted(base + 1, old.one("FROM lake.current_snapshot()")));
         carryOver(old, pull, Resolution.none().with("updated", Resolution.Side.THEIRS));
+        assertThat(rows(old, "saved")).containsExactly("1:9");
         assertThat(rows(old, "appended", "updated", "untouched"))
             .containsExactly("1:0 2:0 3:0 10:10", "7:7", "1:9 2:2 3:3");
         assertThat(main.repo().verify(VerifyOptions.defaults()).damage()).isEmpty();

@@ -263,7 +263,7 @@ public final class CatalogMerge {
         throw new RefusedException(
             "This work's version of %s cannot be kept: some of its files are no longer in the repository"
                 .formatted(Text.oneLine(merged.nameOf(uuid).orElseThrow())),
-            "Nothing has changed. Choose theirs for that table, which keeps the rest of the work, and then change it again.");
+            "Nothing has changed. Copy its new and updated rows into a new table with ducklake_table_insertions. Then choose theirs for it, which keeps the rest of the work, and change it again.");
       }
     }
   }
