@@ -60,6 +60,20 @@ class PickTest {
   }
 
   @Test
+  void aMergeKeepsTheSideThatAPickChoseAndAsksAboutALaterChange() {
+    Version fix =
+        dev.sql("UPDATE t SET id = 10 WHERE id = 1", "INSERT INTO t VALUES (4)").commit("fix");
+    main.sql("UPDATE t SET id = 11 WHERE id = 1").commit("ours");
+    main.repo()
+        .cherryPick(main.work(), of(fix).withResolution(Resolution.of(Resolution.Side.OURS)));
+    dev.sql("INSERT INTO t VALUES (5)").commit("five");
+    merge(main, "dev");
+    assertThat(rows(main, "t")).isEqualTo("2 3 4 5 11");
+    dev.sql("UPDATE t SET id = 12 WHERE id = 10").commit("again");
+    assertThatThrownBy(() -> merge(main, "dev")).isInstanceOf(ConflictException.class);
+  }
+
+  @Test
   void aPickKeepsItsAuthorUnlessAnotherIsGiven() {
     Author ann = Author.parse("Ann <ann@example.org>");
     Version four =

@@ -2,9 +2,11 @@ package dev.fdl.merge;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.fdl.CheckResult;
 import dev.fdl.CommitOptions;
 import dev.fdl.Conflict;
 import dev.fdl.ConflictException;
+import dev.fdl.FdlException;
 import dev.fdl.MergeOptions;
 import dev.fdl.PushOptions;
 import dev.fdl.Ref;
@@ -228,13 +230,13 @@ final class Trial implements AutoCloseable {
     List<Map<TableHistory, Model>> commits = new ArrayList<>(List.of(ours.models()));
     if (random.nextInt(5) == 0) {
       ours.note("-- commit without a push");
-      repo.commit(ours.work, CommitOptions.of("waiting").withoutPush());
+      commitWork(CommitOptions.of("waiting").withoutPush());
       work(ours, round);
       commits.add(ours.models());
     }
     if (way == Way.REBASE) {
       // Apart from the push, since a commit may have to rewrite files even if that then conflicts.
-      repo.commit(ours.work, CommitOptions.of("rebased").withoutPush());
+      commitWork(CommitOptions.of("rebased").withoutPush());
     }
     ours.follow(theirs);
     combine(
@@ -265,7 +267,7 @@ final class Trial implements AutoCloseable {
           return steps;
         });
     if (!last) {
-      repo.commit(ours.work, "pulled");
+      commitWork(CommitOptions.of("pulled"));
       theirs.note("-- pull");
       repo.pull(theirs.work);
       theirs.expect(ours.models());
@@ -388,6 +390,22 @@ final class Trial implements AutoCloseable {
           .isEqualTo(before);
       assertThat(e.conflicts()).isNotEmpty();
       return e.conflicts();
+    }
+  }
+
+  /**
+   * The model confirms which rows were changed, so work after new buckets need only pass its keys.
+   */
+  private void commitWork(CommitOptions options) {
+    try {
+      repo.commit(ours.work, options);
+    } catch (FdlException refused) {
+      if (!refused.toString().contains("can pick the wrong rows")) {
+        throw refused;
+      }
+      assertThat(repo.check(ours.work))
+          .noneMatch(check -> check.outcome() == CheckResult.Outcome.FAILED);
+      repo.withoutChecks().commit(ours.work, options);
     }
   }
 

@@ -376,7 +376,7 @@ class QuickAppendTest {
         .lake
         .duck()
         .run(
-            "COPY (SELECT %s FROM range(%d)) TO %s (FORMAT parquet, ROW_GROUP_SIZE 2048)"
+            "COPY (SELECT %s FROM range(%d)) TO %s (FORMAT parquet, ROW_GROUP_SIZE 2048, WRITE_BLOOM_FILTER false)"
                 .formatted(columns, 1 + random.nextInt(6144), Sql.literal(file.toString())));
     return file;
   }

@@ -120,8 +120,9 @@ final class HostileTable {
   String changeRows() {
     Column column = pick(columns);
     return switch (random.nextInt(4)) {
-      case 0 -> "DELETE FROM t WHERE " + filter();
-      case 1 -> "UPDATE t SET %s = %s WHERE %s".formatted(column.name(), value(column), filter());
+      case 0 -> "DELETE FROM t WHERE " + writersFilter();
+      case 1 ->
+          "UPDATE t SET %s = %s WHERE %s".formatted(column.name(), value(column), writersFilter());
       default -> insert();
     };
   }
@@ -185,6 +186,11 @@ final class HostileTable {
     };
   }
 
+  /** Until a commit rewrites a new file, DuckDB cannot look up a BLOB that is not text in it. */
+  private String writersFilter() {
+    return filter().replace("\\xFF", "b");
+  }
+
   private String filter() {
     Column column = pick(columns);
     String name = column.name();
@@ -205,12 +211,9 @@ final class HostileTable {
     };
   }
 
-  /**
-   * DuckLake refuses a filter that has a NUL in it. And DuckDB looks up a BLOB that is not text
-   * wrongly in the Bloom filter of any Parquet file, with or without a catalog.
-   */
+  /** DuckLake refuses a filter that has a NUL in it. */
   private String constant(Column column) {
-    return value(column).replace("chr(0)", "''").replace("\\xFF", "b");
+    return value(column).replace("chr(0)", "''");
   }
 
   private String value(Column column) {

@@ -16,6 +16,7 @@ import dev.fdl.Repo;
 import dev.fdl.RepoOptions;
 import dev.fdl.Revision;
 import dev.fdl.RunOptions;
+import dev.fdl.Transaction;
 import dev.fdl.VerifyOptions;
 import dev.fdl.Version;
 import dev.fdl.testing.Duck;
@@ -33,6 +34,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Lakes in which DuckLake by itself gives wrong answers. */
 class TrueStatisticsTest {
@@ -69,6 +71,7 @@ class TrueStatisticsTest {
         "CREATE TABLE t AS SELECT 0.1::FLOAT AS x; ALTER TABLE t ALTER x TYPE DOUBLE | x > 0.1::DOUBLE | 1",
         "CREATE TABLE t AS FROM range(2) r(x); ALTER TABLE t ALTER x TYPE DOUBLE | x > 0.6 | 1",
         "CREATE TABLE t AS SELECT DATE '2020-01-01' AS x; ALTER TABLE t ALTER x TYPE TIMESTAMP | x < '2020-01-01 12:00' | 1",
+        "CREATE TABLE t AS SELECT unhex('FF') AS b, b AS c, {b: b} AS s FROM range(130000) | b = unhex('FF') AND c = unhex('FF') AND s.b = unhex('FF') | 130000",
       })
   void readersAndTheWriterFindEveryRow(String sql, String filter, String count) {
     String query = "SELECT count(*) FROM t WHERE " + filter;
@@ -78,6 +81,45 @@ class TrueStatisticsTest {
     assertThat(lake.repo().status(lake.work()).dirty()).isFalse();
     lake.sql("INSERT INTO t FROM t").commit("Double");
     assertThat(lake.read("main").one(query)).isEqualTo(String.valueOf(2 * Integer.parseInt(count)));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "b = unhex('FF')",
+        "b IN (SELECT b FROM t WHERE i = 0)",
+        "z = 0",
+        "NOT z <> 0",
+        "z >= 0 AND z <= 0",
+        "EXISTS (FROM range(1) r(n) WHERE n::DOUBLE = z)",
+        "z IS NOT DISTINCT FROM (SELECT abs(max(z)) FROM t)"
+      })
+  void aCheckTrustsNoBloomFilter(String filter) {
+    lake.repo().declare(lake.work(), "checks.none = \"FROM t WHERE " + filter + "\"");
+    lake.sql(
+        "CREATE TABLE t AS SELECT range AS i, unhex('FF') AS b, '-0.0'::DOUBLE AS z FROM range(10)");
+
+    assertThat(lake.repo().check(lake.work()))
+        .map(CheckResult::detail)
+        .singleElement()
+        .asString()
+        .startsWith("it returns");
+  }
+
+  @Test
+  void blobsAreFoundAfterACompactionAndInAnAddedFile() {
+    String rows = "SELECT unhex('FF') AS b FROM range(4)";
+    lake.sql("CREATE TABLE t AS " + rows, "INSERT INTO t " + rows).commit("Too few for a filter");
+    String query = "SELECT count(*) FROM t WHERE b = unhex('FF')";
+    assertThat(lake.read(lake.repo().compact(CompactOptions.defaults()).orElseThrow()).one(query))
+        .isEqualTo("8");
+
+    try (Transaction change = lake.repo().begin("main")) {
+      change.addFiles(
+          "t", List.of(lake.parquet(folder.resolve("added.parquet"), rows + " UNION ALL " + rows)));
+      change.commit(CommitOptions.of("Add"));
+    }
+    assertThat(lake.read("main").one(query)).isEqualTo("16");
   }
 
   @Test
@@ -143,13 +185,46 @@ class TrueStatisticsTest {
         .hasToString("[[1499.5, false]]");
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "ALTER TABLE t ALTER x TYPE DOUBLE; DELETE FROM t WHERE x = 0.6",
+        "BEGIN; ALTER TABLE t ALTER x TYPE DOUBLE; UPDATE t SET x = 7 WHERE x = 0.6; COMMIT",
+        "ALTER TABLE t ALTER x TYPE DOUBLE; CREATE TABLE u AS FROM t WHERE x <= 0.6",
+        "ALTER TABLE t SET PARTITIONED BY (bucket(4, x)); INSERT INTO t VALUES (1); DELETE FROM t WHERE x = 1"
+      })
+  void workThatMayRestOnAMisreadFileIsRefused(String sql) {
+    Version first =
+        lake.sql("CREATE TABLE t AS SELECT range::INT AS x FROM range(3)").commit("Create");
+
+    assertThatThrownBy(() -> lake.sql(sql).commit("Work"))
+        .hasMessageContaining("can pick the wrong rows");
+    assertThatThrownBy(() -> night(sql)).hasMessageContaining("can pick the wrong rows");
+    assertThat(lake.repo().log()).containsExactly(first);
+  }
+
+  @Test
+  void rowsMayChangeBeforeANewTypeAndOnceItIsCommitted() {
+    lake.sql(
+            "CREATE TABLE t AS SELECT range::INT AS x FROM range(4)",
+            "DELETE FROM t WHERE x = 3",
+            "ALTER TABLE t ALTER x TYPE DOUBLE",
+            "INSERT INTO t VALUES (0.6)")
+        .commit("Widen");
+    lake.sql("ALTER TABLE t RENAME x TO y", "DELETE FROM t WHERE y = 0.6").commit("Delete");
+
+    assertThat(lake.read("main").rows("FROM t ORDER BY y")).hasToString("[[0.0], [1.0], [2.0]]");
+  }
+
   @Test
   void oldSnapshotsAreReadRightOrLeftOut() {
     lake.sql("CREATE TABLE t (x FLOAT); INSERT INTO t VALUES (0.1), (50)");
     String before = lake.one("FROM lake.current_snapshot()");
     lake.sql("ALTER TABLE t ALTER x TYPE DOUBLE");
     String misread = lake.one("FROM lake.current_snapshot()");
-    Duck reader = lake.read(lake.sql("DELETE FROM t WHERE x > 1").commit("Widen"));
+    lake.sql("DELETE FROM t WHERE x > 1");
+    Duck reader =
+        lake.read(lake.repo().withoutChecks().commit(lake.work(), "Widen").version().orElseThrow());
 
     String query = "SELECT count(*) FROM t AT (VERSION => %s) WHERE x > 1";
     assertThat(reader.one(query.formatted(before))).isEqualTo("1");

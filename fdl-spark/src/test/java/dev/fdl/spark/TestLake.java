@@ -64,7 +64,9 @@ final class TestLake implements AutoCloseable {
 
   Version commit(String... statements) {
     sql(statements);
-    repo.commit(work, CommitOptions.of("Change").withAuthor(Author.parse("Tester")));
+    // Spark is compared with DuckDB on the result, whichever rows the statements picked.
+    repo.withoutChecks()
+        .commit(work, CommitOptions.of("Change").withAuthor(Author.parse("Tester")));
     return repo.resolve(Revision.head());
   }
 

@@ -104,15 +104,15 @@ final class KeyCheck {
   }
 
   /**
-   * Looking a few new keys up is much quicker than grouping all keys. But DuckDB looks up a BLOB
-   * wrongly in a Parquet file's Bloom filter.
+   * Looking a few new keys up is much quicker than grouping all keys. But DuckDB looks up a BLOB,
+   * or a zero that was stored as -0.0, wrongly in a Parquet file's Bloom filter.
    */
   private boolean canLookUp(TableState before) {
     Set<LakeState.FileId> added = table.files().keySet();
     added.removeAll(before.files().keySet());
     long rows = added.stream().mapToLong(file -> table.lake().row(file).rows()).sum();
     return rows < table.size().rows() / 10
-        && key.stream().noneMatch(i -> cells.column(i).type().equals("blob"));
+        && key.stream().noneMatch(i -> cells.column(i).type().matches("blob|float.*"));
   }
 
   /** The key's columns and their nested fields, apart from their names. */

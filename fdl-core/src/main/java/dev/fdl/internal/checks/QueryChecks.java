@@ -42,6 +42,17 @@ final class QueryChecks {
           'json_each', 'json_tree', 'duckdb_columns', 'duckdb_tables', 'duckdb_views', 'duckdb_schemas')))
       """;
 
+  /**
+   * Finds a test of BLOBs or floats for equality in a plan. Handed to a scan, it can miss rows:
+   * DuckDB looks up a BLOB, or a zero that was stored as -0.0, wrongly in a Bloom filter.
+   */
+  private static final String UNSAFE_LOOKUP =
+      """
+      SELECT 1 FROM json_tree(json_serialize_plan(?::VARCHAR, optimize := true)) WHERE type = 'OBJECT' AND (json_exists(value, 'error_message')
+        OR (coalesce(value ->> 'comparison_type', value ->> 'comparison', value ->> 'type') IN ('COMPARE_EQUAL', 'COMPARE_NOT_DISTINCT_FROM', 'COMPARE_IN')
+          AND regexp_matches(value, '"id":"(BLOB|FLOAT|DOUBLE)"')))
+      """;
+
   private QueryChecks() {}
 
   static List<CheckResult> run(RowEngine engine, Comparison compared, Map<String, String> queries)
@@ -81,12 +92,17 @@ final class QueryChecks {
       statement.setQueryTimeout(Math.toIntExact(limit.toSeconds()));
       statement.execute("DESCRIBE " + query);
       Optional<String> forbidden = db.text(FORBIDDEN_STEPS, query);
-      return forbidden.isPresent()
-          ? new CheckResult(
-              name,
-              Outcome.FAILED,
-              "it may only read the lake's tables, and uses " + forbidden.get())
-          : FirstRows.of(statement, name, query, count -> "it returns " + count);
+      if (forbidden.isPresent()) {
+        return new CheckResult(
+            name,
+            Outcome.FAILED,
+            "it may only read the lake's tables, and uses " + forbidden.get());
+      }
+      db.execute("RESET disabled_optimizers");
+      if (db.exists(UNSAFE_LOOKUP, query)) {
+        db.execute("SET disabled_optimizers = 'filter_pushdown,join_filter_pushdown'");
+      }
+      return FirstRows.of(statement, name, query, count -> "it returns " + count);
     } catch (SQLTimeoutException e) {
       return new CheckResult(
           name,
@@ -121,7 +137,7 @@ final class QueryChecks {
       } else {
         lake.db().execute("ATTACH ':memory:' AS parent");
       }
-      lake.db().execute("USE lake");
+      lake.db().execute("USE lake; SET allowed_configs = ['disabled_optimizers']");
       lake.confine(
           engine.drafts().keys().isEmpty() ? List.of() : List.of(engine.drafts().folder()));
       return lake;

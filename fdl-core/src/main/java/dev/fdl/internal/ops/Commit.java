@@ -12,6 +12,7 @@ import dev.fdl.common.threads.Background;
 import dev.fdl.internal.ducklake.catalog.Catalog;
 import dev.fdl.internal.ducklake.catalog.Catalogs;
 import dev.fdl.internal.ducklake.replay.LastSnapshot;
+import dev.fdl.internal.ducklake.statistics.UnsafeWork;
 import dev.fdl.internal.format.Assurance;
 import dev.fdl.internal.format.CommitNote;
 import dev.fdl.internal.format.Provenance;
@@ -102,14 +103,14 @@ public final class Commit {
   private Optional<VersionRecord> run() throws IOException, SQLException {
     versions.repo().requireWritable(parents);
     if (options.ifChanged() || options.forgetSnapshots() || !stageWhole()) {
-      work.rewrite(catalogs, sqlite -> stageReduced(work.freeze(sqlite, catalogs)));
+      work.rewrite(catalogs, sqlite -> stageReduced(checked(work.freeze(sqlite, catalogs))));
     }
     return made;
   }
 
   /** Returns false, with nothing done, if the version will differ from the working catalog. */
   private boolean stageWhole() throws IOException, SQLException {
-    WorkContents frozen = freeze();
+    WorkContents frozen = checked(freeze());
     if (!frozen.changed()) {
       return !headMisleads();
     }
@@ -125,6 +126,15 @@ public final class Commit {
             .withCheckpoint(
                 frozen.mark().map(at -> new WorkState.Checkpoint(at, catalog.digest().sha256()))));
     return true;
+  }
+
+  /** A merge's changes to rows are fdl's own, and rest on no filter. */
+  private WorkContents checked(WorkContents frozen) throws SQLException {
+    if (frozen.changed() && state.merge().isEmpty() && versions.repo().runsChecks()) {
+      UnsafeWork.refuse(
+          frozen.catalog(), parents.isEmpty() ? -1 : parents.get(0).snapshotId().orElse(-1));
+    }
+    return frozen;
   }
 
   /** False statistics in the last version are worth a commit with no other change. */

@@ -10,6 +10,7 @@ import dev.fdl.internal.ducklake.catalog.Catalogs;
 import dev.fdl.internal.ducklake.replay.CatalogPatch;
 import dev.fdl.internal.ducklake.replay.ReservedNames;
 import dev.fdl.internal.ducklake.state.LakeState.FileId;
+import dev.fdl.internal.ducklake.statistics.BloomFilters;
 import dev.fdl.store.Key;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -17,6 +18,7 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
@@ -63,10 +65,12 @@ public record RowPatch(
     }
     Catalogs catalogs = engine.catalogs();
     boolean smallGroups = Catalogs.hasSmallGroups(catalog);
+    boolean hasBlobs = BloomFilters.canOccurIn(catalog);
     catalog.finish();
     try (Scratch scratch = Scratch.create()) {
       Catalog before =
           catalogs.edit(Files.copy(catalog.file(), scratch.resolve("before")), smallGroups);
+      Set<Key> earlier = engine.drafts().keys();
       try {
         Catalog patched =
             CatalogPatch.run(
@@ -75,6 +79,11 @@ public record RowPatch(
                 engine.drafts().folder(),
                 files,
                 statements);
+        for (Key draft : engine.drafts().keys()) {
+          if (hasBlobs && !earlier.contains(draft) && draft.name().endsWith(".parquet")) {
+            BloomFilters.hide(engine.db(), engine.drafts().find(draft).orElseThrow());
+          }
+        }
         PatchProof.require(engine, before, patched, patches);
         return patched;
       } finally {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.fdl.common.sql.Db;
 import dev.fdl.common.sql.Sql;
+import dev.fdl.internal.ducklake.statistics.BloomFilters;
 import dev.fdl.lake.LakeType;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store;
@@ -89,7 +90,7 @@ public record PlainFile(
     }
   }
 
-  /** None if any is not plain. */
+  /** None if any is not plain, or the file must be rewritten for its {@link BloomFilters}. */
   private static Map<String, Chunks> columnsOf(Db duckDb, String file) throws SQLException {
     List<Optional<String>> types =
         duckDb.list(
@@ -100,7 +101,8 @@ public record PlainFile(
                 + ") OFFSET 1",
             row -> row.getBoolean(2) ? Optional.empty() : plainType(row.getString(1)));
     Map<String, Chunks> columns = new HashMap<>();
-    if (types.stream().allMatch(Optional::isPresent)) {
+    if (types.stream().allMatch(Optional::isPresent)
+        && (!types.contains(Optional.of("blob")) || !duckDb.exists(BloomFilters.findIn(file)))) {
       duckDb.forEach(
           "SELECT column_id, path_in_schema, total_compressed_size, num_values, stats_null_count, stats_min_value, stats_max_value FROM parquet_metadata("
               + file

@@ -24,7 +24,7 @@ public final class Footers {
   private static final long LARGEST_FOOTER = 16 << 20;
 
   /** A footer is followed by its size and by the format's name. */
-  private static final int TRAILER = 8;
+  static final int TRAILER = 8;
 
   /**
    * A row for each file and column. {@code written} is its type in the file. A bound is null unless
@@ -42,7 +42,7 @@ public final class Footers {
         SELECT parse_filename(file_name, true)::BIGINT AS data_file_id, name, field_id, written,
           path_in_schema = name AS is_outermost, created_by LIKE 'DuckDB%%' AS is_duckdbs, num_values, stats_null_count AS nulls,
           coalesce(stats_min_value, stats_min) AS least, coalesce(stats_max_value, stats_max) AS greatest,
-          min_is_exact AND max_is_exact AS is_exact
+          min_is_exact AND max_is_exact AS is_exact, %5$s AS has_blob_filter
         FROM parquet_metadata(%1$s) JOIN leaves USING (file_name, column_id) JOIN parquet_file_metadata(%1$s) USING (file_name)),
       placed AS (
         SELECT k.*, f.table_id, if(f.mapping_id IS NULL, field_id, target_field_id) AS column_id
@@ -57,7 +57,8 @@ public final class Footers {
         if(count(nulls) = count(*), sum(nulls), NULL),
         if(bool_and(low IS NOT NULL OR is_empty IS TRUE), min(low), NULL),
         if(bool_and(high IS NOT NULL OR is_empty IS TRUE), max(high), NULL),
-        arg_min(least, low), arg_max(greatest, high), bool_and(is_exact IS TRUE OR is_empty IS TRUE), bool_and(is_duckdbs)
+        arg_min(least, low), arg_max(greatest, high), bool_and(is_exact IS TRUE OR is_empty IS TRUE), bool_and(is_duckdbs),
+        bool_or(has_blob_filter)
       FROM ranked GROUP BY ALL
       """;
 
@@ -91,7 +92,7 @@ public final class Footers {
         """
         CREATE OR REPLACE TEMP TABLE footers (data_file_id BIGINT, table_id BIGINT, column_id BIGINT, type VARCHAR,
           written VARCHAR[], total BIGINT, nulls BIGINT, low BLOB, high BLOB, least VARCHAR, greatest VARCHAR, is_exact BOOLEAN,
-          is_duckdbs BOOLEAN)""");
+          is_duckdbs BOOLEAN, has_blob_filter BOOLEAN)""");
     try (Scratch scratch = Scratch.create()) {
       source.readTails(
           files,
@@ -120,7 +121,11 @@ public final class Footers {
     try {
       catalog.execute(
           LOAD.formatted(
-              copies, Columns.of(catalog), columns.rank("least"), columns.rank("greatest")));
+              copies,
+              Columns.of(catalog),
+              columns.rank("least"),
+              columns.rank("greatest"),
+              BloomFilters.MISLEADS));
     } catch (SQLException e) {
       if (files.size() > 1) {
         int half = files.size() / 2;

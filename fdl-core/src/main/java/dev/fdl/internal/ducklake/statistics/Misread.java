@@ -18,26 +18,34 @@ public record Misread(
   private static final long NO_END = Long.MAX_VALUE;
 
   /**
+   * Whether a constant of {@code column_type} is rounded for a file that has the type {@code name}.
+   */
+  static final String ROUNDS =
+      """
+      name <> column_type AND CASE
+        WHEN column_type = 'float32' THEN name <> 'float'
+        WHEN column_type = 'float64' THEN name <> 'double'
+        WHEN column_type LIKE 'decimal%' THEN split_part(name, ',', 2) <> split_part(column_type, ',', 2)
+        WHEN column_type = 'timestamptz' THEN name <> 'timestamp with time zone'
+        WHEN column_type LIKE 'timestamp%' THEN name <> 'timestamp' END""";
+
+  /**
    * DuckDB rounds a filter's constant to the type that the file has. So {@code x = 0.6} finds the 1
    * of a column that was widened from an integer. An encrypted footer cannot be read, and the type
-   * that the column had when the file was added stands in.
+   * that the column had when the file was added stands in. This also finds the files that have
+   * misleading {@link BloomFilters}.
    */
   private static final String RETYPED =
       """
       WITH written AS (
-        SELECT data_file_id, column_id, unnest(written) AS name FROM footers
+        SELECT data_file_id, column_id, unnest(written) AS name, has_blob_filter FROM footers
         UNION ALL
-        SELECT data_file_id, column_id, column_type FROM ducklake_data_file AS f JOIN ducklake_column AS c USING (table_id)
+        SELECT data_file_id, column_id, column_type, false FROM ducklake_data_file AS f JOIN ducklake_column AS c USING (table_id)
         WHERE encryption_key <> '' AND data_file_id IN (%s) AND c.begin_snapshot <= f.begin_snapshot
           AND (c.end_snapshot IS NULL OR c.end_snapshot > f.begin_snapshot))
       SELECT data_file_id, c.* FROM written JOIN ducklake_data_file USING (data_file_id)
       JOIN ducklake_column AS c USING (table_id, column_id)
-      WHERE name <> column_type AND CASE
-        WHEN column_type = 'float32' THEN name <> 'float'
-        WHEN column_type = 'float64' THEN name <> 'double'
-        WHEN column_type LIKE 'decimal%%' THEN split_part(name, ',', 2) <> split_part(column_type, ',', 2)
-        WHEN column_type = 'timestamptz' THEN name <> 'timestamp with time zone'
-        WHEN column_type LIKE 'timestamp%%' THEN name <> 'timestamp' END
+      WHERE has_blob_filter OR %s
       """;
 
   /**
@@ -63,7 +71,7 @@ public record Misread(
    * Looks at the files whose {@link Footers} are loaded. {@code files} is a query for their ids.
    */
   static List<Misread> ofRetyped(Catalog catalog, String files) throws SQLException {
-    return find(catalog, RETYPED.formatted(files));
+    return find(catalog, RETYPED.formatted(files, ROUNDS));
   }
 
   static List<Misread> ofUnbucketed(Catalog catalog) throws SQLException {
