@@ -123,7 +123,8 @@ class FilterTest {
     }
     lake.sql(
             "DELETE FROM t WHERE n % 11 = 0",
-            "CREATE TABLE one_file AS SELECT * EXCLUDE (%s) FROM (FROM t UNION ALL BY NAME SELECT range AS n FROM range(100, 200100))"
+            // With few distinct BLOBs, the commit would rewrite the file.
+            "CREATE TABLE one_file AS SELECT * EXCLUDE (%s) FROM (FROM t UNION ALL BY NAME SELECT range AS n, encode(range::VARCHAR) AS bytes FROM range(100, 200100)) ORDER BY n"
                 .formatted(String.join(", ", NOT_IN_ONE_FILE)),
             "CREATE TABLE pruned AS SELECT 1 AS n",
             "INSERT INTO pruned VALUES (2)")
