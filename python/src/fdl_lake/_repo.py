@@ -6,21 +6,32 @@ import os
 import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
-from typing import TYPE_CHECKING, Any, TypedDict, cast
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, cast, overload
 
-from . import _duckdb, _frames
+from . import _duckdb, _frames, _merging, _values
 from ._command import Option, call
 from ._declarations import Declared
-from ._records import Change, Ref, RowCounts, Version
+from ._merging import Merging
+from ._records import (
+    CellChange,
+    CellOrigin,
+    Change,
+    Check,
+    Declarations,
+    MergeResult,
+    Ref,
+    RowCounts,
+    ShowResult,
+    Version,
+)
+from ._upkeep import Upkeep
+from ._values import Place, Tables, Time
+from ._work import Work, run_checks
 from ._write import Write
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection, DuckDBPyRelation
     from typing_extensions import Unpack
-
-Tables = bool | str | Sequence[str]
-"""Where one side wins a conflict: everywhere if True, else in the tables that are named."""
 
 
 class Loading(TypedDict, total=False):
@@ -32,19 +43,42 @@ class Loading(TypedDict, total=False):
     check: bool
 
 
-def init(location: str | os.PathLike[str]) -> Repo:
-    """Starts a repository in a folder or at `s3://bucket/prefix/`. Harmless when repeated."""
-    return Repo(call("init", os.path.expanduser(location))["location"])
+def init(
+    location: Place,
+    *,
+    data_dir: str | None = None,
+    source: Place | None = None,
+    source_data: Place | None = None,
+    message: str | None = None,
+    author: str | None = None,
+    allow_encrypted: bool = False,
+    check: bool = True,
+) -> Repo:
+    """Starts a repository in a folder or at `s3://bucket/prefix/`. Harmless when repeated.
+
+    `source` is a DuckLake's catalog file or another repository, to copy in as version 1. The later arguments need it.
+    """
+    done = call(
+        "init",
+        os.path.expanduser(location),
+        data_dir=data_dir,
+        from_data=None if source_data is None else _values.place(source_data),
+        message=message,
+        author=author,
+        allow_encrypted=allow_encrypted,
+        no_check=not check,
+        **{"from": None if source is None else os.path.expanduser(source)},
+    )
+    return Repo(done["location"])
 
 
-def open(location: str | os.PathLike[str]) -> Repo:
+def open(location: Place) -> Repo:
     """Names a repository. Nothing is read until a method is called."""
-    path = os.path.expanduser(location)
-    return Repo(path if "://" in path else os.path.abspath(path))
+    return Repo(_values.place(location))
 
 
 @dataclass(frozen=True)
-class Repo:
+class Repo(Upkeep):
     """Made by `init` or `open`. A `rev` is any revision, such as `main`, `v3` or `draft~1`."""
 
     location: str
@@ -64,8 +98,7 @@ class Repo:
         return self._load(table, frame, how, upsert=True, key=key)
 
     def _load(self, table: str, frame: object, how: Loading, **mode: Option) -> Version | None:
-        if unknown := how.keys() - Loading.__annotations__.keys():
-            raise TypeError(f"Unexpected argument {min(unknown)!r}")
+        _values.require_known(how, Loading)
         return _frames.load(
             self.location,
             table,
@@ -91,7 +124,7 @@ class Repo:
         ours: Tables = False,
         theirs: Tables = False,
         check: bool = True,
-        work: str | os.PathLike[str] | None = None,
+        work: Place | None = None,
     ) -> Write:
         """`fdl run`, with a `with` block as the job. If the block raises, nothing is published."""
         return Write(
@@ -101,7 +134,7 @@ class Repo:
             ref=branch,
             branch=new_branch,
             author=author,
-            meta=[f"{key}={value}" for key, value in (meta or {}).items()],
+            meta=_values.pairs(meta),
             tag=tag,
             rebase=rebase,
             ours=ours,
@@ -110,10 +143,54 @@ class Repo:
             work=work,
         )
 
-    def read(self, rev: str | None = None, *, at: str | datetime | None = None) -> DuckDBPyConnection:
+    def checkout(self, path: Place, rev: str | None = None, *, at: Time | None = None, force: bool = False) -> Work:
+        """Makes a working catalog, or gives one another version. Only `force` discards its unsaved work."""
+        file = _values.place(path)
+        done = call("checkout", self.location, file, ref=rev, at=_values.time(at), force=force)
+        return Work(file, self.location, done["attach"])
+
+    def declare(
+        self,
+        declared: Declared,
+        *,
+        message: str = "Change the declarations",
+        branch: str | None = None,
+        author: str | None = None,
+        check: bool = True,
+    ) -> Version | None:
+        """Publishes declarations in place of all earlier ones. Returns None if they are the same."""
+        write = self.write(message, declare=declared, branch=branch, author=author, check=check, rebase=True)
+        with write:
+            pass
+        return write.version
+
+    def declarations(self, rev: str | None = None, *, at: Time | None = None) -> Declarations:
+        return cast(Declarations, call("declare", self.location, ref=rev, at=_values.time(at)))
+
+    def check(self, rev: str | None = None, *, at: Time | None = None) -> list[Check]:
+        """Runs a version's declared checks, and returns the outcome of each."""
+        return run_checks(self.location, ref=rev, at=_values.time(at))
+
+    def read(self, rev: str | None = None, *, at: Time | None = None) -> DuckDBPyConnection:
         """A read-only connection that has one version in use, as `lake`. It stays on that version."""
-        time = at.isoformat() if isinstance(at, datetime) else at
-        return _duckdb.read(self.location, call("url", self.location, ref=rev, at=time, **{"as": "lake"}))
+        return _duckdb.read(self.location, call("url", self.location, ref=rev, at=_values.time(at), **{"as": "lake"}))
+
+    def url(self, rev: str | None = None, *, at: Time | None = None, base: Place | None = None) -> str:
+        """Where a version's catalog is. `base` is where readers find the repository, if not where you do."""
+        return cast(str, call("url", self.location, ref=rev, at=_values.time(at), base=base)["url"])
+
+    def attach(
+        self,
+        rev: str | None = None,
+        *,
+        at: Time | None = None,
+        base: Place | None = None,
+        name: str | None = None,
+        follow: bool = False,
+    ) -> str:
+        """`fdl url --attach`: the SQL with which any DuckDB reads a version or, with `follow`, a branch's tip."""
+        found = call("url", self.location, ref=rev, at=_values.time(at), base=base, follow=follow, **{"as": name})
+        return cast(str, found["attach"])
 
     def changes(self, table: str, since: str | None, until: str | None = None) -> DuckDBPyRelation:
         """A table's changed rows, each with its `_change_type`. With no `since`, all its rows count as inserted."""
@@ -127,9 +204,29 @@ class Repo:
             call("diff", self.location, since, until, feed=table, into=file)
             return duckdb.connect(file, read_only=True, config={"temp_directory": ".tmp"}).table("feed")
 
-    def log(self, rev: str | None = None, *, limit: int | None = None, table: str | None = None) -> list[Version]:
-        """Versions, newest first. With `table`, only those that changed it."""
-        return cast(list[Version], call("log", self.location, ref=rev, max_count=limit, table=table))
+    def log(
+        self,
+        rev: str | None = None,
+        *,
+        at: Time | None = None,
+        all: bool = False,
+        limit: int | None = None,
+        table: str | None = None,
+    ) -> list[Version]:
+        """Versions, newest first. `all` covers every branch and tag. With `table`, only those that changed it."""
+        found = call("log", self.location, ref=rev, at=_values.time(at), all=all, max_count=limit, table=table)
+        return cast(list[Version], found)
+
+    def show(self, rev: str | None = None, *, at: Time | None = None) -> ShowResult:
+        """A version's record, with all its changes, its tables and its declarations."""
+        return cast(ShowResult, call("show", self.location, ref=rev, at=_values.time(at)))
+
+    def blame(
+        self, table: str, where: str, rev: str | None = None, *, at: Time | None = None, column: str | None = None
+    ) -> list[CellOrigin]:
+        """Which version gave each cell its value, in the rows that meet the SQL condition `where`."""
+        found = call("blame", self.location, table, where=where, column=column, ref=rev, at=_values.time(at))
+        return cast(list[CellOrigin], found)
 
     def branches(self) -> list[Ref]:
         return cast(list[Ref], call("branch", self.location))
@@ -151,25 +248,65 @@ class Repo:
     def delete_tag(self, name: str) -> Ref:
         return cast(Ref, call("tag", self.location, name, delete=True))
 
+    @overload
     def merge(
+        self, rev: str, *, into: str | None = None, dry_run: Literal[False] = False, **how: Unpack[Merging]
+    ) -> Version | None: ...
+    @overload
+    def merge(
+        self, rev: str, *, into: str | None = None, dry_run: Literal[True], **how: Unpack[Merging]
+    ) -> MergeResult: ...
+    def merge(
+        self, rev: str, *, into: str | None = None, dry_run: bool = False, **how: Unpack[Merging]
+    ) -> MergeResult | Version | None:
+        """Publishes `rev`'s changes on a branch, which is "ours". Returns None if it had them all.
+
+        A dry run publishes nothing, and returns the changes and the conflicts.
+        """
+        return _merging.on_branch("merge", self.location, rev, into, dry_run, how)
+
+    @overload
+    def cherry_pick(
+        self, rev: str, *, into: str | None = None, dry_run: Literal[False] = False, **how: Unpack[Merging]
+    ) -> Version | None: ...
+    @overload
+    def cherry_pick(
+        self, rev: str, *, into: str | None = None, dry_run: Literal[True], **how: Unpack[Merging]
+    ) -> MergeResult: ...
+    def cherry_pick(
+        self, rev: str, *, into: str | None = None, dry_run: bool = False, **how: Unpack[Merging]
+    ) -> MergeResult | Version | None:
+        """Like `merge`, for the changes of one version without those before it."""
+        return _merging.on_branch("cherry-pick", self.location, rev, into, dry_run, how)
+
+    @overload
+    def undo(
+        self, rev: str, *, branch: str | None = None, dry_run: Literal[False] = False, **how: Unpack[Merging]
+    ) -> Version | None: ...
+    @overload
+    def undo(
+        self, rev: str, *, branch: str | None = None, dry_run: Literal[True], **how: Unpack[Merging]
+    ) -> MergeResult: ...
+    def undo(
+        self, rev: str, *, branch: str | None = None, dry_run: bool = False, **how: Unpack[Merging]
+    ) -> MergeResult | Version | None:
+        """`fdl revert REV`: like `merge`, for the opposite of one version's changes. Later versions' changes stay."""
+        return _merging.on_branch("revert", self.location, rev, branch, dry_run, how)
+
+    def revert(
         self,
-        rev: str,
         *,
-        into: str | None = None,
+        to: str,
+        branch: str | None = None,
         message: str | None = None,
         author: str | None = None,
-        ours: Tables = False,
-        theirs: Tables = False,
         check: bool = True,
     ) -> Version | None:
-        """Publishes `rev`'s changes on a branch, which is "ours". Returns None if it had them all."""
-        with tempfile.TemporaryDirectory() as folder:
-            work = os.path.join(folder, "work.sqlite")
-            call("checkout", self.location, work, ref=into)
-            done = call(
-                "merge", work, rev, message=message, author=author, ours=ours, theirs=theirs, no_check=not check
-            )
-        return cast(Version | None, done["version"])
+        """Publishes an old version's contents again. Returns None if the branch has just those."""
+        old = _merging.pinned(self.location, to)
+        return _merging.publish(
+            "revert", self.location, branch, to=old, message=message, author=author, no_check=not check
+        )
 
     def diff(self, old: str, new: str | None = None) -> list[Change]:
         """What differs between two versions. `new` defaults to the default branch."""
@@ -179,6 +316,10 @@ class Repo:
         """How many rows each table gained, lost and had updated, and its changes of `definition` if it has any."""
         return cast(list[RowCounts], call("diff", self.location, old, new, stat=True))
 
-    def diff_cells(self, table: str, old: str, new: str | None = None) -> list[dict[str, Any]]:
+    def diff_cells(self, table: str, old: str, new: str | None = None) -> list[CellChange]:
         """A table's changed rows, with the old and new value of each changed cell."""
-        return cast(list[dict[str, Any]], call("diff", self.location, old, new, cells=table))
+        return cast(list[CellChange], call("diff", self.location, old, new, cells=table))
+
+    def diff_rows(self, table: str, old: str, new: str | None = None) -> list[dict[str, Any]]:
+        """The rows that a table lost and gained, as JSON holds them. `changes` keeps the table's own types."""
+        return cast(list[dict[str, Any]], call("diff", self.location, old, new, rows=table))
