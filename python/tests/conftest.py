@@ -1,6 +1,7 @@
 """scripts/test-python runs these tests, in an environment where the wheel is installed."""
 
 import os
+import shutil
 import socket
 import subprocess
 import time
@@ -21,9 +22,18 @@ os.environ.update(DBT_SEND_ANONYMOUS_USAGE_STATS="false", RUNTIME__DLTHUB_TELEME
 os.environ.update(FDL_CLASS_ARCHIVE="now", FDL_AUTHOR="tester")
 
 
+@pytest.fixture(scope="session")
+def one_folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("tests")
+
+
 @pytest.fixture(autouse=True)
-def outside_the_checkout(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def tmp_path(one_folder, monkeypatch):
+    """The current folder, emptied. It is the same for all tests, since another would start another worker."""
+    for left in one_folder.iterdir():
+        shutil.rmtree(left) if left.is_dir() and not left.is_symlink() else left.unlink()
+    monkeypatch.chdir(one_folder)
+    return one_folder
 
 
 @pytest.fixture(scope="session")

@@ -1,7 +1,10 @@
+import re
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+
+import pytest
 
 import fdl_lake as fdl
 
@@ -28,3 +31,11 @@ def test_the_command_does_not_wait_for_duckdb_to_load():
     loaded = "import sys, fdl_lake._command; print({'duckdb', 'pyarrow'} & set(sys.modules))"
 
     assert subprocess.check_output([sys.executable, "-c", loaded], text=True) == "set()\n"
+
+
+@pytest.mark.parametrize(("page", "last"), [("README.md", "(2,)"), ("docs/python.md", "'removed': 1")])
+def test_the_examples_of_the_manual_run(page, last):
+    text = (Path(__file__).parents[2] / page).read_text()
+    program = "\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL))
+
+    assert last in subprocess.check_output([sys.executable, "-c", program], text=True)

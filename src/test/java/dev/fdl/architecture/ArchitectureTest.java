@@ -156,7 +156,9 @@ class ArchitectureTest {
     return classes.get(owner).getMethods().stream()
         .filter(method -> List.of(methods).contains(method.getName()))
         .flatMap(method -> method.getAccessesToSelf().stream())
-        .map(call -> call.getOriginOwner().getSimpleName());
+        .map(call -> call.getOriginOwner())
+        .filter(caller -> module(caller) != null)
+        .map(JavaClass::getSimpleName);
   }
 
   @Test

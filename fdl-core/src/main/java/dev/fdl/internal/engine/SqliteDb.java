@@ -104,7 +104,12 @@ public final class SqliteDb extends Db {
       Map<String, Object> wanted = Files.readAttributes(file, IDENTITY);
       for (Path descriptor : descriptors) {
         try {
-          count += Files.readAttributes(descriptor, IDENTITY).equals(wanted) ? 1 : 0;
+          // The size alone is much quicker to ask for.
+          boolean isSame =
+              wanted.get("size") instanceof Long size
+                  && size == Files.size(descriptor)
+                  && Files.readAttributes(descriptor, IDENTITY).equals(wanted);
+          count += isSame ? 1 : 0;
         } catch (IOException closedMeanwhile) {
           // It holds no lock any more.
         }

@@ -6,10 +6,12 @@ import dev.fdl.CommitOptions;
 import dev.fdl.OutcomeUnknownException;
 import dev.fdl.Version;
 import dev.fdl.common.errors.Errors;
+import dev.fdl.common.threads.Caches;
 import dev.fdl.internal.ducklake.append.PlainFile;
 import dev.fdl.internal.ducklake.append.PlainTable;
 import dev.fdl.internal.ducklake.catalog.Catalog;
 import dev.fdl.internal.ducklake.catalog.Catalogs;
+import dev.fdl.internal.ducklake.catalog.Snapshot;
 import dev.fdl.internal.ducklake.state.Declared;
 import dev.fdl.internal.format.CommitNote;
 import dev.fdl.internal.format.Layout;
@@ -43,28 +45,38 @@ final class QuickAppend implements AutoCloseable {
   /** A copy of one version's catalog, and the tables that were looked up in it. */
   private final class Patch {
     private final Catalog catalog;
-    private final Map<String, Optional<PlainTable>> byName = new HashMap<>();
+    private final Map<String, PlainTable> byName = new HashMap<>();
     private final Map<String, PlainTable> byUuid = new HashMap<>();
     private final boolean isPlain;
+    private final boolean hasChecks;
+    private Snapshot last;
 
     Patch(VersionRecord parent) throws IOException, SQLException {
       Path file = Files.createTempDirectory(open.scratch(""), "new").resolve(Layout.CATALOG);
       this.catalog =
           open.catalogs().edit(repo.versions().download(parent, parent.catalog(), file), true);
+      Known earlier = MADE.get(keyOf(parent));
       this.isPlain =
-          NewVersion.vouchesForAppends(parent)
-              && Catalogs.hasSmallGroups(catalog)
-              && catalog.takesPlainFilesAt(repo.dataPath());
+          earlier != null
+              || (NewVersion.vouchesForAppends(parent)
+                  && Catalogs.hasSmallGroups(catalog)
+                  && catalog.takesPlainFilesAt(repo.dataPath()));
+      this.hasChecks = earlier == null && Declared.read(catalog).hasChecks();
+      this.last = earlier == null ? Snapshot.last(catalog) : earlier.last();
+      if (earlier != null) {
+        earlier.tables().forEach((name, table) -> add(name, table.in(catalog)));
+      }
+    }
+
+    private void add(String name, PlainTable table) {
+      byName.put(name, byUuid.computeIfAbsent(table.uuid(), uuid -> table));
     }
 
     Optional<PlainTable> table(String name) throws SQLException {
       if (isPlain && !byName.containsKey(name)) {
-        byName.put(
-            name,
-            PlainTable.find(catalog, name)
-                .map(table -> byUuid.computeIfAbsent(table.uuid(), uuid -> table)));
+        PlainTable.find(catalog, name).ifPresent(table -> add(name, table));
       }
-      return byName.getOrDefault(name, Optional.empty());
+      return Optional.ofNullable(byName.get(name));
     }
 
     /** Returns false, with nothing changed, if the table is another or the files do not fit it. */
@@ -75,10 +87,16 @@ final class QuickAppend implements AutoCloseable {
       if (table == null || !step.files().stream().allMatch(file -> table.takes(file, dataDir))) {
         return false;
       }
-      table.append(step.files(), dataDir, repo.options().clock().instant());
+      last = table.append(step.files(), last, dataDir, repo.options().clock().instant());
       return true;
     }
   }
+
+  /** What an append knew of the catalog that it made, which declares no check. */
+  private record Known(Snapshot last, Map<String, PlainTable> tables) {}
+
+  /** Saves the next append a third of its time. A catalog's hash says that it is the same. */
+  private static final Map<String, Known> MADE = Caches.ofRecent(16);
 
   /** One call's files, and the table by the name that it was given. */
   record Step(String table, String uuid, List<PlainFile> files) {}
@@ -135,6 +153,10 @@ final class QuickAppend implements AutoCloseable {
     return fits && steps.add(step);
   }
 
+  private String keyOf(VersionRecord version) {
+    return repo.dataPath() + version.catalog().digest().sha256();
+  }
+
   private Patch patchOfBase() throws IOException, SQLException {
     if (patch == null) {
       patch = patchOf(base).orElseThrow();
@@ -188,12 +210,15 @@ final class QuickAppend implements AutoCloseable {
     NewVersion version =
         new NewVersion(versions, options.author(), options.message())
             .noting(CommitNote.of(options));
-    if (Declared.read(next.catalog).hasChecks()) {
+    if (next.hasChecks) {
       version.after(tip, stage.open().catalog(tip));
     } else {
-      version.appending(tip, List.copyOf(next.byUuid.values()));
+      version.appending(tip, List.copyOf(next.byUuid.values()), next.last.id());
     }
     VersionRecord made = stage.add(version, next.catalog);
+    if (!next.hasChecks) {
+      MADE.put(keyOf(made), new Known(next.last, Map.copyOf(next.byName)));
+    }
     stage.publishOn(branch, Optional.of(tip.id()), () -> lastTry = made);
     return () -> Optional.of(made);
   }

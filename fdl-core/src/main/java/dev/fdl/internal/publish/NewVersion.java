@@ -52,6 +52,8 @@ public final class NewVersion {
     private static final long serialVersionUID = 1L;
   }
 
+  private record Appended(List<PlainTable> tables, long lastSnapshot) {}
+
   private record Summary(DuckLake ducklake, Size size) {}
 
   /**
@@ -70,7 +72,7 @@ public final class NewVersion {
   private final List<Record> notes = new ArrayList<>();
   private Optional<Catalog> parentCatalog = Optional.empty();
 
-  private Optional<List<PlainTable>> appended = Optional.empty();
+  private Optional<Appended> appended = Optional.empty();
   private boolean runsChecks;
   private boolean mayRewrite = true;
 
@@ -106,9 +108,12 @@ public final class NewVersion {
    * Sets the only parent, for a catalog that declares no check and differs from the parent's just
    * by the files that were appended to these tables. Nothing then needs comparing or correcting.
    */
-  public NewVersion appending(VersionRecord parent, List<PlainTable> tables) {
+  public NewVersion appending(VersionRecord parent, List<PlainTable> tables, long lastSnapshot) {
     parents.add(parent);
-    appended = Optional.of(tables.stream().filter(table -> !table.added().isEmpty()).toList());
+    appended =
+        Optional.of(
+            new Appended(
+                tables.stream().filter(table -> !table.added().isEmpty()).toList(), lastSnapshot));
     return this;
   }
 
@@ -206,16 +211,23 @@ public final class NewVersion {
     }
   }
 
-  private Staged writeAppend(Catalog catalog, VersionRecord parent, List<PlainTable> tables)
+  private Staged writeAppend(Catalog catalog, VersionRecord parent, Appended append)
       throws IOException, SQLException {
+    List<PlainTable> tables = append.tables();
+    List<Long> snapshots = List.of(parent.snapshotId().orElseThrow() + 1, append.lastSnapshot());
+    DuckLake ducklake =
+        new DuckLake(
+            CatalogTable.FORMAT,
+            append.lastSnapshot(),
+            Optional.of(snapshots),
+            parent.takesAnyName());
     Map<Key, Long> sizes = new LinkedHashMap<>();
     tables.forEach(table -> table.added().forEach(file -> sizes.put(file.key(), file.bytes())));
     Size size =
         tables.stream().map(PlainTable::addedSize).reduce(parent.size().orElseThrow(), Size::plus);
     List<Change> changes =
         tables.stream().map(PlainTable::change).sorted(Comparator.comparing(Change::name)).toList();
-    JsonObject details =
-        details(new Summary(describe(catalog, parent.takesAnyName()), size), changes, true);
+    JsonObject details = details(new Summary(ducklake, size), changes, true);
     try (Background<Manifest, IOException> manifest =
         Background.start(
             () ->

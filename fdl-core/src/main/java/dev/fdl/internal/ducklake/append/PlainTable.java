@@ -42,8 +42,16 @@ public final class PlainTable {
   private final Size before;
   private final List<PlainFile> added = new ArrayList<>();
   private final List<Field> columns;
+  private long nextRowId;
 
-  private PlainTable(Catalog catalog, Entry table, long mapping, List<Field> columns, Size before) {
+  private PlainTable(
+      Catalog catalog,
+      Entry table,
+      long mapping,
+      List<Field> columns,
+      Size before,
+      long nextRowId) {
+    this.nextRowId = nextRowId;
     this.catalog = catalog;
     this.table = table;
     this.mapping = mapping;
@@ -78,7 +86,16 @@ public final class PlainTable {
     Size size = sizeOf(catalog, table.id());
     return mapping.isEmpty() || size.rows() == 0
         ? Optional.empty()
-        : Optional.of(new PlainTable(catalog, table, mapping.getAsLong(), columns, size));
+        : Optional.of(
+            new PlainTable(
+                catalog,
+                table,
+                mapping.getAsLong(),
+                columns,
+                size,
+                catalog.number(
+                    "SELECT next_row_id FROM ducklake_table_stats WHERE table_id = "
+                        + table.id())));
   }
 
   private static List<Field> columnsOf(Catalog catalog, long table) throws SQLException {
@@ -136,6 +153,12 @@ public final class PlainTable {
         .get(0);
   }
 
+  /** This table as it is now, in a copy of its catalog. That saves looking it up again. */
+  public PlainTable in(Catalog copy) {
+    return new PlainTable(
+        copy, table, mapping, new ArrayList<>(columns), before.plus(addedSize()), nextRowId);
+  }
+
   public String uuid() {
     return table.uuid();
   }
@@ -159,20 +182,21 @@ public final class PlainTable {
                 });
   }
 
-  /** Adds files that it {@link #takes}, as one snapshot. */
-  public void append(List<PlainFile> files, String dataDir, Instant now) throws SQLException {
-    Snapshot last = Snapshot.last(catalog);
+  /**
+   * Adds files that it {@link #takes}, as one snapshot after the catalog's last. Returns that
+   * snapshot.
+   */
+  public Snapshot append(List<PlainFile> files, Snapshot last, String dataDir, Instant now)
+      throws SQLException {
     Snapshot next =
         new Snapshot(
             last.id() + 1,
             last.schemaVersion(),
             last.nextCatalogId(),
             last.nextFileId() + files.size());
-    next.insert(catalog, now, "inserted_into_table:" + table.id());
+
     long fileId = last.nextFileId();
-    long rowId =
-        catalog.number(
-            "SELECT next_row_id FROM ducklake_table_stats WHERE table_id = " + table.id());
+
     StringJoiner fileRows = new StringJoiner(", ");
     StringJoiner statistics = new StringJoiner(", ");
     for (PlainFile file : files) {
@@ -188,7 +212,7 @@ public final class PlainTable {
               file.rows(),
               file.bytes(),
               file.footerBytes(),
-              rowId,
+              nextRowId,
               "NULL, NULL",
               mapping,
               "NULL"));
@@ -211,12 +235,14 @@ public final class PlainTable {
                 column.id(), column.name(), column.isNullable(), column.facts().plus(own.facts())));
       }
       fileId++;
-      rowId += file.rows();
+      nextRowId += file.rows();
     }
     Size size = sizeOf(files);
     catalog.execute(
         String.join(
             ";",
+            "BEGIN",
+            next.insertSql(now, "inserted_into_table:" + table.id()),
             insert(CatalogTable.DATA_FILE, fileRows.toString()),
             insert(CatalogTable.FILE_COLUMN_STATS, statistics.toString()),
             "DELETE FROM ducklake_table_column_stats WHERE table_id = " + table.id(),
@@ -234,8 +260,10 @@ public final class PlainTable {
                                 "NULL"))
                     .collect(joining(", "))),
             "UPDATE ducklake_table_stats SET record_count = record_count + %d, file_size_bytes = file_size_bytes + %d, next_row_id = %d WHERE table_id = %d"
-                .formatted(size.rows(), size.bytes(), rowId, table.id())));
+                .formatted(size.rows(), size.bytes(), nextRowId, table.id()),
+            "COMMIT"));
     added.addAll(files);
+    return next;
   }
 
   private static String row(Object... values) {

@@ -1,10 +1,11 @@
 package dev.fdl.internal.ducklake.catalog;
 
+import static dev.fdl.common.sql.Sql.literal;
+
 import dev.fdl.common.sql.Db;
 import dev.fdl.internal.ducklake.freeze.CachedIds;
 import java.sql.SQLException;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
 
 /** A DuckLake snapshot's id and counters. */
@@ -59,16 +60,15 @@ public record Snapshot(long id, long schemaVersion, long nextCatalogId, long nex
    * @param changes DuckLake's {@code changes_made}
    */
   public void insert(Catalog catalog, Instant time, String changes) throws SQLException {
-    long latest = catalog.number("SELECT max(epoch_us(snapshot_time)) FROM ducklake_snapshot");
-    catalog.execute(
-        "INSERT INTO ducklake_snapshot VALUES (?, ?::TIMESTAMPTZ, ?, ?, ?)",
-        id,
-        Instant.EPOCH.plus(Math.max(micros(time), latest + 1), ChronoUnit.MICROS).toString(),
-        schemaVersion,
-        nextCatalogId,
-        nextFileId);
-    catalog.execute(
-        "INSERT INTO ducklake_snapshot_changes VALUES (?, ?, NULL, NULL, 'fdl')", id, changes);
+    catalog.execute(insertSql(time, changes));
+  }
+
+  /** The statements of {@link #insert}. */
+  public String insertSql(Instant time, String changes) {
+    return """
+    INSERT INTO ducklake_snapshot SELECT %d, make_timestamptz(greatest(%d, max(epoch_us(snapshot_time)) + 1)), %d, %d, %d FROM ducklake_snapshot;
+    INSERT INTO ducklake_snapshot_changes VALUES (%1$d, %s, NULL, NULL, 'fdl')"""
+        .formatted(id, micros(time), schemaVersion, nextCatalogId, nextFileId, literal(changes));
   }
 
   private static long micros(Instant time) {
