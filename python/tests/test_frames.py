@@ -73,6 +73,9 @@ def test_what_would_lose_a_value_is_refused_by_its_column(repo):
     for table, column, values in [
         ("new", "at", [nanosecond]),
         ("new", "took", [datetime.timedelta(microseconds=1)]),
+        ("new", "day", [datetime.date(2026, 1, 1), datetime.datetime(2026, 1, 1, 13, 30)]),
+        ("new", "noon", [datetime.time(12, tzinfo=datetime.timezone.utc)]),
+        ("new", "empty", [{}]),
         ("new", "mixed", [1, "a"]),
         ("new", "huge", [decimal.Decimal("1" * 50)]),
         ("towns", "people", [1.5]),
@@ -123,4 +126,6 @@ def test_a_consumer_keeps_its_place_in_the_changes(repo):
         ("Zürich", 2, "delete"),
         ("Rye", 3, "insert"),
     ]
+    with pytest.raises(fdl.Error, match="Unknown"):
+        repo.changes("towns", 1)
     assert repo.changes("towns", "main").filter("people > 0").fetchall() == []

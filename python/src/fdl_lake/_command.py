@@ -33,7 +33,7 @@ def words(name: str, *arguments: str | None, **options: Option) -> list[str]:
             line += [f"{flag}={each}" for each in value]
         elif value is not None and value is not False:
             line.append(f"{flag}={value}")
-    return [*line, "--", *(argument for argument in arguments if argument is not None)]
+    return [*line, "--", *(str(argument) for argument in arguments if argument is not None)]
 
 
 class Call:

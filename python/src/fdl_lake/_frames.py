@@ -43,7 +43,9 @@ def _batches(frame: Any) -> pyarrow.RecordBatchReader:
         if pandas and isinstance(frame, pandas.DataFrame):
             # An index with no name only numbers the rows.
             named = [name for name in frame.index.names if name is not None]
-            frame = pyarrow.Table.from_pandas(frame.reset_index(named) if named else frame, preserve_index=False)
+            given = frame.reset_index(named) if named else frame
+            frame = pyarrow.Table.from_pandas(given, preserve_index=False)
+            _require_same_times(given, frame)
         return pyarrow.RecordBatchReader.from_stream(frame)
     except (pyarrow.ArrowException, ValueError, OverflowError) as problem:
         raise Error(f"The frame cannot be read: {problem}", "Give each column one name and one type.") from problem
@@ -51,6 +53,20 @@ def _batches(frame: Any) -> pyarrow.RecordBatchReader:
         raise UsageError(
             f"A {type(frame).__name__} is no frame", "Give a pandas or Polars DataFrame, or an Arrow table or stream."
         ) from None
+
+
+def _require_same_times(given: Any, table: pyarrow.Table) -> None:
+    """Arrow takes a column of objects for the kind of its first value, and cuts the others to fit."""
+    import pyarrow
+
+    for place, field in enumerate(table.schema):
+        if pyarrow.types.is_temporal(field.type) and given.dtypes.iloc[place].kind == "O":
+            for value, stored in zip(given.iloc[:, place], table.column(place).to_pylist(), strict=True):
+                if stored is not None and value != stored:
+                    raise Error(
+                        f'The column "{field.name}" is read as {field.type}, which cannot hold {value!r} exactly',
+                        "Give its values one type and one zone, as pandas.to_datetime does.",
+                    )
 
 
 def _write(batches: pyarrow.RecordBatchReader, file: str) -> None:
@@ -99,7 +115,7 @@ def _storable(column: str, kind: pyarrow.DataType, *, decoded: bool = True) -> p
 
     if types.is_dictionary(kind):
         return inner(kind.value_type) if decoded else pa.dictionary(kind.index_type, inner(kind.value_type))
-    if types.is_struct(kind):
+    if types.is_struct(kind) and kind.num_fields:
         return pa.struct([(field.name, inner(field.type)) for field in kind])
     if types.is_map(kind):
         return pa.map_(inner(kind.key_type), inner(kind.item_type))

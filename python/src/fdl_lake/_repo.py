@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict, cast, overload
 from . import _duckdb, _frames, _merging, _values
 from ._command import Option, call
 from ._declarations import Declared
+from ._errors import Error
 from ._merging import Merging
 from ._records import (
     CellChange,
@@ -195,7 +196,10 @@ class Repo(Upkeep):
     def changes(self, table: str, since: str | None, until: str | None = None) -> DuckDBPyRelation:
         """A table's changed rows, each with its `_change_type`. With no `since`, all its rows count as inserted."""
         if since is None:
-            return self.read(until).table(table).project("*, 'insert' AS _change_type")
+            rows = self.read(until).table(table)
+            if "_change_type" in map(str.lower, rows.columns):
+                raise Error("The table has a column _change_type of its own", "Rename that column.")
+            return rows.project("*, 'insert' AS _change_type")
         import duckdb
 
         # DuckDB holds the file open, and reads it as the rows are taken.

@@ -9,16 +9,21 @@ import dev.fdl.LakeDiff;
 import dev.fdl.LoadOptions;
 import dev.fdl.LoadOptions.Mode;
 import dev.fdl.OutcomeUnknownException;
+import dev.fdl.Progress;
+import dev.fdl.Repo;
 import dev.fdl.Revision;
 import dev.fdl.RowCounts;
 import dev.fdl.StaleBaseException;
 import dev.fdl.Version;
+import dev.fdl.VersionId;
 import dev.fdl.store.FaultyStore.Fate;
 import dev.fdl.store.FaultyStore.Op;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -142,6 +147,45 @@ class LoadTest {
 
     assertThat(made).contains(nights.repo.resolve(Revision.head()));
     assertThat(nights.rows("FROM t ORDER BY id")).hasToString("[[1, a], [2, b]]");
+  }
+
+  @Test
+  void anOverwriteIsSettledByAnyOfItsTriesAndNeverOnRowsThatItHasNotSeen() {
+    List<VersionId> sent = new ArrayList<>();
+    LoadOptions overwrite = options(Mode.OVERWRITE, "SELECT 2 AS id, 'b' AS v");
+    race(() -> nights.run("CREATE TABLE other AS SELECT 1"));
+    try (Repo heard =
+        nights.repo.reopen(
+            new Progress() {
+              @Override
+              public void update(String task, long done, long total) {}
+
+              @Override
+              public void publishing(VersionId version) {
+                sent.add(version);
+              }
+            })) {
+      heard.load(overwrite);
+    }
+    load(Mode.APPEND, "SELECT 3 AS id, 'later' AS v");
+
+    assertThat(sent).hasSize(2);
+    assertThat(nights.repo.load(overwrite.withUnless(sent)).orElseThrow().id())
+        .isEqualTo(sent.get(1));
+    VersionId neverUploaded = new VersionId(new UUID(0, 1).toString());
+    assertThatThrownBy(() -> nights.repo.load(overwrite.withUnless(List.of(neverUploaded))))
+        .hasMessageContaining("was not published");
+    assertThat(nights.rows("FROM t ORDER BY id")).hasToString("[[2, b], [3, later]]");
+  }
+
+  @Test
+  void anUpsertTellsTheTwoZerosApart() {
+    nights.run("CREATE OR REPLACE TABLE t AS SELECT 1 AS id, 0.0::DOUBLE AS v");
+    LoadOptions upsert =
+        options(Mode.UPSERT, "SELECT 1 AS id, '-0.0'::DOUBLE AS v").withKey(List.of("id"));
+    assertThat(nights.repo.load(upsert)).isPresent();
+    assertThat(nights.repo.load(upsert)).isEmpty();
+    assertThat(nights.rows("SELECT v::TEXT FROM t")).hasToString("[[-0.0]]");
   }
 
   /** Has a rival get in just before the next swap. */

@@ -17,6 +17,7 @@ import dev.fdl.RunOptions;
 import dev.fdl.StaleBaseException;
 import dev.fdl.Transaction;
 import dev.fdl.Version;
+import dev.fdl.common.sql.Db;
 import dev.fdl.common.sql.Sql;
 import dev.fdl.lake.DataFile;
 import dev.fdl.lake.LakeView;
@@ -27,6 +28,7 @@ import dev.fdl.testing.Seeds;
 import dev.fdl.testing.TestLake;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -317,6 +319,47 @@ class QuickAppendTest {
       assertThatThrownBy(() -> change.commit(ADD)).isInstanceOf(OutcomeUnknownException.class);
     }
     nights.store.heal().deliverDelayed();
+    assertThat(towns()).isEqualTo("Ghent,Rye");
+  }
+
+  @Test
+  void aFailureAfterTheSwapLosesNoFileAndDoublesNoRow() {
+    for (boolean commitsAgain : List.of(false, true)) {
+      try (Transaction change = bare.begin("main")) {
+        change.addFiles("towns", town("'Rye'"));
+        nights.store.before(
+            call -> {
+              if (call.is(Op.WRITE, "history")) {
+                throw new IllegalStateException("A fault");
+              }
+            });
+        assertThatThrownBy(() -> change.commit(ADD)).hasMessage("A fault");
+        nights.store.heal();
+        if (commitsAgain) {
+          change.commit(ADD);
+        }
+      }
+    }
+    assertThat(towns()).isEqualTo("Ghent,Rye,Rye");
+  }
+
+  @Test
+  void aTransactionWhoseUploadFailedStillBecomesOneVersion() throws SQLException {
+    try (Transaction change = nights.repo.begin("main")) {
+      Db sql = new Db(change.connection());
+      sql.execute("INSERT INTO towns VALUES ('Rye')");
+      nights.store.before(
+          call -> {
+            if (call.is(Op.WRITE, "versions/")) {
+              throw new IOException("No route");
+            }
+          });
+      assertThatThrownBy(() -> change.commit(ADD)).hasMessageContaining("No route");
+      nights.store.heal();
+      assertThatThrownBy(() -> change.addFiles("towns", town("'Oslo'")))
+          .hasMessageContaining("cannot change");
+      assertThat(change.commit(ADD).orElseThrow().seq()).isEqualTo(2);
+    }
     assertThat(towns()).isEqualTo("Ghent,Rye");
   }
 

@@ -88,12 +88,13 @@ final class FileRows {
                   each(values, "@ = new.@", ", "),
                   rows,
                   sameKey,
-                  each(values, "old.@ IS DISTINCT FROM new.@", ", ")));
+                  each(values, "old.@::VARCHAR IS DISTINCT FROM new.@::VARCHAR", ", ")));
     }
     db.execute(
         "INSERT INTO %s BY NAME FROM %s AS new ANTI JOIN %1$s AS old ON %s"
             .formatted(table, rows, sameKey));
-    String cells = each(all, "@", ", ");
+    // As text, since -0.0 equals 0.0.
+    String cells = each(key, "@", ", ") + each(values, ", @::VARCHAR", "");
     if (db.exists(
         "SELECT %s FROM %s EXCEPT SELECT %1$s FROM %s AS old SEMI JOIN %2$s AS new ON %s"
             .formatted(cells, rows, table, sameKey))) {

@@ -44,21 +44,15 @@ public final class Load {
   private static Optional<Version> attempt(Storage repo, String branch, LoadOptions options)
       throws IOException, SQLException {
     try (OpenTransaction change = OpenTransaction.begin(repo, branch)) {
-      Versions versions = repo.versions();
-      for (VersionId earlier : options.unless()) {
+      if (!options.unless().isEmpty()) {
         // An earlier try can land only on the tip that it expects, and then this one cannot.
         change.requireUnmoved();
-        Optional<VersionRecord> tried = versions.find(earlier);
-        if (tried.isPresent() && change.base().isPresent()) {
-          if (new Ancestry(versions).reaches(change.base().get().id(), earlier)) {
-            return Optional.of(tried.get());
-          }
-          if (options.mode() == Mode.OVERWRITE
-              && !tried.get().parents().contains(change.base().get().id())) {
-            throw new RefusedException(
-                "The earlier overwrite was not published, and the branch has moved since",
-                "Look at the table, and overwrite it again if you still want to.");
-          }
+        Optional<Version> landed =
+            change.base().isEmpty()
+                ? Optional.empty()
+                : earlierTry(repo.versions(), options, change.base().get().id());
+        if (landed.isPresent()) {
+          return landed;
         }
       }
       boolean appends = options.mode() == Mode.APPEND;
@@ -66,11 +60,26 @@ public final class Load {
         change.requireUnchanged(options.table());
       }
       change.load(options);
-      return change.commit(
-          options
-              .commit()
-              .withIfChanged(options.mode() == Mode.OVERWRITE)
-              .withForgetSnapshots(!appends));
+      return change.commit(options.commit().withIfChanged(!appends).withForgetSnapshots(!appends));
     }
+  }
+
+  /** The one that the tip has. An overwrite is done again only on a tip that it was meant for. */
+  private static Optional<Version> earlierTry(Versions versions, LoadOptions options, VersionId tip)
+      throws IOException {
+    boolean isMeantForTip = false;
+    for (VersionId id : options.unless()) {
+      Optional<VersionRecord> tried = versions.find(id);
+      if (tried.isPresent() && new Ancestry(versions).reaches(tip, id)) {
+        return Optional.of(tried.get());
+      }
+      isMeantForTip |= tried.isPresent() && tried.get().parents().contains(tip);
+    }
+    if (options.mode() == Mode.OVERWRITE && !isMeantForTip) {
+      throw new RefusedException(
+          "The earlier overwrite was not published, and the table may have changed since",
+          "Look at the table, and overwrite it again if you still want to.");
+    }
+    return Optional.empty();
   }
 }

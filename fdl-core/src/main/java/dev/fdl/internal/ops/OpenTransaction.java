@@ -238,11 +238,16 @@ public final class OpenTransaction implements Transaction {
 
   private <T> T step(Errors.Call<T> call) {
     requireOpen();
-    if (quick != null && quick.isUnsettled()) {
-      throw new FdlException(
-          "The transaction may already be published", "Commit it again, which finds out.");
+    if (quick == null ? change != null && change.hasVersion() : quick.isUnsettled()) {
+      throw alreadyTried();
     }
     return Errors.call(call);
+  }
+
+  static FdlException alreadyTried() {
+    return new FdlException(
+        "The transaction cannot change, since it may already be published",
+        "Commit it again as it was, which finds out. Or begin another.");
   }
 
   private String folderOf(String table) throws IOException, SQLException {

@@ -56,6 +56,7 @@ final class PendingChange implements AutoCloseable {
   private final Set<Key> committed = new HashSet<>();
 
   private final Set<String> guarded = new HashSet<>();
+  private boolean hasVersion;
   private boolean mayDelete;
   private boolean isOutcomeUnknown;
 
@@ -99,6 +100,11 @@ final class PendingChange implements AutoCloseable {
 
   Job.Workspace workspace() {
     return new Job.Workspace(path.toAbsolutePath(), start.attach(), repo.dataPath());
+  }
+
+  /** Whether a commit has made its version, be that published or not. */
+  boolean hasVersion() {
+    return hasVersion;
   }
 
   /** Takes over files that were written for this change, though not by DuckLake. */
@@ -152,6 +158,10 @@ final class PendingChange implements AutoCloseable {
               path,
               options,
               (versions, version, patches) -> {
+                if (hasVersion) {
+                  throw OpenTransaction.alreadyTried();
+                }
+                hasVersion = true;
                 written.addAll(patches);
                 committed.addAll(versions.files(version));
               },

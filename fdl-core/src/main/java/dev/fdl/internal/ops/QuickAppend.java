@@ -1,9 +1,7 @@
 package dev.fdl.internal.ops;
 
-import static java.util.Objects.requireNonNull;
 
 import dev.fdl.CommitOptions;
-import dev.fdl.OutcomeUnknownException;
 import dev.fdl.Version;
 import dev.fdl.common.errors.Errors;
 import dev.fdl.common.threads.Caches;
@@ -107,11 +105,13 @@ final class QuickAppend implements AutoCloseable {
   private final OpenVersions open;
   private final List<Step> steps = new ArrayList<>();
 
-  /** Versions whose publishing got no answer. One of them may have landed, or may yet. */
+  /**
+   * The versions that were sent, and are not known to have lost. However a commit failed, one of
+   * them may have landed, or may yet.
+   */
   private final List<VersionRecord> unsettled = new ArrayList<>();
 
   private @Nullable Patch patch;
-  private @Nullable VersionRecord lastTry;
 
   QuickAppend(Storage repo, RefName branch, VersionRecord base) throws IOException {
     this.repo = repo;
@@ -178,12 +178,7 @@ final class QuickAppend implements AutoCloseable {
   /** Empty, with nothing published, if the branch has changed so that this needs a merge. */
   Optional<Version> commit(CommitOptions options, boolean mayRebase)
       throws IOException, SQLException {
-    try {
-      return CommitLoop.run(repo, stage -> stage(stage, options, mayRebase));
-    } catch (OutcomeUnknownException e) {
-      unsettled.add(requireNonNull(lastTry));
-      throw e;
-    }
+    return CommitLoop.run(repo, stage -> stage(stage, options, mayRebase));
   }
 
   private Errors.Call<Optional<Version>> stage(
@@ -219,7 +214,7 @@ final class QuickAppend implements AutoCloseable {
     if (!next.hasChecks) {
       MADE.put(keyOf(made), new Known(next.last, Map.copyOf(next.byName)));
     }
-    stage.publishOn(branch, Optional.of(tip.id()), () -> lastTry = made);
+    stage.publishOn(branch, Optional.of(tip.id()), () -> unsettled.add(made));
     return () -> Optional.of(made);
   }
 
