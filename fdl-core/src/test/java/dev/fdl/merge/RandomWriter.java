@@ -297,7 +297,17 @@ final class RandomWriter {
       side.note("-- that lost ids of " + model.name());
       model = model.losing(model.rows().keySet(), "DuckLake's compaction lost ids");
     }
+    Model written = model;
     adoptLookAlikes();
+    if (!model.rows().equals(written.rows())) {
+      // The merged file serves the earlier snapshots too, so DuckLake has changed those as well.
+      side.note("-- that changed look-alikes of " + model.name());
+      side.past
+          .values()
+          .forEach(
+              models ->
+                  models.keySet().removeIf(history -> side.writers.get(history).equals(this)));
+    }
   }
 
   void rewrite() {
