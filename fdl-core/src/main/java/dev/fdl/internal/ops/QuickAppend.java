@@ -1,6 +1,5 @@
 package dev.fdl.internal.ops;
 
-
 import dev.fdl.CommitOptions;
 import dev.fdl.Version;
 import dev.fdl.common.errors.Errors;
