@@ -2,6 +2,7 @@ package dev.fdl.internal.merge;
 
 import dev.fdl.common.sql.Sql;
 import dev.fdl.internal.ducklake.catalog.Catalog;
+import dev.fdl.internal.ducklake.catalog.Snapshot;
 import dev.fdl.internal.ducklake.replay.Replay;
 import dev.fdl.internal.ducklake.state.CatalogState;
 import dev.fdl.internal.ducklake.state.Comparison;
@@ -61,6 +62,9 @@ public final class Rebuilds {
       Catalog after,
       Path file)
       throws IOException, SQLException {
+    if (before.isPresent() && Snapshot.onlyInsertsFollow(after, Snapshot.last(before.get()).id())) {
+      return Optional.of(after);
+    }
     after.seal();
     Comparison compared = Comparison.of(engine.repo().config().dataDir(), before, after);
     if (compared.before().isEmpty()) {

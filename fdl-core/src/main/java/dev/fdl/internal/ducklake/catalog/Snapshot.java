@@ -74,4 +74,15 @@ public record Snapshot(long id, long schemaVersion, long nextCatalogId, long nex
   private static long micros(Instant time) {
     return time.getEpochSecond() * 1_000_000 + time.getNano() / 1000;
   }
+
+  /** Whether rows were inserted after a snapshot, and nothing else was done. */
+  public static boolean onlyInsertsFollow(Catalog catalog, long id) throws SQLException {
+    return catalog.exists(
+        """
+    FROM ducklake_data_file WHERE begin_snapshot > $1 AND record_count > 0 AND NOT EXISTS (
+      FROM ducklake_snapshot LEFT JOIN ducklake_snapshot_changes USING (snapshot_id) WHERE snapshot_id > $1
+        AND regexp_full_match(changes_made, '(inserted_into_table:[0-9]+,?)+') IS NOT TRUE)
+    """,
+        id);
+  }
 }
