@@ -311,6 +311,10 @@ final class RandomWriter {
   }
 
   void rewrite() {
+    if (history.lostAColumn && model.layout().sorted()) {
+      // DuckLake's own call can end in an internal error here, so no writer has this history.
+      return;
+    }
     sql("CALL ducklake_rewrite_data_files('@', '$', delete_threshold => 0.01)");
     adoptLookAlikes();
   }
@@ -327,6 +331,7 @@ final class RandomWriter {
       case 0, 1, 2, 3, 4 -> addColumn();
       case 5, 6, 7 -> {
         if (!field.key().matches("k|v")) {
+          history.lostAColumn = true;
           alter("DROP COLUMN " + field.quoted(), model.with(field.key(), null));
         }
       }

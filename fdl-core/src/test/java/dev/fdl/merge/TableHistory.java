@@ -64,6 +64,8 @@ final class TableHistory {
   /** With no key, fdl then distrusts row ids as soon as one of the base's files is gone. */
   boolean wasSorted;
 
+  boolean lostAColumn;
+
   /**
    * A version then rewrites the older files, and forgets the snapshots that DuckDB would misread.
    */

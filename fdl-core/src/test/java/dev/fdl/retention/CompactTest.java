@@ -82,6 +82,24 @@ class CompactTest {
   }
 
   @Test
+  void aSortedTableThatHasLostAColumnIsCompacted() {
+    try (TestLake lake = TestLake.in(folder)) {
+      lake.sql(
+              "CREATE TABLE t AS SELECT 1 AS gone, 'x' AS s, range AS u FROM range(9)",
+              "ALTER TABLE t SET SORTED BY (u DESC)",
+              "INSERT INTO t FROM t",
+              "DELETE FROM t WHERE u = 3",
+              "ALTER TABLE t DROP COLUMN gone")
+          .commit("Load");
+      Version compacted = lake.repo().compact(CompactOptions.defaults()).orElseThrow();
+      assertThat(compacted.size().orElseThrow().files()).isEqualTo(1);
+      assertThat(lake.read(compacted).rows("SELECT count(*), sum(u), max(s) FROM t"))
+          .containsExactly(List.of("16", "66", "x"));
+      assertThat(lake.repo().compact(CompactOptions.defaults())).isEmpty();
+    }
+  }
+
+  @Test
   void itLandsBesideAWriterWhoGetsInFirst() {
     try (TestLake lake = TestLake.in(folder)) {
       appendSmallFiles(lake, "t");

@@ -22,6 +22,7 @@ import dev.fdl.internal.ducklake.catalog.Catalog;
 import dev.fdl.internal.ducklake.catalog.Catalogs;
 import dev.fdl.internal.ducklake.catalog.LakeFiles;
 import dev.fdl.internal.ducklake.catalog.PartitionFolders;
+import dev.fdl.internal.ducklake.catalog.SortedTables;
 import dev.fdl.internal.ducklake.replay.LastSnapshot;
 import dev.fdl.internal.ducklake.replay.ReservedNames;
 import dev.fdl.internal.ducklake.state.CatalogState;
@@ -136,6 +137,12 @@ public final class Compact {
         scope,
         (engine, lake) ->
             PartitionFolders.mixed(lake.catalog(), repo.config().dataDir(), SMALL_BYTES, deleted));
+    rewrite(
+        path,
+        scope,
+        (engine, lake) ->
+            SortedTables.outdatedFiles(
+                lake.catalog(), repo.config().dataDir(), SMALL_BYTES, deleted));
     write(
         path,
         ReservedNames.STORED,
