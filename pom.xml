@@ -21,6 +21,7 @@
     <module>fdl-core</module>
     <module>fdl-stores</module>
     <module>fdl-vgi</module>
+    <module>fdl-iceberg</module>
     <module>fdl-serve</module>
     <module>fdl-cli</module>
     <module>fdl-spark/newest</module>
@@ -80,6 +81,11 @@
         <artifactId>testcontainers</artifactId>
         <version>2.0.5</version>
         <scope>test</scope>
+      </dependency>
+      <dependency>
+        <groupId>dev.fdl</groupId>
+        <artifactId>fdl-iceberg</artifactId>
+        <version>${project.version}</version>
       </dependency>
       <dependency>
         <groupId>dev.fdl</groupId>

@@ -48,6 +48,10 @@
     </dependency>
     <dependency>
       <groupId>dev.fdl</groupId>
+      <artifactId>fdl-iceberg</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.fdl</groupId>
       <artifactId>fdl-core</artifactId>
       <type>test-jar</type>
       <scope>test</scope>

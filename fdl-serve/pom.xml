@@ -27,6 +27,10 @@
       <artifactId>fdl-vgi</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.fdl</groupId>
+      <artifactId>fdl-iceberg</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.eclipse.jetty</groupId>
       <artifactId>jetty-server</artifactId>
       <version>12.1.15</version>

@@ -185,4 +185,53 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- A profile, so that examples/spark.sh builds without what only these tests need. -->
+    <profile>
+      <id>tests</id>
+      <activation>
+        <property>
+          <name>maven.test.skip</name>
+          <value>!true</value>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>dev.fdl</groupId>
+          <artifactId>fdl-serve</artifactId>
+          <scope>test</scope>
+          <!-- Spark brings its own. -->
+          <exclusions>
+            <exclusion>
+              <groupId>org.apache.arrow</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+            <exclusion>
+              <groupId>org.apache.avro</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.iceberg</groupId>
+          <artifactId>iceberg-spark-runtime-4.0_2.13</artifactId>
+          <version>1.12.0</version>
+          <scope>test</scope>
+        </dependency>
+        <!-- Iceberg's client of S3 links to these. Its own bundle would hide the SDK that fdl uses. -->
+        <dependency>
+          <groupId>software.amazon.awssdk</groupId>
+          <artifactId>kms</artifactId>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

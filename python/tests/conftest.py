@@ -22,6 +22,29 @@ os.environ.update(DBT_SEND_ANONYMOUS_USAGE_STATS="false", RUNTIME__DLTHUB_TELEME
 os.environ.update(FDL_CLASS_ARCHIVE="now", FDL_AUTHOR="tester")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--iceberg-seeds", type=int, default=1, help="how many seeded lakes Iceberg's readers get")
+
+
+def pytest_generate_tests(metafunc):
+    if "iceberg_seed" in metafunc.fixturenames:
+        metafunc.parametrize("iceberg_seed", range(metafunc.config.getoption("iceberg_seeds")))
+
+
+def free_port():
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        return free.getsockname()[1]
+
+
+def wait_for(server, port):
+    while server.poll() is None:
+        with socket.socket() as probe:
+            if probe.connect_ex(("127.0.0.1", port)) == 0:
+                return
+        time.sleep(0.1)
+
+
 @pytest.fixture(scope="session")
 def one_folder(tmp_path_factory):
     return tmp_path_factory.mktemp("tests")
@@ -38,20 +61,14 @@ def tmp_path(one_folder, monkeypatch):
 
 @pytest.fixture(scope="session")
 def minio(tmp_path_factory):
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        port = free.getsockname()[1]
+    port = free_port()
     server = subprocess.Popen(
         ["minio", "server", "data", "--quiet", "--address", f"127.0.0.1:{port}", "--certs-dir", "certs"],
         cwd=tmp_path_factory.mktemp("minio"),
         env={**os.environ, "MINIO_ROOT_USER": USER, "MINIO_ROOT_PASSWORD": PASSWORD, "MINIO_BROWSER": "off"},
     )
     try:
-        while server.poll() is None:
-            with socket.socket() as probe:
-                if probe.connect_ex(("127.0.0.1", port)) == 0:
-                    break
-            time.sleep(0.1)
+        wait_for(server, port)
         yield f"http://127.0.0.1:{port}"
     finally:
         server.kill()

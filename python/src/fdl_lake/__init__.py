@@ -10,6 +10,7 @@ from ._errors import (
     RefusedError,
     UsageError,
 )
+from ._iceberg import IcebergExport, IcebergTable
 from ._records import (
     Author,
     CellChange,
@@ -67,6 +68,8 @@ __all__ = [
     "ExpirePlan",
     "ExpireResult",
     "Finding",
+    "IcebergExport",
+    "IcebergTable",
     "MergeResult",
     "MirrorResult",
     "OpenConflict",

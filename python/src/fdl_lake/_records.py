@@ -140,6 +140,7 @@ class TableRules(TypedDict):
 
 
 class _About(TypedDict, total=False):
+    iceberg: dict[str, Any]
     title: str
     description: str
     license: str

@@ -12,6 +12,7 @@ from . import _duckdb, _frames, _merging, _values
 from ._command import Option, call
 from ._declarations import Declared
 from ._errors import Error
+from ._iceberg import IcebergExport
 from ._merging import Merging
 from ._records import (
     CellChange,
@@ -192,6 +193,10 @@ class Repo(Upkeep):
         """`fdl url --attach`: the SQL with which any DuckDB reads a version or, with `follow`, a branch's tip."""
         found = call("url", self.location, ref=rev, at=_values.time(at), base=base, follow=follow, **{"as": name})
         return cast(str, found["attach"])
+
+    def iceberg(self, rev: str | None = None, *, at: Time | None = None, base: str | None = None) -> IcebergExport:
+        """Exports a version for other engines, as in `polars.scan_iceberg(repo.iceberg()["towns"])`."""
+        return IcebergExport(call("iceberg", self.location, ref=rev, at=_values.time(at), base=base))
 
     def changes(self, table: str, since: str | None, until: str | None = None) -> DuckDBPyRelation:
         """A table's changed rows, each with its `_change_type`. With no `since`, all its rows count as inserted."""

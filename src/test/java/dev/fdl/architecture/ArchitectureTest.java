@@ -42,7 +42,8 @@ import org.junit.jupiter.api.Test;
  */
 class ArchitectureTest {
   private static final List<String> MODULES =
-      List.of("fdl-core", "fdl-stores", "fdl-vgi", "fdl-serve", "fdl-cli", "packaging");
+      List.of(
+          "fdl-core", "fdl-stores", "fdl-vgi", "fdl-iceberg", "fdl-serve", "fdl-cli", "packaging");
 
   /** Core's parts from the top. A part may use those in its own row and below. */
   private static final List<Set<String>> LAYERS =

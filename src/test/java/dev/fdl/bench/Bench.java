@@ -38,7 +38,13 @@ public final class Bench {
     sections.put("transaction", TransactionBench::run);
     sections.put("year", YearBench::run);
     sections.put("other", OtherFdlBench::run);
-    sections.put("python", PythonBench::run);
+    sections.put("python", folder -> PythonBench.run(folder, "bench.py"));
+    sections.put(
+        "iceberg",
+        folder -> {
+          IcebergBench.run(folder);
+          PythonBench.run(folder, "bench_iceberg.py");
+        });
     sections.put("vgi", folder -> VgiBench.main(new String[0]));
     // Otherwise the first commands would share the machine with the archive's build.
     Cli.in(Project.root()).withEnv("FDL_CLASS_ARCHIVE", "now").run("--version").ok();

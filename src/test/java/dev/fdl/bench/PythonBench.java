@@ -5,12 +5,12 @@ import dev.fdl.testing.Project;
 import java.nio.file.Path;
 import java.time.Duration;
 
-/** Runs src/test/python/bench.py on the installed wheel. */
+/** Runs a script of src/test/python on the installed wheel. */
 final class PythonBench {
   private PythonBench() {}
 
-  static void run(Path folder) throws Exception {
-    String script = Project.root().resolve("src/test/python/bench.py").toString();
+  static void run(Path folder, String name) throws Exception {
+    String script = Project.root().resolve("src/test/python/" + name).toString();
     Cli python =
         Cli.in(folder)
             .withProgram(Project.root().resolve(".cache/bench-wheel/bin/python"))

@@ -23,6 +23,7 @@ class ManualExamplesTest {
   private static final String PROGRAM =
       """
       import dev.fdl.*;
+      import dev.fdl.iceberg.*;
       import dev.fdl.lake.*;
       import dev.fdl.store.*;
       import dev.fdl.stores.*;
@@ -41,6 +42,7 @@ class ManualExamplesTest {
         static Path work = Path.of("curator.sqlite");
         static Store store = Stores.open(url);
         static Repo repo = Repo.init(Stores.open(url), TestLake.options());
+        static RepoOptions options = TestLake.options();
         static Lake lake;
         static Statement sql;
 

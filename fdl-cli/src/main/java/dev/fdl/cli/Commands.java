@@ -3,6 +3,7 @@ package dev.fdl.cli;
 import dev.fdl.cli.base.Fdl;
 import dev.fdl.cli.read.BlameCommand;
 import dev.fdl.cli.read.DiffCommand;
+import dev.fdl.cli.read.IcebergCommand;
 import dev.fdl.cli.read.LogCommand;
 import dev.fdl.cli.read.ServeCommand;
 import dev.fdl.cli.read.ShowCommand;
@@ -61,6 +62,7 @@ final class Commands {
           "revert",
           "serve",
           "site",
+          "iceberg",
           "compact",
           "expire",
           "prune",
@@ -89,6 +91,7 @@ final class Commands {
       case "url" -> new UrlCommand();
       case "serve" -> new ServeCommand();
       case "site" -> new SiteCommand();
+      case "iceberg" -> new IcebergCommand();
       case "sql" -> new SqlCommand();
       case "compact" -> new CompactCommand();
       case "expire" -> new ExpireCommand();

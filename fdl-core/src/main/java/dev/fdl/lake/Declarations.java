@@ -15,6 +15,15 @@ public interface Declarations {
   record TableRules(String schema, String name, List<String> key, boolean storesFiles)
       implements Named {}
 
+  /**
+   * What is exported as Iceberg at each publish.
+   *
+   * @param base the address at which readers find the repository, if that is a web host
+   */
+  record IcebergRules(List<String> branches, Optional<String> base) {}
+
+  Optional<IcebergRules> iceberg();
+
   Optional<String> title();
 
   /** In Markdown. */

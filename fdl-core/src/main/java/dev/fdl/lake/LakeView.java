@@ -1,5 +1,6 @@
 package dev.fdl.lake;
 
+import dev.fdl.Lake;
 import dev.fdl.TableInfo;
 import dev.fdl.store.Key;
 import java.util.Collection;
@@ -83,6 +84,24 @@ public interface LakeView extends AutoCloseable {
    * Like {@link #files(Table)}, but quicker: it has statistics only for the fields with these ids.
    */
   Iterable<DataFile> files(Table table, Collection<Long> statisticsOf);
+
+  /** A table's data files in groups of up to 1,024. This is quick, however many there are. */
+  List<FileGroup> groups(Table table);
+
+  /** The files of one of a table's {@link #groups}, with statistics for its top-level columns. */
+  Iterable<DataFile> filesIn(Table table, FileGroup group);
+
+  /** Whether the version's writer made sure of its files' statistics. fdl 0.1 did not. */
+  boolean hasTrueStatistics();
+
+  /**
+   * Attaches a database whose one table, {@code rows}, has the rows of one of a table's files, in
+   * their order and under the table's present columns.
+   *
+   * @param to a DuckDB of the same repository
+   * @param withDeleted whether the file's deleted rows are there too
+   */
+  void attachFile(Lake to, String name, Table table, DataFile file, boolean withDeleted);
 
   /** The hash that the version records for a data or delete file, if it has a manifest. */
   Optional<String> sha256(Key file);

@@ -47,7 +47,8 @@ public final class Views {
         .with("source", all.source())
         .with("allow_breaking", all.allowsBreaking())
         .with("tables", all.tables())
-        .with("checks", all.checks());
+        .with("checks", all.checks())
+        .with("iceberg", all.iceberg());
   }
 
   public static JsonObject push(PushResult push) {

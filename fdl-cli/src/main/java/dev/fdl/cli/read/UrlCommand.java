@@ -1,11 +1,18 @@
 package dev.fdl.cli.read;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.fdl.AttachOptions;
 import dev.fdl.Attachment;
 import dev.fdl.Repo;
+import dev.fdl.cli.base.Hints;
 import dev.fdl.cli.base.RepoCommand;
 import dev.fdl.cli.base.RevisionOptions;
 import dev.fdl.common.json.JsonObject;
+import dev.fdl.common.text.WebAddress;
+import dev.fdl.iceberg.Iceberg;
+import dev.fdl.iceberg.Snippet;
+import java.util.List;
 import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -17,6 +24,7 @@ import picocli.CommandLine.Option;
     footer = {
       "  fdl url towns --attach",
       "  fdl url s3://my-bucket/towns/ --ref v3",
+      "  fdl url towns --iceberg",
       "  fdl url towns --follow --base https://example.org/towns/"
     })
 public final class UrlCommand extends RepoCommand {
@@ -43,8 +51,17 @@ public final class UrlCommand extends RepoCommand {
       description = "Print SQL that attaches the branch's tip whenever it runs.")
   boolean follow;
 
+  @Option(
+      names = "--iceberg",
+      description = "Print how other engines connect to its Iceberg catalog.")
+  boolean iceberg;
+
   @Override
   public void run() {
+    if (iceberg) {
+      printEngines();
+      return;
+    }
     if (name.equals(Optional.of(""))) {
       throw misuse("--as needs a name.");
     }
@@ -63,6 +80,32 @@ public final class UrlCommand extends RepoCommand {
               .with("warning", found.warning())
               .with("secret", base.isEmpty() ? repo.accessNote() : Optional.empty()),
           attach || follow ? found.sql() : found.url());
+    }
+  }
+
+  private void printEngines() {
+    if (attach || follow || name.isPresent()) {
+      throw misuse("--iceberg does not go with --attach, --follow or --as.");
+    }
+    try (Repo repo = open()) {
+      Optional<String> web = base.or(() -> Optional.of(repo.location()).filter(WebAddress::isWeb));
+      String catalog =
+          Iceberg.catalogAt(web.orElse("http://127.0.0.1:8080/"), repo, revision.revision());
+      List<String> table =
+          repo.tables(revision.resolve(repo)).stream()
+              .findFirst()
+              .map(first -> List.of(first.schema(), first.name()))
+              .orElse(List.of("main", "TABLE"));
+      note(
+          web.isPresent()
+              ? "That address must be fdl serve's, or a host that has what fdl iceberg --base wrote."
+              : "First start: fdl serve " + Hints.word(location));
+      List<Snippet> engines = Snippet.all(catalog, table, false);
+      print(
+          JsonObject.of("catalog", catalog).with("engines", engines),
+          engines.stream()
+              .map(snippet -> "# " + snippet.engine() + "\n" + snippet.code())
+              .collect(joining("\n\n")));
     }
   }
 }

@@ -17,6 +17,7 @@ import dev.fdl.internal.ducklake.catalog.FileChanges;
 import dev.fdl.internal.ducklake.catalog.LakeFiles;
 import dev.fdl.internal.ducklake.catalog.Snapshot;
 import dev.fdl.internal.ducklake.state.Comparison;
+import dev.fdl.internal.ducklake.state.Declared;
 import dev.fdl.internal.format.Assurance;
 import dev.fdl.internal.format.Digest;
 import dev.fdl.internal.format.Draft;
@@ -194,9 +195,10 @@ public final class NewVersion {
               && compared.after().macros().stream().noneMatch(Macro::needsLakeName);
       JsonObject details =
           details(
-              new Summary(describe(catalog, portableSql), compared.after().totalSize()),
-              compared.changes(),
-              opens);
+                  new Summary(describe(catalog, portableSql), compared.after().totalSize()),
+                  compared.changes(),
+                  opens)
+              .with(new DeclaredExport(Declared.of(compared.after().state()).iceberg()));
       boolean isMerge = parents.size() > 1 || Provenance.of(details).pickedFrom().isPresent();
       Checks checks = new Checks(rows, compared);
       details =
@@ -227,7 +229,8 @@ public final class NewVersion {
         tables.stream().map(PlainTable::addedSize).reduce(parent.size().orElseThrow(), Size::plus);
     List<Change> changes =
         tables.stream().map(PlainTable::change).sorted(Comparator.comparing(Change::name)).toList();
-    JsonObject details = details(new Summary(ducklake, size), changes, true);
+    JsonObject details =
+        details(new Summary(ducklake, size), changes, true).with(DeclaredExport.of(parent));
     try (Background<Manifest, IOException> manifest =
         Background.start(
             () ->

@@ -93,6 +93,7 @@ public final class Publish {
       Versions versions, RefName branch, VersionRecord target, List<Staged> uploads)
       throws IOException {
     new Publish(versions, branch, false, target, uploads).run();
+    DeclaredExport.of(target).follow(versions.repo(), branch.at(target.id()));
   }
 
   /** Makes a ref that does not exist. */
@@ -100,6 +101,7 @@ public final class Publish {
       Versions versions, RefName ref, VersionRecord target, List<Staged> uploads)
       throws IOException {
     new Publish(versions, ref, true, target, uploads).run();
+    DeclaredExport.of(target).follow(versions.repo(), ref.at(target.id()));
   }
 
   /** Makes a ref for a version that the store has. */
@@ -118,6 +120,7 @@ public final class Publish {
     Publish publish = new Publish(versions, ref, isNew, target, List.of());
     publish.uploaded = uploaded;
     publish.run();
+    DeclaredExport.of(target).inCopy().follow(versions.repo(), ref.at(target.id()));
   }
 
   /** Refuses a new name that another ref rules out. */

@@ -43,12 +43,14 @@ final class Removal {
   }
 
   /**
-   * The size of each catalog that these versions still have, and of each page that shows their
-   * values.
+   * The size of each catalog that these versions still have, of each page that shows their values,
+   * and of what was exported only for them.
    */
   static Map<Key, Long> catalogs(Versions versions, Versions.Listing listing, Set<VersionId> ids)
       throws IOException {
-    Map<Key, Long> catalogs = new LinkedHashMap<>();
+    Map<Key, Long> catalogs =
+        new LinkedHashMap<>(ExportedFiles.unneeded(versions.repo(), listing, ids));
+    catalogs.putAll(ExportedFiles.lists(listing, ids));
     for (VersionId id : ids) {
       for (Store.Entry entry : listing.folder(id)) {
         if (isCatalog(versions, id, entry.key())) {
@@ -99,7 +101,10 @@ final class Removal {
     expired.addAll(ids);
   }
 
-  /** Deletes the catalogs and pages of versions that are already marked as expired. */
+  /**
+   * Deletes the catalogs, pages and exports of versions that are already marked as expired.
+   * Exported files sort before the lists that name them, and so go first.
+   */
   void deleteCatalogs(Versions.Listing listing, Set<VersionId> ids) throws IOException {
     deleteCounting(catalogs(versions, listing, ids), "Deleting catalogs");
   }

@@ -44,6 +44,8 @@ final class HistoryCheck {
   private final Map<Key, String> lostRefs = new ConcurrentHashMap<>();
   private final Set<VersionId> absent = ConcurrentHashMap.newKeySet();
 
+  private Optional<Versions.Listing> listing = Optional.empty();
+
   HistoryCheck(Versions versions, Findings findings) {
     this.repo = versions.repo();
     this.versions = versions;
@@ -151,7 +153,7 @@ final class HistoryCheck {
   }
 
   private void readRecords() throws IOException {
-    Optional<Versions.Listing> listing = ifVisible(() -> Optional.of(versions.list()));
+    listing = ifVisible(() -> Optional.of(versions.list()));
     Set<VersionId> next = new TreeSet<>(refs.values());
     listing.ifPresent(all -> next.addAll(all.recorded()));
     listing.ifPresent(all -> expired.addAll(all.expired()));
@@ -241,5 +243,10 @@ final class HistoryCheck {
   private List<VersionId> parentsOf(VersionId id) {
     VersionRecord record = records.get(id);
     return record == null ? List.of() : record.parents();
+  }
+
+  /** Empty if the store may not be listed. */
+  Optional<Versions.Listing> listing() {
+    return listing;
   }
 }

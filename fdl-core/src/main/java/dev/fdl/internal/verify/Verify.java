@@ -86,6 +86,9 @@ public final class Verify {
       OpenCheck.run(versions, history.tips(), findings);
       StatisticsCheck.run(versions, history, findings);
     }
+    if (history.listing().isPresent()) {
+      ExportCheck.run(repo, history.listing().get(), options.deep(), findings);
+    }
     List<VerifyResult.Finding> warnings = new ArrayList<>(findings.warnings());
     Set<VersionId> reached = history.reached();
     List<VerifyResult.Finding> damage = new ArrayList<>();

@@ -31,6 +31,8 @@ public record Declared(SortedMap<String, String> options) implements Declaration
   static final String STORE = PREFIX + "store.";
   static final String CHECK = PREFIX + "check.";
   static final String ALLOW_BREAKING = PREFIX + "allow_breaking";
+  static final String ICEBERG_BRANCHES = PREFIX + "iceberg.branches";
+  static final String ICEBERG_BASE = PREFIX + "iceberg.base";
   private static final String ROWS =
       " FROM ducklake_metadata WHERE scope IS NULL AND key GLOB 'fdl.*'";
   private static final Pattern QUOTED = Pattern.compile("\"((?:[^\"]++|\"\")*+)\"");
@@ -177,6 +179,14 @@ public record Declared(SortedMap<String, String> options) implements Declaration
 
   private Optional<String> text(String name) {
     return Optional.ofNullable(options.get(PREFIX + name));
+  }
+
+  @Override
+  public Optional<IcebergRules> iceberg() {
+    return Optional.ofNullable(options.get(ICEBERG_BRANCHES))
+        .map(
+            names ->
+                new IcebergRules(unquote(names), Optional.ofNullable(options.get(ICEBERG_BASE))));
   }
 
   @Override

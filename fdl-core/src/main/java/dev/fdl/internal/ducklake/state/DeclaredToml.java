@@ -9,6 +9,8 @@ import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import dev.fdl.FdlException;
 import dev.fdl.common.text.NearMatches;
 import dev.fdl.common.text.Text;
+import dev.fdl.common.text.WebAddress;
+import dev.fdl.internal.format.RefName;
 import dev.fdl.lake.Declarations;
 import dev.fdl.lake.Named;
 import java.util.HashSet;
@@ -133,6 +135,7 @@ public final class DeclaredToml {
                         Declared.CHECK + check.name(),
                         check.text("positive = \"FROM towns WHERE people < 0\""));
                   });
+      case "iceberg" -> readIceberg(entry);
       case "none" ->
           throw entry.wrong(
               "none must be true, and the only setting",
@@ -145,7 +148,8 @@ public final class DeclaredToml {
       default -> {
         if (!TEXTS.contains(entry.name())) {
           throw entry.unknown(
-              Stream.concat(Stream.of("tables", "checks", "allow_breaking"), TEXTS.stream())
+              Stream.concat(
+                      Stream.of("tables", "checks", "iceberg", "allow_breaking"), TEXTS.stream())
                   .toList());
         }
         options.put(Declared.PREFIX + entry.name(), entry.text(entry.name() + " = \"Some text\""));
@@ -159,6 +163,34 @@ public final class DeclaredToml {
       throw entry.wrong(
           entry.name() + " is a setting of the whole lake",
           "Move it above the first heading in square brackets.");
+    }
+  }
+
+  private void readIceberg(Entry section) {
+    String example = "branches = [\"main\"]";
+    for (Entry entry : entries(section.as(TomlTable.class, "[iceberg]"))) {
+      requireNotMisplaced(entry);
+      switch (entry.name()) {
+        case "branches" ->
+            options.put(
+                Declared.ICEBERG_BRANCHES,
+                Declared.quote(
+                    entry.as(TomlArray.class, example).toList().stream()
+                        .map(
+                            name ->
+                                RefName.branch(
+                                        new Entry("branches", name, entry.line()).text(example))
+                                    .name())
+                        .toList()));
+        case "base" ->
+            options.put(
+                Declared.ICEBERG_BASE,
+                WebAddress.root(entry.text("base = \"https://example.org/towns/\"")));
+        default -> throw entry.unknown(List.of("branches", "base"));
+      }
+    }
+    if (options.getOrDefault(Declared.ICEBERG_BRANCHES, "").isEmpty()) {
+      throw section.wrong("[iceberg] names no branch", "Add this below it: " + example);
     }
   }
 
@@ -257,6 +289,15 @@ public final class DeclaredToml {
                   .collect(joining(", ", "key = [", "]\n")));
       toml.append(table.storesFiles() ? "store = \"files\"\n" : "");
     }
+    declared
+        .iceberg()
+        .ifPresent(
+            rules ->
+                toml.append(
+                        rules.branches().stream()
+                            .map(DeclaredToml::string)
+                            .collect(joining(", ", "\n[iceberg]\nbranches = [", "]\n")))
+                    .append(rules.base().map(base -> "base = " + string(base) + "\n").orElse("")));
     toml.append(declared.checks().isEmpty() ? "" : "\n[checks]\n");
     declared
         .checks()

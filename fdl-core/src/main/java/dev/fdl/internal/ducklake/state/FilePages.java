@@ -8,6 +8,7 @@ import dev.fdl.lake.DataFile.Deletes;
 import dev.fdl.lake.DataFile.PartitionValue;
 import dev.fdl.lake.DataFile.SourceName;
 import dev.fdl.lake.DataFile.Statistics;
+import dev.fdl.lake.FileGroup;
 import dev.fdl.lake.PartitionKey;
 import dev.fdl.store.Key;
 import java.sql.ResultSet;
@@ -37,6 +38,7 @@ public final class FilePages implements Iterator<DataFile> {
   private final int pageSize;
   private final Deque<DataFile> page = new ArrayDeque<>();
   private long lastId = Long.MIN_VALUE;
+  private long endId = Long.MAX_VALUE;
   private boolean ended;
 
   /** {@code root} is where the repository is now, which the catalog may not know. */
@@ -48,6 +50,34 @@ public final class FilePages implements Iterator<DataFile> {
     this.table = table;
     this.statisticsOf = List.copyOf(statisticsOf);
     this.pageSize = Math.max(16, VALUES_PER_PAGE / (statisticsOf.size() + 4));
+  }
+
+  /** Leaves out the files of other groups. Call it before the first is read. */
+  public FilePages within(FileGroup group) {
+    lastId = group.firstId() - 1;
+    endId = group.lastId();
+    return this;
+  }
+
+  /**
+   * Groups are of 1,024 ids, but the newest ids go by 32, so that an append changes a small group.
+   */
+  public static List<FileGroup> groups(Catalog catalog, long table) throws SQLException {
+    return catalog.list(
+        """
+      SELECT min(data_file_id), max(data_file_id), hex(bit_xor(md5_number(concat_ws(chr(0), data_file_id,
+        f.location, f.file, f.file_size_bytes, f.footer_size, record_count, names, d.location, d.file, delete_count))))
+      FROM %s
+      LEFT JOIN (SELECT mapping_id, list((target_field_id, source_name, is_partition) ORDER BY column_id)::VARCHAR AS names
+        FROM ducklake_name_mapping GROUP BY mapping_id) USING (mapping_id)
+      WHERE f.table_id = $1
+      GROUP BY if(data_file_id >> 10 < (SELECT max(data_file_id) >> 10 FROM ducklake_data_file WHERE table_id = $1),
+        data_file_id >> 10 << 10, data_file_id >> 5 << 5)
+      ORDER BY 1
+      """
+            .formatted(LakeFiles.live(catalog)),
+        row -> new FileGroup(row.getLong(1), row.getLong(2), row.getString(3)),
+        table);
   }
 
   @Override
@@ -69,7 +99,9 @@ public final class FilePages implements Iterator<DataFile> {
   }
 
   private void readPage() throws SQLException {
-    String rest = "table_id = %d AND data_file_id > %d".formatted(table, lastId);
+    String rest =
+        "table_id = %d AND data_file_id > %d AND data_file_id <= %d"
+            .formatted(table, lastId, endId);
     List<Long> bound =
         catalog.list(
             "SELECT data_file_id FROM ducklake_data_file WHERE end_snapshot IS NULL AND %s ORDER BY 1 LIMIT 1 OFFSET %d"

@@ -64,6 +64,22 @@ public final class Gate {
             DigestUtils.sha256(offered(request.getHeaders().get(HttpHeader.AUTHORIZATION))));
   }
 
+  /**
+   * Iceberg's readers fetch files as from S3, and so cannot send the token. The catalog gives them
+   * this as a session token. It opens only data files, and does not tell the token.
+   */
+  Optional<String> fileToken() {
+    return Optional.ofNullable(tokenHash).map(DigestUtils::sha256Hex);
+  }
+
+  boolean admitsToFiles(Request request) {
+    String offered = requireNonNullElse(request.getHeaders().get("X-Amz-Security-Token"), "");
+    return fileToken()
+        .filter(
+            token -> MessageDigest.isEqual(DigestUtils.sha256(token), DigestUtils.sha256(offered)))
+        .isPresent();
+  }
+
   private static String offered(@Nullable String authorization) {
     String[] words = requireNonNullElse(authorization, "").strip().split(" +", 2);
     if (words.length < 2) {

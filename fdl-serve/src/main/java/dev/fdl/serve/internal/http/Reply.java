@@ -60,7 +60,7 @@ final class Reply {
     whole(status, TEXT, (message + "\n").getBytes(UTF_8));
   }
 
-  private void whole(int status, String type, byte[] bytes) {
+  void whole(int status, String type, byte[] bytes) {
     response.setStatus(status);
     headers.put(HttpHeader.CONTENT_TYPE, type);
     headers.put(HttpHeader.CONTENT_LENGTH, bytes.length);

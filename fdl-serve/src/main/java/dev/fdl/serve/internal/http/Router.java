@@ -2,7 +2,9 @@ package dev.fdl.serve.internal.http;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.fdl.common.exports.ExportedFile;
 import dev.fdl.common.text.Text;
+import dev.fdl.iceberg.IcebergCatalog;
 import dev.fdl.serve.internal.pages.Address;
 import dev.fdl.serve.internal.pages.Edition;
 import dev.fdl.serve.internal.pages.PagePaths;
@@ -69,6 +71,7 @@ public final class Router extends Handler.Abstract {
   private void route(Request request, Response response) throws IOException {
     Reply reply = reply(request, response);
     String path = path(request);
+    String query = requireNonNullElse(request.getHttpURI().getQuery(), "");
     Address address = address(request);
     InputStream body = Content.Source.asInputStream(request);
     // This only matches the request. Nothing is read or done until the answer is sent.
@@ -81,7 +84,8 @@ public final class Router extends Handler.Abstract {
       reply.text(
           HttpStatus.FORBIDDEN_403,
           "This server answers only to localhost. Behind a proxy, start it with --base.");
-    } else if (!gate.admits(request)) {
+    } else if (!gate.admits(request)
+        && !(call.isEmpty() && isData(path) && gate.admitsToFiles(request))) {
       response.getHeaders().add(HttpHeader.WWW_AUTHENTICATE, "Basic realm=\"fdl\"");
       response.getHeaders().add(HttpHeader.WWW_AUTHENTICATE, "Bearer realm=\"fdl\"");
       reply.text(
@@ -92,11 +96,11 @@ public final class Router extends Handler.Abstract {
     } else if (!request.getMethod().equals("GET") && !request.getMethod().equals("HEAD")) {
       response.getHeaders().put(HttpHeader.ALLOW, "GET, HEAD");
       reply.text(HttpStatus.METHOD_NOT_ALLOWED_405, "This repository is read-only.");
+    } else if (IcebergCatalog.answers(path) || path.startsWith(ExportedFile.SHARED)) {
+      new IcebergEndpoint(pages.iceberg, gate, reply).answer(path, query, address);
     } else if (path.isEmpty() || PagePaths.isPage(path)) {
       new PageEndpoint(new Edition(pages, address), new Export(pages.work), reply)
-          .answer(
-              path.isEmpty() ? PagePaths.INDEX : path,
-              requireNonNullElse(request.getHttpURI().getQuery(), ""));
+          .answer(path.isEmpty() ? PagePaths.INDEX : path, query);
     } else {
       Optional<Download> found = new StoredFiles(pages.served).find(path);
       if (found.isPresent()) {
@@ -105,6 +109,11 @@ public final class Router extends Handler.Abstract {
         reply.notFound();
       }
     }
+  }
+
+  private boolean isData(String path) {
+    return !IcebergCatalog.answers(path)
+        && (path.startsWith(pages.dataDir()) || path.startsWith(ExportedFile.SHARED));
   }
 
   private static void send(VgiResponse answer, Response response) {

@@ -2,8 +2,13 @@ package dev.fdl.serve.internal.pages;
 
 import static dev.fdl.common.sql.Sql.literal;
 
+import dev.fdl.Ref;
 import dev.fdl.Repo;
+import dev.fdl.Version;
+import dev.fdl.common.exports.ExportedFile;
 import dev.fdl.common.sql.DatabaseName;
+import dev.fdl.iceberg.Snippet;
+import dev.fdl.lake.Declarations;
 import dev.fdl.lake.Named;
 import dev.fdl.serve.internal.history.VersionDetails;
 import java.util.ArrayList;
@@ -53,10 +58,56 @@ final class AttachBox {
         .with("database", name)
         .with("setup", setup)
         .with("query", code(query))
+        .with("iceberg", iceberg(edition, details, queried))
         .with("needsToken", address.token())
         .with("needsAddress", address.equals(Address.UNKNOWN))
         .with("failsOnStaticHost", details.failsOnStaticHost())
         .with("mirror", line("", address, base -> "fdl mirror " + base + " " + name));
+  }
+
+  /**
+   * A static host has a catalog only for what was exported, so a site shows only the declared
+   * branches'.
+   */
+  private static Optional<Model> iceberg(
+      Edition edition, VersionDetails details, Optional<Named> queried) {
+    Version version = details.version();
+    Optional<String> catalog =
+        edition.onServer
+            ? Optional.of(edition.address.base() + ExportedFile.FOLDER + version.id())
+            : details
+                .declarations()
+                .flatMap(Declarations::iceberg)
+                .flatMap(
+                    rules ->
+                        rules
+                            .base()
+                            .flatMap(
+                                base ->
+                                    edition.timeline.refsAt(version.id()).stream()
+                                        .map(Ref::name)
+                                        .filter(rules.branches()::contains)
+                                        .findFirst()
+                                        .map(name -> base + ExportedFile.FOLDER + name)));
+    return queried
+        .filter(details.tables()::contains)
+        .flatMap(
+            table ->
+                catalog.map(
+                    url ->
+                        Model.of("catalog", url)
+                            .with(
+                                "engines",
+                                Snippet.all(
+                                        url,
+                                        List.of(table.schema(), table.name()),
+                                        edition.address.token())
+                                    .stream()
+                                    .map(
+                                        snippet ->
+                                            Model.of("engine", snippet.engine())
+                                                .with("code", snippet.code()))
+                                    .toList())));
   }
 
   /**

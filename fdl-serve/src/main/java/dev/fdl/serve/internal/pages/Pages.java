@@ -5,6 +5,7 @@ import dev.fdl.History;
 import dev.fdl.Repo;
 import dev.fdl.RepoOptions;
 import dev.fdl.common.text.WebAddress;
+import dev.fdl.iceberg.IcebergCatalog;
 import dev.fdl.serve.internal.history.DetailsReader;
 import dev.fdl.serve.internal.history.Timeline;
 import dev.fdl.serve.internal.rows.ReviewReader;
@@ -31,6 +32,7 @@ public final class Pages implements AutoCloseable {
 
   public final DetailsReader catalogs;
   public final RowWork work;
+  public final IcebergCatalog iceberg;
   final Repo repo;
   final Medium medium;
   final TableReader tables;
@@ -56,6 +58,7 @@ public final class Pages implements AutoCloseable {
     this.problems = problems;
     this.catalogs = new DetailsReader(repo, served, medium != Medium.SERVER, problems);
     this.work = new RowWork(repo, options, limits, problems);
+    this.iceberg = new IcebergCatalog(repo);
     this.tables = new TableReader(work);
     this.reviews = new ReviewReader(repo, work);
   }
@@ -74,12 +77,18 @@ public final class Pages implements AutoCloseable {
     }
   }
 
+  public String dataDir() {
+    return repo.hosting().dataDir();
+  }
+
   boolean showsRows() {
     return medium != Medium.SITE_WITHOUT_ROWS && work.isAvailable();
   }
 
   @Override
   public void close() {
-    repo.close();
+    try (repo) {
+      iceberg.close();
+    }
   }
 }
