@@ -45,7 +45,7 @@ SORTS = {
         Sort("TIMESTAMP_MS", FRACTIONS, "TIMESTAMP", ("TIMESTAMP",)),
         Sort("TIMESTAMPTZ", ["2020-01-01 00:00:00+00", "2020-01-01 03:00:00.5+05:30"]),
         Sort("INTERVAL", ["1 month", "30 days", "00:00:01"], "VARCHAR"),
-        Sort("VARCHAR", ["", "a", "a b", "B", "é", "～", "😀", "NULL", "50%", "z" * 300]),
+        Sort("VARCHAR", ["", "a", "a b", "B", "é", "\uff5e", "😀", "NULL", "50%", "z" * 300]),
         Sort("JSON", ['{"a":1}', "[]", "null"], "VARCHAR"),
         Sort("BLOB", ["", "abc", r"\x00\xFF"]),
         Sort("UUID", ["00000000-0000-0000-0000-000000000001", "ffffffff-0000-4000-8000-00000000000a"]),

@@ -182,3 +182,16 @@ def test_the_printed_code_runs(repo, minio, bucket, capsys):
             exec(code, {})
             assert "Zürich" in capsys.readouterr().out
         assert duckdb_with_iceberg(minio).execute(sql).fetchall() == [("Ghent", 1), ("Zürich", 2)]
+
+
+@pytest.mark.parametrize("how", ["INSERT INTO t FROM '{}'", "CALL ducklake_add_data_files('lake', 't', '{}')"])
+@pytest.mark.parametrize("sort", ["INTEGER", "UINTEGER"])
+def test_a_delete_hits_only_one_of_two_files_with_the_same_rows(repo, how, sort):
+    file = os.path.join(repo.location, "data", "batch.parquet")
+    with repo.write("Load") as con:
+        con.execute(f"CREATE TABLE t (n {sort}); COPY (SELECT range::{sort} AS n FROM range(100)) TO '{file}'")
+        con.execute(f"{how.format(file)}; DELETE FROM t WHERE n < 30; {how.format(file)}")
+    metadata = repo.iceberg()["t"]
+    expected = sorted([*range(100), *range(30, 100)])
+    assert sorted(polars.scan_iceberg(metadata).collect()["n"]) == expected
+    assert sorted(StaticTable.from_metadata(metadata).scan().to_arrow()["n"].to_pylist()) == expected

@@ -37,6 +37,9 @@ public interface Hosting {
    */
   void requireNoHiddenFiles(VersionId version);
 
+  /** Whether an expire or a prune is deleting files now. One that was cut short long ago is not. */
+  boolean isBeingSwept();
+
   /** Opens a DuckDB with no lake yet, for {@link Lake#attach}. */
   Lake connect();
 

@@ -5,5 +5,6 @@ package dev.fdl.lake;
  * to the next, so work that was done for a group can be kept.
  *
  * @param digest is equal for two groups that have the same files, deletes and name mappings
+ * @param hasRepeatedFile whether one of its files has been added to the table more than once
  */
-public record FileGroup(long firstId, long lastId, String digest) {}
+public record FileGroup(long firstId, long lastId, String digest, boolean hasRepeatedFile) {}

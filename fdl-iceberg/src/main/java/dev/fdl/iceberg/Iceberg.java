@@ -1,5 +1,6 @@
 package dev.fdl.iceberg;
 
+import dev.fdl.ExpiredException;
 import dev.fdl.FdlException;
 import dev.fdl.Ref;
 import dev.fdl.RefusedException;
@@ -13,6 +14,7 @@ import dev.fdl.common.text.WebAddress;
 import dev.fdl.iceberg.internal.Contents;
 import dev.fdl.iceberg.internal.Place;
 import dev.fdl.iceberg.internal.RestAnswers;
+import dev.fdl.iceberg.internal.StaticCatalog;
 import dev.fdl.iceberg.internal.StoredExport;
 import dev.fdl.store.Store;
 import java.util.ArrayList;
@@ -49,11 +51,17 @@ public final class Iceberg {
       for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         Version version = repo.resolve(revision);
         repo.hosting().requireWritable(List.of(version));
+        if (repo.hosting().isExpired(version)) {
+          throw new ExpiredException("Version " + version.label() + " has expired");
+        }
         String name = nameOf(repo, revision, version);
+        if (web.isEmpty()) {
+          name = besideWebCatalog(store, options, revision, name, version);
+        }
         StoredExport export = new StoredExport(store, repo, version, name, answers);
         // If the branch has moved, this may have overwritten the catalog of its newer version.
         if (Errors.onRows(() -> export.run(options.progress()))
-            && (name.equals(version.id().text())
+            && (name.startsWith(version.id().text())
                 || repo.resolve(revision).id().equals(version.id()))) {
           return result(
               web.orElse(store.location()) + ExportedFile.FOLDER + name, version, export, answers);
@@ -63,6 +71,20 @@ public final class Iceberg {
           "Publishers or prunes kept changing the repository during the export",
           "Run it again when it is less busy.");
     }
+  }
+
+  /**
+   * Readers on the web would fail on the publisher's own paths. So a catalog that was written for
+   * them is brought up to date as it is, and this export gets another name.
+   */
+  private static String besideWebCatalog(
+      Store store, RepoOptions options, Revision revision, String name, Version version) {
+    Optional<String> base = Errors.call(new StaticCatalog(store, name)::base);
+    if (base.isEmpty()) {
+      return name;
+    }
+    export(store, options, revision, base);
+    return version.id() + "/direct";
   }
 
   /** The address of a revision's catalog, on a server that has the repository at {@code base}. */

@@ -2,6 +2,7 @@ package dev.fdl.iceberg;
 
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.fdl.CommitOptions;
@@ -11,6 +12,7 @@ import dev.fdl.LoadOptions;
 import dev.fdl.Progress;
 import dev.fdl.Ref;
 import dev.fdl.Repo;
+import dev.fdl.RepoOptions;
 import dev.fdl.RetentionOptions;
 import dev.fdl.Revision;
 import dev.fdl.VerifyOptions;
@@ -29,6 +31,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
@@ -348,5 +352,81 @@ class ExportTest {
             (toml, problem) ->
                 assertThatThrownBy(() -> lake.repo().declare(lake.work(), toml))
                     .hasMessageContaining(problem));
+  }
+
+  @Test
+  void exportedFilesThatCouldNotBeDeletedGoAtTheNextPrune() throws IOException {
+    lake.sql("CREATE TABLE t AS SELECT 1::UINTEGER AS n").commit("Load");
+    export("main");
+    lake.sql("DROP TABLE t").commit("Drop");
+    FaultyStore store =
+        new FaultyStore(TestLake.store(lake.root()))
+            .failDeletes(key -> key.path().endsWith(".rows.parquet"));
+    try (Repo repo = Repo.open(store)) {
+      assertThat(repo.prune(repo.planPrune(RetentionOptions.defaults().withKeep(1))).failures())
+          .hasSize(1);
+    }
+    pruneToTips();
+    assertThat(exported("")).isEmpty();
+  }
+
+  @Test
+  void anExportOutlastsAPruneThatHadAlreadyChosenItsFiles() throws Exception {
+    lake.sql("CREATE TABLE t AS FROM range(3)").commit("Load");
+    export("main");
+    lake.sql("CREATE TABLE u AS FROM range(3)").commit("More");
+    CountDownLatch isWaiting = new CountDownLatch(1);
+    RepoOptions options =
+        TestLake.options()
+            .withProgress(
+                (task, done, total) -> {
+                  if (task.startsWith("Waiting")) {
+                    isWaiting.countDown();
+                  }
+                });
+    FutureTask<IcebergExport> exporting =
+        new FutureTask<>(
+            () -> {
+              try {
+                return Iceberg.export(
+                    TestLake.store(lake.root()), options, Revision.head(), Optional.empty());
+              } finally {
+                isWaiting.countDown();
+              }
+            });
+    AtomicBoolean hasStarted = new AtomicBoolean();
+    FaultyStore store =
+        new FaultyStore(TestLake.store(lake.root()))
+            .before(
+                call -> {
+                  if (call.is(FaultyStore.Op.DELETE, "iceberg/") && !hasStarted.getAndSet(true)) {
+                    new Thread(exporting).start();
+                    assertThatCode(isWaiting::await).doesNotThrowAnyException();
+                  }
+                });
+    try (Repo repo = Repo.open(store)) {
+      repo.prune(repo.planPrune(RetentionOptions.defaults().withKeep(1)));
+    }
+    assertThat(hasStarted).isTrue();
+    assertThat(exporting.get().tables()).hasSize(2);
+    assertThat(findings(true)).isEmpty();
+  }
+
+  @Test
+  void aCatalogForTheWebKeepsItsAddress() {
+    lake.sql("CREATE TABLE t AS FROM range(3)").commit("Load");
+    Iceberg.export(
+        TestLake.store(lake.root()),
+        TestLake.options(),
+        Revision.head(),
+        Optional.of("https://example.org/towns"));
+    lake.sql("CREATE TABLE u AS FROM range(3)").commit("More");
+    assertThat(export("main").tables())
+        .hasSize(2)
+        .allSatisfy(table -> assertThat(Path.of(table.metadata())).exists());
+    assertThat(lake.root().resolve("iceberg/main/v1/namespaces/main/tables/u"))
+        .content()
+        .contains("https://example.org/towns/")
+        .doesNotContain(folder.toString());
   }
 }

@@ -28,7 +28,8 @@ public record ExportedFile(Key key, long bytes, String note) {
    */
   public static final String SHARED = FOLDER + "files/";
 
-  private static final Pattern SHARED_KEY = Pattern.compile(SHARED + "([0-9a-f]{64})\\.[a-z.]+");
+  private static final Pattern SHARED_KEY =
+      Pattern.compile(SHARED + "(?:1-)?([0-9a-f]{64})\\.[a-z.]+");
   private static final Pattern LINE =
       Pattern.compile("(" + FOLDER + "[^\\t]+)\\t(\\d{1,18})\\t(.*)");
   private static final int MAX_LIST_BYTES = 256 << 20;

@@ -7,11 +7,13 @@ import dev.fdl.Version;
 import dev.fdl.VersionId;
 import dev.fdl.common.errors.Errors;
 import dev.fdl.internal.engine.AttachSql;
+import dev.fdl.internal.format.SweepState;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.reading.OpenLake;
 import dev.fdl.internal.reading.ReaderStore;
 import dev.fdl.internal.reading.VersionView;
 import dev.fdl.internal.storage.Storage;
+import dev.fdl.internal.storage.Sweeps;
 import dev.fdl.lake.DataFile;
 import dev.fdl.lake.LakeView;
 import dev.fdl.lake.Table;
@@ -79,6 +81,13 @@ public record Host(Storage repo) implements Hosting {
             "Ask the publisher to replace it with a plain file.");
       }
     }
+  }
+
+  @Override
+  public boolean isBeingSwept() {
+    Sweeps sweeps = new Sweeps(repo);
+    Sweeps.Seen seen = Errors.call(sweeps::read);
+    return seen.is(SweepState.Phase.SEALED) && Errors.call(() -> sweeps.isRecent(seen));
   }
 
   @Override

@@ -38,8 +38,11 @@ record DeclaredExport(Optional<Declarations.IcebergRules> iceberg) {
     } catch (RuntimeException | ServiceConfigurationError e) {
       repo.progress()
           .note(
-              "warning: The version is published, but Iceberg's readers of %s do not see it: %s\nFix that cause, then run fdl iceberg for that branch."
-                  .formatted(ref.name(), e.getMessage()));
+              "warning: The version is published, but Iceberg's readers of %s do not see it: %s\nFix that cause, then run: fdl iceberg REPO --ref %1$s%3$s"
+                  .formatted(
+                      ref.name(),
+                      e.getMessage(),
+                      iceberg.get().base().map(" --base "::concat).orElse("")));
     }
   }
 }

@@ -254,6 +254,8 @@ public final class Planner {
     long bytes =
         Stream.of(
                 files,
+                ExportedFiles.unneeded(repo, roots.listing(), gone),
+                ExportedFiles.lists(roots.listing(), gone),
                 Removal.catalogs(versions, roots.listing(), gone),
                 Removal.manifests(roots.listing(), spentManifests))
             .flatMap(sizes -> sizes.values().stream())

@@ -43,14 +43,12 @@ final class Removal {
   }
 
   /**
-   * The size of each catalog that these versions still have, of each page that shows their values,
-   * and of what was exported only for them.
+   * The size of each catalog that these versions still have, and of each page that shows their
+   * values.
    */
   static Map<Key, Long> catalogs(Versions versions, Versions.Listing listing, Set<VersionId> ids)
       throws IOException {
-    Map<Key, Long> catalogs =
-        new LinkedHashMap<>(ExportedFiles.unneeded(versions.repo(), listing, ids));
-    catalogs.putAll(ExportedFiles.lists(listing, ids));
+    Map<Key, Long> catalogs = new LinkedHashMap<>();
     for (VersionId id : ids) {
       for (Store.Entry entry : listing.folder(id)) {
         if (isCatalog(versions, id, entry.key())) {
@@ -101,11 +99,14 @@ final class Removal {
     expired.addAll(ids);
   }
 
-  /**
-   * Deletes the catalogs, pages and exports of versions that are already marked as expired.
-   * Exported files sort before the lists that name them, and so go first.
-   */
+  /** Deletes the exports, catalogs and pages of versions that are already marked as expired. */
   void deleteCatalogs(Versions.Listing listing, Set<VersionId> ids) throws IOException {
+    Map<Key, Long> exported = ExportedFiles.unneeded(repo, listing, ids);
+    deleteCounting(exported, "Deleting exports");
+    // Only the lists make a later sweep look for what is left.
+    if (exported.keySet().stream().map(Key::path).noneMatch(failures::containsKey)) {
+      deleteCounting(ExportedFiles.lists(listing, ids), "Deleting exports");
+    }
     deleteCounting(catalogs(versions, listing, ids), "Deleting catalogs");
   }
 

@@ -53,13 +53,15 @@ final class Converter implements AutoCloseable {
    * A copy of a data file in which every reader finds DuckLake's values. Its deleted rows stay, so
    * that a later delete needs no new copy, unless only DuckLake can read which they are.
    */
-  Piece rows(Table table, DataFile file, List<Field> columns) throws IOException, SQLException {
+  Piece rows(Table table, DataFile file, List<Field> columns, boolean mayRepeat)
+      throws IOException, SQLException {
     boolean withDeleted = !hasOwnDeletes(file);
     String recipe =
         Piece.recipe(
             identity(file.key(), file.bytes()),
             Types.meaning(columns),
             file.names().map(TreeMap::new),
+            mayRepeat ? file.firstRowId() : "",
             withDeleted ? "" : file.deletes().orElseThrow().key());
     Optional<Piece> earlier = shelf.find(recipe);
     if (earlier.isPresent()) {
@@ -81,7 +83,8 @@ final class Converter implements AutoCloseable {
           Types.fieldIds(columns),
           copy,
           rows,
-          file.key());
+          file.key(),
+          recipe);
       if (!ParquetColumn.withInfiniteTimes(db(), List.of(copy.toString())).isEmpty()) {
         throw new LeftOut(
             "it stores the date or time infinity, which Iceberg lacks. Change those values, then compact it with --all");
@@ -115,7 +118,8 @@ final class Converter implements AutoCloseable {
           "file_path: %d, pos: %d".formatted(Manifests.FILE_PATH, Manifests.POSITION),
           copy,
           deletes.rows(),
-          deletes.key());
+          deletes.key(),
+          recipe);
       return shelf.put(Piece.Kind.DELETES, Body.of(copy), recipe, 1, deletes.rows());
     }
   }
@@ -124,12 +128,17 @@ final class Converter implements AutoCloseable {
     return key + " " + bytes + " " + view.sha256(key).orElse("");
   }
 
-  private void write(String query, String fieldIds, Path copy, long expected, Key source)
+  /**
+   * The recipe goes in the footer, or two files with the same rows would get one name, and each
+   * other's deletes.
+   */
+  private void write(
+      String query, String fieldIds, Path copy, long expected, Key source, String recipe)
       throws SQLException {
     // DuckDB's Bloom filters on a BLOB can miss its rows.
     db().execute(
-            "COPY (%s) TO %s (FORMAT parquet, COMPRESSION zstd, WRITE_BLOOM_FILTER false, FIELD_IDS {%s})"
-                .formatted(query, Sql.literal(copy.toString()), fieldIds));
+            "COPY (%s) TO %s (FORMAT parquet, COMPRESSION zstd, WRITE_BLOOM_FILTER false, FIELD_IDS {%s}, KV_METADATA {fdl_recipe: '%s'})"
+                .formatted(query, Sql.literal(copy.toString()), fieldIds, recipe));
     long rows =
         db().number(
                 "SELECT num_rows FROM parquet_file_metadata(?)",

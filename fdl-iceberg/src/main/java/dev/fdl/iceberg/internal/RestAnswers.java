@@ -21,7 +21,10 @@ import java.util.stream.Stream;
  */
 public record RestAnswers(Place place, Map<String, String> settings) {
   /** The member of the configuration's defaults that names the version. */
-  public static final String VERSION = "fdl.version";
+  static final String VERSION = "fdl.version";
+
+  /** The member that has the repository's web address, if the catalog was made for one. */
+  static final String BASE = "fdl.base";
 
   private static final List<String> ENDPOINTS =
       Stream.of("", "/{namespace}", "/{namespace}/tables", "/{namespace}/tables/{table}")
@@ -50,7 +53,10 @@ public record RestAnswers(Place place, Map<String, String> settings) {
   }
 
   public JsonObject config(VersionId version) {
-    return JsonObject.of("defaults", Map.of(VERSION, version))
+    return JsonObject.of(
+            "defaults",
+            JsonObject.of(VERSION, version)
+                .with(BASE, Optional.ofNullable(settings.get("s3.endpoint"))))
         .with("overrides", Map.of())
         .with("endpoints", ENDPOINTS);
   }

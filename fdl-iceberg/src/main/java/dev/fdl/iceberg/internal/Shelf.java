@@ -59,7 +59,9 @@ public final class Shelf {
   /** The piece is its own owner. */
   Piece put(Piece.Kind kind, Body body, String recipe, long files, long rows) throws IOException {
     try (InputStream in = body.open()) {
-      Key key = new Key(ExportedFile.SHARED + DigestUtils.sha256Hex(in) + kind.suffix);
+      // ClickHouse takes a metadata file with no number for an unfinished one.
+      String number = kind == Piece.Kind.METADATA ? "1-" : "";
+      Key key = new Key(ExportedFile.SHARED + number + DigestUtils.sha256Hex(in) + kind.suffix);
       writer.write(key, body);
       return new Piece(key, body.size(), recipe, recipe, files, rows);
     }

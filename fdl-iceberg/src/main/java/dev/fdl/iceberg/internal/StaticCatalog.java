@@ -46,6 +46,15 @@ public final class StaticCatalog {
 
   /** The version that it shows, if it has been written. */
   public Optional<VersionId> version() throws IOException {
+    return stated(RestAnswers.VERSION, VersionId.class);
+  }
+
+  /** The web address that it was written for, if any. */
+  public Optional<String> base() throws IOException {
+    return stated(RestAnswers.BASE, String.class);
+  }
+
+  private <T> Optional<T> stated(String name, Class<T> type) throws IOException {
     try {
       return store
           .read(config(), Json.MAX_BYTES)
@@ -53,8 +62,8 @@ public final class StaticCatalog {
               file ->
                   Json.parse(file.bytes(), config().path())
                       .get("defaults", JsonObject.class)
-                      .get(RestAnswers.VERSION, VersionId.class));
-    } catch (FdlException damaged) {
+                      .get(name, type));
+    } catch (FdlException absentOrDamaged) {
       return Optional.empty();
     }
   }

@@ -15,8 +15,8 @@ import dev.fdl.store.Body;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store;
 import java.io.IOException;
-import java.nio.file.NoSuchFileException;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -24,9 +24,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.locks.LockSupport;
 
 /** One try at writing a version's tables and their catalog into its repository. */
 public final class StoredExport {
+  private static final Duration PAUSE = Duration.ofMillis(250);
+  private static final int MOST_LOOKS = 240;
+
   private final Store store;
   private final Repo repo;
   private final Version version;
@@ -55,34 +59,22 @@ public final class StoredExport {
 
   /** Returns false if a sweep took a file meanwhile, so that it must be done again. */
   public boolean run(Progress progress) throws IOException, SQLException {
-    Key list = listOf(version.id());
+    // With a list, the version's expiry also deletes what an export that is cut short leaves.
+    requireList();
     Contents contents;
-    try (LakeView view = repo.read(version)) {
-      // With a list, the version's expiry also deletes what an export that is cut short leaves.
-      if (store.stat(list).isEmpty()) {
-        Writes.replace(store, list, Body.of(new byte[0]));
-      }
-      look();
-      contents = Contents.of(view);
-      leftOut.putAll(contents.leftOut());
-      try (TableExporter exporter =
-          new TableExporter(repo, version, view, answers.place(), shelf(), progress)) {
-        for (Table table : contents.tables()) {
-          try {
-            tables.put(table, exporter.export(table));
-          } catch (LeftOut e) {
-            leftOut.put(Contents.nameOf(table), e.reason());
-          }
-        }
-      }
+    try {
+      contents = writeTables(progress);
+    } finally {
+      requireList();
     }
     List<Piece> pieces =
         tables.values().stream().flatMap(table -> table.pieces().stream()).distinct().toList();
     Writes.replace(
-        store, list, Body.of(ExportedFile.list(pieces.stream().map(Piece::listed).toList())));
-    // A sweep that starts now sees the list. One that came earlier may have taken a piece.
-    look();
-    if (!pieces.stream().allMatch(this::isThere)) {
+        store,
+        listOf(version.id()),
+        Body.of(ExportedFile.list(pieces.stream().map(Piece::listed).toList())));
+    Map<String, JsonObject> loads = loads();
+    if (loads.size() < tables.size()) {
       return false;
     }
     Set<Key> written =
@@ -90,10 +82,12 @@ public final class StoredExport {
             version.id(),
             answers.config(version.id()),
             answers.listings(contents.schemas(), tables.keySet()),
-            loads(),
+            loads,
             present.keySet());
-    // A sweep marks a version before it looks for lists. So it has seen these, or its mark is seen
-    // here.
+
+    // A sweep that is sealed from now on sees the lists. One that came earlier may take any of
+    // these files.
+    awaitSweep(progress);
     if (repo.hosting().isExpired(version)) {
       Writes.delete(store, written);
       throw new ExpiredException(
@@ -101,9 +95,48 @@ public final class StoredExport {
               + version.label()
               + " expired while it was being exported. The next prune deletes what was written");
     }
-    return true;
+    look();
+    for (Key key : written) {
+      if (!present.containsKey(key) && store.stat(key).isEmpty()) {
+        return false;
+      }
+    }
+    return pieces.stream().allMatch(this::isThere);
   }
 
+  private void requireList() throws IOException {
+    if (store.stat(listOf(version.id())).isEmpty()) {
+      Writes.replace(store, listOf(version.id()), Body.of(new byte[0]));
+    }
+  }
+
+  private Contents writeTables(Progress progress) throws IOException, SQLException {
+    look();
+    try (LakeView view = repo.read(version);
+        TableExporter exporter =
+            new TableExporter(repo, version, view, answers.place(), shelf(), progress)) {
+      Contents contents = Contents.of(view);
+      leftOut.putAll(contents.leftOut());
+      for (Table table : contents.tables()) {
+        try {
+          tables.put(table, exporter.export(table));
+        } catch (LeftOut e) {
+          leftOut.put(Contents.nameOf(table), e.reason());
+        }
+      }
+      return contents;
+    }
+  }
+
+  /** A sweep deletes exported files first, so there is no need to see a long one out. */
+  private void awaitSweep(Progress progress) {
+    for (int looks = 0; looks < MOST_LOOKS && repo.hosting().isBeingSwept(); looks++) {
+      progress.update("Waiting for a prune", looks, MOST_LOOKS);
+      LockSupport.parkNanos(PAUSE.toNanos());
+    }
+  }
+
+  /** The answer for each table whose metadata is still there. */
   private Map<String, JsonObject> loads() throws IOException {
     Map<String, JsonObject> loads = new ConcurrentSkipListMap<>();
     Parallel.forEach(
@@ -111,14 +144,13 @@ public final class StoredExport {
         store.concurrency(),
         table -> {
           Key key = table.getValue().metadata();
-          byte[] metadata =
-              store
-                  .read(key, Json.MAX_BYTES)
-                  .orElseThrow(() -> new NoSuchFileException(store.location() + key))
-                  .bytes();
-          loads.put(
-              RestAnswers.pathOf(table.getKey()),
-              answers.table(key, metadata, repo.hosting().dataDir()));
+          store
+              .read(key, Json.MAX_BYTES)
+              .ifPresent(
+                  file ->
+                      loads.put(
+                          RestAnswers.pathOf(table.getKey()),
+                          answers.table(key, file.bytes(), repo.hosting().dataDir())));
         });
     return loads;
   }

@@ -55,7 +55,8 @@ public final class TableExporter implements AutoCloseable {
     List<FileGroup> groups = view.groups(table);
     for (int done = 0; done < groups.size(); done++) {
       progress.update("Exporting " + Text.oneLine(table.name()), done, groups.size());
-      String recipe = Piece.recipe(columns, groups.get(done).digest());
+      String recipe =
+          Piece.recipe(columns, groups.get(done).digest(), groups.get(done).hasRepeatedFile());
       List<Piece> earlier = shelf.ownedBy(recipe);
       pieces.addAll(earlier.isEmpty() ? describe(table, groups.get(done), recipe) : earlier);
     }
@@ -99,11 +100,14 @@ public final class TableExporter implements AutoCloseable {
       Manifests.Entry entry =
           new Manifests.Entry(
               place.locate(file.key()), file.bytes(), file.storedRows(), metrics, Optional.empty());
-      if (!fit.fits(table.fields())
+      // Iceberg tells files apart by their locations alone.
+      boolean mayRepeat = group.hasRepeatedFile() && file.names().isPresent();
+      if (mayRepeat
+          || !fit.fits(table.fields())
           || !place.reaches(file.key())
           || Converter.hasOwnDeletes(file)
           || infinite.contains(file.location())) {
-        Piece copy = converter.rows(table, file, fit.columnsWithValues(table.fields()));
+        Piece copy = converter.rows(table, file, fit.columnsWithValues(table.fields()), mayRepeat);
         pieces.add(copy);
         entry =
             new Manifests.Entry(

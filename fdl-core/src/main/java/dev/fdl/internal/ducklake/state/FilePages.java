@@ -66,7 +66,9 @@ public final class FilePages implements Iterator<DataFile> {
     return catalog.list(
         """
       SELECT min(data_file_id), max(data_file_id), hex(bit_xor(md5_number(concat_ws(chr(0), data_file_id,
-        f.location, f.file, f.file_size_bytes, f.footer_size, record_count, names, d.location, d.file, delete_count))))
+        f.location, f.file, f.file_size_bytes, f.footer_size, record_count, names, d.location, d.file, delete_count)))),
+          bool_or(mapping_id IS NOT NULL AND f.path IN (SELECT path FROM ducklake_data_file
+            WHERE table_id = $1 AND end_snapshot IS NULL AND mapping_id IS NOT NULL GROUP BY path HAVING count(*) > 1))
       FROM %s
       LEFT JOIN (SELECT mapping_id, list((target_field_id, source_name, is_partition) ORDER BY column_id)::VARCHAR AS names
         FROM ducklake_name_mapping GROUP BY mapping_id) USING (mapping_id)
@@ -76,7 +78,7 @@ public final class FilePages implements Iterator<DataFile> {
       ORDER BY 1
       """
             .formatted(LakeFiles.live(catalog)),
-        row -> new FileGroup(row.getLong(1), row.getLong(2), row.getString(3)),
+        row -> new FileGroup(row.getLong(1), row.getLong(2), row.getString(3), row.getBoolean(4)),
         table);
   }
 
