@@ -73,10 +73,10 @@ final class OtherFdlBench {
             "url repo",
             "log repo",
             "status @",
-            "diff repo @~1 @ --rows",
+            "diff repo @~1 @ --rows t",
             "checkout repo @ --ref @",
             "verify repo",
-            "prune repo --dry-run")) {
+            "prune repo")) {
       for (int round = 0; round < Timer.ROUNDS; round++) {
         for (String side : SIDES) {
           timer.time(
