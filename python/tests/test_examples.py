@@ -19,7 +19,7 @@ NAMES = "SELECT count(*), any_value(name) FILTER (code = 'BE') FROM timezones.ia
 
 
 @pytest.fixture(autouse=True)
-def examples(outside_the_checkout):
+def examples(tmp_path):
     for name in ("dagster", "data", "dbt", "dlt"):
         shutil.copytree(Path(__file__).parents[2] / "examples" / name, name, ignore=shutil.ignore_patterns("target"))
 

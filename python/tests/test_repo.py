@@ -100,7 +100,7 @@ def test_a_token_reaches_no_other_address_and_no_proxy(repo, monkeypatch):
             assert fdl.open(url).read().sql(secrets).fetchall() == [([url + "/"],)]
 
             monkeypatch.setenv("http_proxy", url)
-            with pytest.raises(fdl.Error, match="through a proxy"):
+            with pytest.raises(fdl.Error, match="through the proxy"):
                 fdl.open(url).read()
             monkeypatch.setenv("no_proxy", "127.0.0.1")
             assert fdl.open(url).read().sql("SELECT sum(people) FROM towns").fetchone() == (3,)

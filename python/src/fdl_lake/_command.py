@@ -57,7 +57,9 @@ class Call:
 
     def finish(self, settle: Callable[[], Any] | None = None, *, accept: Sequence[int] = ()) -> Any:
         """Returns the result or raises the failure. An exit code in `accept` is a result too."""
-        self.job()
+        # A run that is abandoned early may still announce its job.
+        while self.job():
+            pass
         assert self._end is not None
         error: Error
         if "death" in self._end and self.sent:
