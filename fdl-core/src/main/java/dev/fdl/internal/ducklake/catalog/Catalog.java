@@ -134,8 +134,8 @@ public final class Catalog extends Db {
 
   private void detach() throws SQLException {
     if (writable) {
-      execute("CHECKPOINT " + alias);
+      Listings.detach(this, "CHECKPOINT " + alias);
     }
-    execute("USE memory; DETACH " + alias);
+    Listings.detach(this, "USE memory; DETACH " + alias);
   }
 }

@@ -20,10 +20,13 @@ public final class CatalogCheck {
 
   static Catalog frozen(Catalog catalog) throws SQLException {
     Map<String, Long> widths = new TreeMap<>();
-    catalog.forEach(
-        "SELECT table_name, column_count FROM duckdb_tables() WHERE database_name = ?",
-        row -> widths.put(row.getString(1), row.getLong(2)),
-        catalog.alias());
+    Listings.list(
+            () ->
+                catalog.list(
+                    "SELECT table_name, column_count FROM duckdb_tables() WHERE database_name = ?",
+                    row -> Map.entry(row.getString(1), row.getLong(2)),
+                    catalog.alias()))
+        .forEach(table -> widths.put(table.getKey(), table.getValue()));
     check(
         catalog,
         "The version's catalog",

@@ -83,9 +83,11 @@ public final class Catalogs implements AutoCloseable {
   }
 
   public static boolean hasSmallGroups(Catalog catalog) throws SQLException {
-    return catalog.exists(
-        "SELECT 1 FROM duckdb_tables() WHERE database_name = current_database() AND comment = ?",
-        SMALL_GROUPS);
+    return Listings.list(
+        () ->
+            catalog.exists(
+                "SELECT 1 FROM duckdb_tables() WHERE database_name = current_database() AND comment = ?",
+                SMALL_GROUPS));
   }
 
   /** Makes a catalog whose tables have no rows, inside a transaction that the caller commits. */
@@ -150,7 +152,8 @@ public final class Catalogs implements AutoCloseable {
         catalog.close();
       }
       try {
-        duckDb.execute(
+        Listings.detach(
+            duckDb,
             "SELECT 1"
                 + attached.stream()
                     .map(catalog -> "; DETACH DATABASE IF EXISTS " + catalog.alias())

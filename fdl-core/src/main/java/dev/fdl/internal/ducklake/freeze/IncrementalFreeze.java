@@ -5,6 +5,7 @@ import dev.fdl.common.sql.Db;
 import dev.fdl.internal.ducklake.catalog.Catalog;
 import dev.fdl.internal.ducklake.catalog.CatalogTable;
 import dev.fdl.internal.ducklake.catalog.Column;
+import dev.fdl.internal.ducklake.catalog.Listings;
 import java.sql.PreparedStatement;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
@@ -33,8 +34,10 @@ public final class IncrementalFreeze {
   public static boolean suits(Catalog baseline, ChangeLog.Changes changes) throws SQLException {
     long rows = changes.from().rows();
     return changes.to().entry() - changes.from().entry() <= rows / 2 + 1000
-        && baseline.exists(
-            """
+        && Listings.list(
+            () ->
+                baseline.exists(
+                    """
             SELECT 1 FROM pragma_database_size() AS file, (
               SELECT count(*) AS tables, sum(estimated_size) AS stored,
                 sum(estimated_size) FILTER (table_name IN (?, ?)) AS unversioned
@@ -43,10 +46,10 @@ public final class IncrementalFreeze {
               AND free_blocks <= total_blocks // 4 + 32
               AND tables = ? AND unversioned = 0 AND stored <= ?
             """,
-            CatalogTable.FILES_SCHEDULED_FOR_DELETION.sqlName(),
-            CatalogTable.INLINED_DATA_TABLES.sqlName(),
-            CatalogTable.values().length,
-            rows + rows / 4 + 1000);
+                    CatalogTable.FILES_SCHEDULED_FOR_DELETION.sqlName(),
+                    CatalogTable.INLINED_DATA_TABLES.sqlName(),
+                    CatalogTable.values().length,
+                    rows + rows / 4 + 1000));
   }
 
   /**
