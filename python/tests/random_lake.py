@@ -144,7 +144,7 @@ class RandomTable:
 
 def random_tables(random):
     """Between them they have each type. The first two need no conversion until they are changed."""
-    direct = [name for name, sort in SORTS.items() if sort.shown in ("", "INTEGER")]
+    direct = [name for name, sort in SORTS.items() if not sort.shown or name in ("TINYINT", "SMALLINT")]
     others = [name for name in SORTS if name not in direct]
     random.shuffle(direct)
     random.shuffle(others)

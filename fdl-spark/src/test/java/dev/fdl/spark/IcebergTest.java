@@ -55,6 +55,7 @@ class IcebergTest {
           "CREATE TABLE others (u UUID, b BLOB, m MAP(VARCHAR, INTEGER), l STRUCT(a INTEGER)[], s TIMESTAMP_S, t TIME, j JSON, i INTERVAL, v VARIANT, g GEOMETRY)",
           "INSERT INTO others VALUES (uuid(), 'abc', MAP {'a': 1}, [{a: 1}], '2020-01-01', '12:00', '[]', '1 month', 7, 'POINT (1 2)')",
           "INSERT INTO others (u) VALUES (NULL)",
+          "CREATE TABLE unsigned AS SELECT 255::UTINYINT AS n, 65535::USMALLINT AS w, [1] AS l",
           "CREATE TABLE direct AS SELECT u, b, m, l, s FROM others");
       Map<String, List<String>> expected = new LinkedHashMap<>();
       for (int version = 0; version < 3; version++) {
@@ -76,6 +77,7 @@ class IcebergTest {
         Iceberg.export(store, OPTIONS, Revision.head(), Optional.empty());
         assertAgrees(expected, bucket, Map.of("uri", nginx.url() + "towns/iceberg/main"));
       }
+      expected.put("SELECT * FROM $.unsigned", List.of("255|65535|[1]"));
       expected.put("SELECT * FROM $.direct", lake.rows("FROM direct"));
       expected.put(
           "SELECT * FROM $.others",
@@ -127,7 +129,7 @@ class IcebergTest {
     all.forEach(
         (key, value) ->
             LocalSpark.SESSION.conf().set("spark.sql.catalog." + name + "." + key, value));
-    assertThat(LocalSpark.rows("SHOW TABLES IN " + name + ".main")).hasSize(3);
+    assertThat(LocalSpark.rows("SHOW TABLES IN " + name + ".main")).hasSize(4);
     expected.forEach(
         (sql, rows) ->
             assertThat(LocalSpark.rows(sql.replace("$", name + ".main")))

@@ -18,8 +18,9 @@ import java.util.regex.Pattern;
  */
 record FileFit(DataFile file, ParquetColumn root) {
   private static final Pattern DECIMAL = Pattern.compile("DECIMAL\\((\\d+),(\\d+)\\)");
-  private static final Set<String> INTS =
-      Set.of("TINYINT", "SMALLINT", "INTEGER", "UTINYINT", "USMALLINT");
+
+  /** Spark fails on the unsigned ones, in a table that has a nested column. */
+  private static final Set<String> INTS = Set.of("TINYINT", "SMALLINT", "INTEGER");
 
   boolean fits(List<Field> fields) {
     return fits(fields, root.children());
