@@ -139,7 +139,7 @@ class ExportTest {
             "CREATE TABLE \"É\" (n INTEGER)",
             "CREATE TABLE \"é\" (n INTEGER)",
             "CREATE VIEW seen AS SELECT 1 AS n",
-            "CREATE TABLE \"<b>\" (n INTEGER)")
+            "CREATE TABLE \"<b>\" (Größe INTEGER)")
         .commit("Load");
     IcebergExport done = export("main");
     assertThat(done.tables()).extracting(IcebergExport.Table::table).containsExactly("main.<b>");
@@ -166,6 +166,9 @@ class ExportTest {
         .content()
         .contains("\\u003cb>")
         .doesNotContain("<", "nanos");
+    assertThat(Path.of(done.catalog(), "v1/namespaces/main/tables/<b>"))
+        .content()
+        .contains("Gr\\u00f6\\u00dfe");
   }
 
   @Test

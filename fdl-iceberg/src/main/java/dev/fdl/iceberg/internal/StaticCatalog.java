@@ -1,6 +1,7 @@
 package dev.fdl.iceberg.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
@@ -81,7 +82,7 @@ public final class StaticCatalog {
       Set<Key> present)
       throws IOException {
     Map<Key, byte[]> files = new LinkedHashMap<>();
-    tables.forEach((path, answer) -> files.put(new Key(folder + path), Json.bytes(answer)));
+    tables.forEach((path, answer) -> files.put(new Key(folder + path), inert(answer)));
     // On a disk, a listing's path is also a folder. Web servers then give its index.
     String index = store.folder().isPresent() ? "/index.html" : "";
     listings.forEach((path, answer) -> files.put(new Key(folder + path + index), inert(answer)));
@@ -115,8 +116,17 @@ public final class StaticCatalog {
         .collect(toSet());
   }
 
-  /** A browser takes an index for a page, so no name in it may make a tag. */
+  /**
+   * A static host does not say that these are JSON. A browser takes an index for a page, so no name
+   * may make a tag, and pyiceberg takes text for Latin-1, so all is ASCII.
+   */
   private static byte[] inert(JsonObject answer) {
-    return Json.text(answer).replace("<", "\\u003c").getBytes(UTF_8);
+    return Json.text(answer)
+        .chars()
+        .mapToObj(
+            unit ->
+                unit == '<' || unit > 127 ? "\\u%04x".formatted(unit) : Character.toString(unit))
+        .collect(joining())
+        .getBytes(UTF_8);
   }
 }
