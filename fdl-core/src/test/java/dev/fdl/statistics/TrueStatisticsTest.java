@@ -123,6 +123,17 @@ class TrueStatisticsTest {
   }
 
   @Test
+  void aGeometryThatRepeatsIsNotTakenForABlob() {
+    lake.sql(
+        "CREATE TABLE t AS SELECT format('POINT ({} 2)', range % 2)::GEOMETRY AS g FROM range(50)");
+    Duck reader = lake.read(lake.commit("Load"));
+    assertThat(reader.one("SELECT count(*) FROM t WHERE g = 'POINT (1 2)'::GEOMETRY"))
+        .isEqualTo("25");
+    assertThat(reader.one("SELECT count(*) FROM t WHERE g = 'POINT (0 2)'::GEOMETRY"))
+        .isEqualTo("25");
+  }
+
+  @Test
   void aCheckTrustsNoStatistics() {
     lake.repo().declare(lake.work(), "checks.positive = 'FROM t WHERE n < 0'");
     lake.sql(NULL_FILE_FIRST);

@@ -45,7 +45,7 @@ public record Misread(
           AND (c.end_snapshot IS NULL OR c.end_snapshot > f.begin_snapshot))
       SELECT data_file_id, c.* FROM written JOIN ducklake_data_file USING (data_file_id)
       JOIN ducklake_column AS c USING (table_id, column_id)
-      WHERE has_blob_filter OR %s
+      WHERE (has_blob_filter AND c.column_type <> 'geometry') OR %s
       """;
 
   /**
