@@ -107,13 +107,9 @@ class RandomTable:
                 pyarrow.parquet.write_table(pyarrow.parquet.ParquetFile(file).read(), file)
             con.execute(f"CALL ducklake_add_data_files('lake', '{self.name}', '{file}')")
 
-    def can_be_rewritten(self):
-        """A commit rewrites files after some changes, and refuses them if it would have to round a HUGEINT."""
-        return SORTS["HUGEINT"] not in self.columns.values()
-
     def partition(self, con):
         for name, sort in self.columns.items():
-            if sort.sql in PARTITIONS and self.can_be_rewritten():
+            if sort.sql in PARTITIONS:
                 key = PARTITIONS[sort.sql].format(f'"{name}"')
                 con.execute(f"ALTER TABLE {self.name} SET PARTITIONED BY ({key})")
                 self.insert(con)
@@ -126,7 +122,7 @@ class RandomTable:
         if kind == "rename":
             con.execute(f'ALTER TABLE {self.name} RENAME "{old}" TO "{new}"')
             self.columns = {new if name == old else name: kept for name, kept in self.columns.items()}
-        elif kind == "widen" and sort.wider and self.can_be_rewritten():
+        elif kind == "widen" and sort.wider:
             self.columns[old] = SORTS[self.random.choice(sort.wider)]
             con.execute(f'ALTER TABLE {self.name} ALTER "{old}" SET TYPE {self.columns[old].sql}')
         else:
@@ -137,7 +133,6 @@ class RandomTable:
                 new = old
             added = SORTS[self.random.choice(["INTEGER", "VARCHAR", "DATE", "DECIMAL(5,2)"])]
             default = self.random.choice(["", f" DEFAULT '{self.random.choice(added.values[1:4])}'"])
-            default = default if self.can_be_rewritten() else ""
             con.execute(f'ALTER TABLE {self.name} ADD "{new}" {added.sql}{default}')
             self.columns[new] = added
 
