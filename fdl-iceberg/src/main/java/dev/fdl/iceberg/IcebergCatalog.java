@@ -1,7 +1,5 @@
 package dev.fdl.iceberg;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.fdl.DamageException;
 import dev.fdl.ExpiredException;
 import dev.fdl.FdlException;
@@ -12,6 +10,7 @@ import dev.fdl.common.errors.Errors;
 import dev.fdl.common.exports.ExportedFile;
 import dev.fdl.common.json.Json;
 import dev.fdl.common.json.JsonObject;
+import dev.fdl.common.text.WebAddress;
 import dev.fdl.iceberg.internal.Contents;
 import dev.fdl.iceberg.internal.LeftOut;
 import dev.fdl.iceberg.internal.RestAnswers;
@@ -19,7 +18,6 @@ import dev.fdl.iceberg.internal.TemporaryExports;
 import dev.fdl.lake.Table;
 import dev.fdl.store.Key;
 import java.io.IOException;
-import java.net.URLDecoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -63,7 +61,7 @@ public final class IcebergCatalog implements AutoCloseable {
     Matcher parts = PATH.matcher(path);
     try {
       Optional<Version> version =
-          parts.matches() ? find(decoded(parts.group(1))) : Optional.empty();
+          parts.matches() ? find(WebAddress.decoded(parts.group(1))) : Optional.empty();
       if (version.isEmpty()) {
         return error(
             404, "NoSuchWarehouseException", "This repository has no such branch, tag or version.");
@@ -98,7 +96,8 @@ public final class IcebergCatalog implements AutoCloseable {
       return ok(RestAnswers.namespaces(List.of()));
     }
     // Some clients send a space as a plus, as forms do.
-    for (String spelling : List.of(decoded(path), decoded(path.replace("+", " ")))) {
+    for (String spelling :
+        List.of(WebAddress.decoded(path), WebAddress.decoded(path.replace("+", " ")))) {
       JsonObject listing = answers.listings(contents.schemas(), contents.tables()).get(spelling);
       if (listing != null) {
         return ok(listing);
@@ -112,7 +111,7 @@ public final class IcebergCatalog implements AutoCloseable {
         }
       }
     }
-    String[] names = decoded(path).split("/", 4);
+    String[] names = WebAddress.decoded(path).split("/", 4);
     if (names.length < 4) {
       return error(404, "NoSuchNamespaceException", "This version has no such schema.");
     }
@@ -120,14 +119,6 @@ public final class IcebergCatalog implements AutoCloseable {
     return reason == null
         ? error(404, "NoSuchTableException", "This version has no such table.")
         : error(400, "BadRequestException", "Iceberg cannot show this: " + reason);
-  }
-
-  private static String decoded(String path) {
-    try {
-      return URLDecoder.decode(path.replace("+", "%2B"), UTF_8);
-    } catch (IllegalArgumentException notEscapes) {
-      return path;
-    }
   }
 
   private static Answer ok(JsonObject json) {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.fdl.FdlException;
 import dev.fdl.store.Key;
 import java.net.URI;
+import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -59,6 +60,15 @@ public final class WebAddress {
 
   private static FdlException malformed() {
     return new FdlException("That is not a usable web address", "Write https://host/path/.");
+  }
+
+  /** A URL's path without its escapes. A plus stays, and so does a path with a broken escape. */
+  public static String decoded(String path) {
+    try {
+      return URLDecoder.decode(path.replace("+", "%2B"), UTF_8);
+    } catch (IllegalArgumentException notEscapes) {
+      return path;
+    }
   }
 
   /** A key as the path of a URL. Keys are literal, so their {@code %} is escaped too. */

@@ -2,10 +2,10 @@ package dev.fdl.serve.internal.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.fdl.common.text.WebAddress;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store;
 import java.io.IOException;
-import java.net.URLDecoder;
 import java.util.LinkedHashSet;
 import java.util.Optional;
 import java.util.Set;
@@ -42,17 +42,9 @@ record StoredFiles(Store store) {
     int name = raw.lastIndexOf('/') + 1;
     Set<String> paths = new LinkedHashSet<>();
     paths.add(raw);
-    paths.add(decoded(raw));
-    paths.add(raw.substring(0, name) + decoded(raw.substring(name)));
+    paths.add(WebAddress.decoded(raw));
+    paths.add(raw.substring(0, name) + WebAddress.decoded(raw.substring(name)));
     return paths;
-  }
-
-  private static String decoded(String path) {
-    try {
-      return URLDecoder.decode(path.replace("+", "%2B"), UTF_8);
-    } catch (IllegalArgumentException notEscapes) {
-      return path;
-    }
   }
 
   private Optional<Download> find(Key key) throws IOException {
