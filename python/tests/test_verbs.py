@@ -21,7 +21,7 @@ KEYED = {"title": "Towns", "tables": {"towns": {"key": ["name"]}}, "checks": {"s
 
 # The members of a stored record that only fdl reads.
 INTERNAL = {"fdl", "written_by", "catalog", "manifest", "ducklake", "assured", "checks", "forgets_snapshots"}
-INTERNAL |= {"ids_from", "restored", "settled", "adopted"}
+INTERNAL |= {"ids_from", "restored", "settled", "adopted", "pins"}
 
 
 def fits(value, kind):
@@ -269,3 +269,22 @@ def test_a_working_catalog_settles_conflicts_with_sql(repo):
     assert work.cherry_pick("draft", dry_run=True)["version"] is None
     assert people(repo, work.cherry_pick("draft")["version"]["id"]) == [7, 20]
     assert people(repo, work.undo("main")["version"]["id"]) == [7, 2]
+
+
+def test_clones_sync_and_forks_are_fetched(repo):
+    first = repo.log()[0]
+    laptop, fork = fdl.clone(repo.location, "laptop", pin=first["pin"]), fdl.clone(repo.location, "fork", depth=1)
+    laptop.append("ours", duckdb.sql("SELECT 1 AS n"))
+    theirs = repo.append("theirs", duckdb.sql("SELECT 2 AS n"))
+    fork.append("fix", duckdb.sql("SELECT 3 AS n"))
+
+    assert laptop.status()["refs"] == [{"ref": "refs/heads/main", "action": "merge", "ahead": 1, "behind": 1}]
+    assert laptop.sync(dry_run=True)["merges"] == []
+    (merge,) = laptop.sync()["merges"]
+    assert repo.read(f"main@{merge['pin']}").sql("FROM ours, theirs").fetchall() == [(1, 2)]
+    assert repo.fetch("fork", "main", "pr/1", max_size="5MB")["received"]["versions"] == 1
+    assert [version["message"] for version in repo.log("main..pr/1")] == ["Append to fix"]
+    assert repo.move_branch("main", "main~1")["previous"] == merge["id"]
+    assert repo.verify(pin=f"main@{theirs['pin']}")["ok"]
+    with pytest.raises(fdl.DamageError, match="has the pin"):
+        repo.read(f"main@{merge['pin']}")

@@ -29,6 +29,8 @@ class _Record(TypedDict):
 class Version(_Record, total=False):
     """A version's record. Only `Repo.log` and `Repo.show` are sure to give `refs` and `expired`."""
 
+    pin: str
+    repaired: bool
     changes: list[Change]
     size: dict[str, int]
     meta: dict[str, str]
@@ -305,6 +307,57 @@ class MirrorResult(TypedDict):
     updated: list[str]
     only_in_target: list[str]
     warnings: list[str]
+
+
+class MovedBranch(Ref):
+    """`previous` is the version that it named before."""
+
+    previous: str
+
+
+class Copied(TypedDict):
+    versions: int
+    files: int
+    bytes: int
+
+
+class _Left(TypedDict, total=False):
+    note: str
+
+
+class Standing(_Left):
+    """One ref of a clone against its origin. `action` is none, bring, send, merge or, with a `note`, leave."""
+
+    ref: str
+    action: str
+    ahead: int
+    behind: int
+
+
+class CloneStatus(TypedDict):
+    repository: str
+    origin: str
+    refs: list[Standing]
+
+
+class SyncResult(TypedDict):
+    """`refs` tells how they stood before. `read_only` means that the origin could not take the clone's work."""
+
+    origin: str
+    dry_run: bool
+    refs: list[Standing]
+    merges: list[Version]
+    received: Copied
+    sent: Copied
+    read_only: bool
+    warnings: list[str]
+
+
+class FetchResult(TypedDict):
+    branch: str
+    version: Version
+    moved: bool
+    received: Copied
 
 
 class SiteResult(TypedDict):

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict, cast, overload
 
 from . import _duckdb, _frames, _merging, _values
 from ._command import Option, call
+from ._copies import Copies
 from ._declarations import Declared
 from ._errors import Error
 from ._iceberg import IcebergExport
@@ -21,6 +22,7 @@ from ._records import (
     Check,
     Declarations,
     MergeResult,
+    MovedBranch,
     Ref,
     RowCounts,
     ShowResult,
@@ -74,14 +76,19 @@ def init(
     return Repo(done["location"])
 
 
+def clone(source: Place, location: Place, *, depth: int | None = None, pin: str | None = None) -> Repo:
+    """Copies a repository, which becomes the origin. `depth=1` takes just the tips. A wrong `pin` raises."""
+    return Repo(call("clone", _values.place(source), _values.place(location), depth=depth, pin=pin)["location"])
+
+
 def open(location: Place) -> Repo:
     """Names a repository. Nothing is read until a method is called."""
     return Repo(_values.place(location))
 
 
 @dataclass(frozen=True)
-class Repo(Upkeep):
-    """Made by `init` or `open`. A `rev` is any revision, such as `main`, `v3` or `draft~1`."""
+class Repo(Copies, Upkeep):
+    """Made by `init`, `clone` or `open`. A `rev` is any revision, such as `main`, `v3` or `draft~1`."""
 
     location: str
 
@@ -222,7 +229,7 @@ class Repo(Upkeep):
         limit: int | None = None,
         table: str | None = None,
     ) -> list[Version]:
-        """Versions, newest first. `all` covers every branch and tag. With `table`, only those that changed it."""
+        """Versions, newest first: of a revision, a range `A..B`, or `all` refs. With `table`, those that changed it."""
         found = call("log", self.location, ref=rev, at=_values.time(at), all=all, max_count=limit, table=table)
         return cast(list[Version], found)
 
@@ -243,6 +250,10 @@ class Repo(Upkeep):
     def branch(self, name: str, rev: str | None = None) -> Ref:
         """Creates a branch, by default at the default branch's tip."""
         return cast(Ref, call("branch", self.location, name, rev))
+
+    def move_branch(self, name: str, rev: str) -> MovedBranch:
+        """Sets a branch to any version. To undo that, move it to the result's `previous`."""
+        return cast(MovedBranch, call("branch", self.location, name, _merging.pinned(self.location, rev), move=True))
 
     def delete_branch(self, name: str) -> Ref:
         return cast(Ref, call("branch", self.location, name, delete=True))

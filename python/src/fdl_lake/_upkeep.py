@@ -1,4 +1,4 @@
-"""The methods of `Repo` that keep a repository small, whole and copied."""
+"""The methods of `Repo` that keep a repository small and whole, and write its pages."""
 
 from collections.abc import Mapping
 from datetime import timedelta
@@ -10,7 +10,6 @@ from ._errors import DamageError
 from ._records import (
     ExpirePlan,
     ExpireResult,
-    MirrorResult,
     PrunePlan,
     PruneResult,
     RepairResult,
@@ -90,9 +89,9 @@ class Upkeep:
         )
         return cast(PrunePlan | PruneResult, done)
 
-    def verify(self, *, deep: bool = False) -> VerifyResult:
-        """Looks for damage, and returns what it finds. `deep` also hashes every data file."""
-        verifying = Call(words=words("verify", self.location, deep=deep))
+    def verify(self, *, deep: bool = False, pin: str | None = None) -> VerifyResult:
+        """Looks for damage, and returns what it finds. `deep` also hashes every data file. A wrong `pin` raises."""
+        verifying = Call(words=words("verify", self.location, deep=deep, pin=pin))
         return cast(VerifyResult, verifying.finish(accept=[DamageError.exit_code]))
 
     def repair(
@@ -106,10 +105,6 @@ class Upkeep:
             lambda: self.repair(refs=refs, work=catalog, dry_run=dry_run), accept=[] if yes else [DamageError.exit_code]
         )
         return cast(RepairResult, done)
-
-    def mirror(self, to: Place) -> MirrorResult:
-        """Copies the repository to another place, sending only what is missing there."""
-        return cast(MirrorResult, call("mirror", self.location, _values.place(to)))
 
     def site(self, *, base: str | None = None, rows: bool = True) -> SiteResult:
         """Writes the repository's pages into it, for a static host at the address `base`."""

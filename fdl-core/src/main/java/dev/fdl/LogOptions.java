@@ -6,7 +6,7 @@ import org.immutables.value.Value;
 /** Which history to list. */
 @Value.Immutable
 public abstract class LogOptions implements WithLogOptions {
-  /** A version and all its ancestors. */
+  /** A version and all its ancestors. A revision {@code A..B} gives those of B that A lacks. */
   public static LogOptions of(Revision revision) {
     return all().withRevision(revision);
   }

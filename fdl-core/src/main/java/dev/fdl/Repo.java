@@ -3,6 +3,7 @@ package dev.fdl;
 import dev.fdl.common.errors.Errors;
 import dev.fdl.internal.engine.AttachSql;
 import dev.fdl.internal.format.Layout;
+import dev.fdl.internal.format.Origin;
 import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.history.HistoryReader;
@@ -39,7 +40,10 @@ import dev.fdl.internal.storage.Ancestry;
 import dev.fdl.internal.storage.Names;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.transfer.adopt.Adopt;
+import dev.fdl.internal.transfer.fork.Fetch;
+import dev.fdl.internal.transfer.mirror.Clone;
 import dev.fdl.internal.transfer.mirror.Mirror;
+import dev.fdl.internal.transfer.sync.Sync;
 import dev.fdl.internal.verify.Verify;
 import dev.fdl.internal.work.WorkFolder;
 import dev.fdl.lake.Declarations;
@@ -383,6 +387,12 @@ public final class Repo implements AutoCloseable {
         () -> RefChanges.create(repo.inWritableStore(), new RefName(kind, name), revision));
   }
 
+  /** Sets a branch to any version that has not expired, and returns the branch as it was. */
+  public Ref moveBranch(String name, Revision revision) {
+    return Errors.call(
+        () -> RefChanges.move(repo.inWritableStore(), RefName.branch(name), revision));
+  }
+
   /** Deletes a tag, or a branch other than the default one, and returns it as it was. */
   public Ref deleteRef(Ref.Kind kind, String name) {
     return Errors.call(() -> RefChanges.delete(repo.inWritableStore(), new RefName(kind, name)));
@@ -568,6 +578,49 @@ public final class Repo implements AutoCloseable {
    */
   public MirrorResult mirror(Store target) {
     return Errors.call(() -> Mirror.run(repo, target));
+  }
+
+  /**
+   * Makes a mirror in an empty store, which remembers this repository as its origin. The caller
+   * closes the store.
+   */
+  public MirrorResult cloneTo(Store target, CloneOptions options) {
+    return Errors.call(() -> Clone.run(repo, target, options));
+  }
+
+  /** The location that this repository was cloned from, or last synced with. */
+  public Optional<String> origin() {
+    return Errors.call(() -> repo.origin().map(Origin::location));
+  }
+
+  /**
+   * Brings another copy's changes in, merges the branches that both have moved, and sends ours
+   * back. That copy becomes the {@link #origin}. The caller closes its store.
+   *
+   * @throws ConflictException if a branch does not merge; none has changed then
+   */
+  public SyncResult sync(Store origin, SyncOptions options) {
+    return Errors.call(
+        () -> Sync.run(repo.inWritableStore(), Storage.open(origin, repo.options()), options));
+  }
+
+  /**
+   * How far each branch is ahead of another copy's and behind it, and which tags differ. It changes
+   * nothing.
+   */
+  public List<Standing> standing(Store origin) {
+    return Errors.call(() -> Sync.standing(repo, Storage.open(origin, repo.options())));
+  }
+
+  /**
+   * Takes one branch from another copy, whose store the caller closes. Unless that is the origin,
+   * nothing is stored until every new version has been checked as a stranger's.
+   *
+   * @throws RefusedException if one is unsafe, or is not what its record says
+   */
+  public FetchResult fetch(Store from, FetchOptions options) {
+    return Errors.call(
+        () -> Fetch.run(repo.inWritableStore(), Storage.open(from, repo.options()), options));
   }
 
   private VersionRecord record(Version version) throws IOException {

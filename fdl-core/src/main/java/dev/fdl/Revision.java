@@ -27,7 +27,9 @@ public final class Revision {
 
   /**
    * A branch, a tag, an id, a unique start or end of an id, {@code v12}, {@code draft@v12}, or any
-   * of them followed by {@code ~2}.
+   * of them followed by {@code ~2}. A {@link Version#pin} can follow, as in {@code v12@PIN} or just
+   * {@code @PIN}. Resolving it then hashes all that version's files, and throws a {@link
+   * PinException} unless all is as pinned.
    */
   public static Revision of(String text) {
     return new Revision(text, null, null, false);

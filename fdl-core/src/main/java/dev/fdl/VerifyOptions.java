@@ -1,5 +1,6 @@
 package dev.fdl;
 
+import java.util.Optional;
 import org.immutables.value.Value;
 
 /** How closely to check a repository. */
@@ -13,4 +14,10 @@ public abstract class VerifyOptions implements WithVerifyOptions {
   /** Also reads and hashes each data file, once. */
   @Value.Parameter
   public abstract boolean deep();
+
+  /**
+   * A pin, or a revision with one. Unless the repository has just that version, a {@link
+   * PinException} is thrown.
+   */
+  public abstract Optional<Revision> pin();
 }

@@ -9,6 +9,17 @@ import java.util.Optional;
 public interface Version {
   VersionId id();
 
+  /**
+   * A SHA-256 that covers its rows, its record and all its history. With it, a {@link Revision}
+   * names just this version, in any copy of the repository.
+   */
+  String pin();
+
+  /**
+   * Whether a repair wrote its record in place of a damaged one. Its parents may then be a guess.
+   */
+  boolean isRepaired();
+
   /** The first parent's number plus one, from 1. Versions on different branches may share one. */
   long seq();
 

@@ -131,9 +131,9 @@ class ArchitectureTest {
   @Test
   void onlyTheCommitLoopPublishesNewVersions() {
     // The other methods make a ref name a version that the store already has.
-    assertThat(callersOf(Publish.class, "move", "create")).containsOnly("CommitLoop", "Publish");
-    assertThat(callersOf(Publish.class, "name", "copied"))
-        .containsOnly("RefChanges", "Mirror", "Push", "Adopt");
+    assertThat(callersOf(Publish.class, "upload")).containsOnly("CommitLoop");
+    assertThat(callersOf(Publish.class, "name", "reset", "copied"))
+        .containsOnly("RefChanges", "Transfer", "Push", "Adopt");
     assertThat(callersOf(NewVersion.class, "build")).containsOnly("Stage");
   }
 

@@ -27,6 +27,7 @@ public final class Bench {
     Map<String, Section> sections = new LinkedHashMap<>();
     sections.put("files", FilesBench::run);
     sections.put("history", HistoryBench::run);
+    sections.put("sync", SyncBench::run);
     sections.put("hashing", HashingBench::run);
     sections.put("dvc", DvcBench::run);
     sections.put("growth", Bench::growth);

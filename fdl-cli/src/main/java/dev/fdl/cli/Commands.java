@@ -22,6 +22,7 @@ import dev.fdl.cli.write.CheckoutCommand;
 import dev.fdl.cli.write.CommitCommand;
 import dev.fdl.cli.write.ConflictsCommand;
 import dev.fdl.cli.write.DeclareCommand;
+import dev.fdl.cli.write.FetchCommand;
 import dev.fdl.cli.write.InitCommand;
 import dev.fdl.cli.write.LoadCommand;
 import dev.fdl.cli.write.MergeCommand;
@@ -31,6 +32,7 @@ import dev.fdl.cli.write.RefCommand;
 import dev.fdl.cli.write.RevertCommand;
 import dev.fdl.cli.write.RunCommand;
 import dev.fdl.cli.write.StatusCommand;
+import dev.fdl.cli.write.SyncCommand;
 import java.util.List;
 import picocli.CommandLine;
 
@@ -69,6 +71,9 @@ final class Commands {
           "verify",
           "repair",
           "mirror",
+          "clone",
+          "sync",
+          "fetch",
           "vgi");
 
   private Commands() {}
@@ -105,7 +110,10 @@ final class Commands {
       case "branch" -> new RefCommand.Branch();
       case "tag" -> new RefCommand.Tag();
       case "revert" -> new RevertCommand();
-      case "mirror" -> new MirrorCommand();
+      case "mirror" -> new MirrorCommand.Mirror();
+      case "clone" -> new MirrorCommand.Clone();
+      case "sync" -> new SyncCommand();
+      case "fetch" -> new FetchCommand();
       case "vgi" -> new VgiCommand();
       default -> throw new IllegalArgumentException(name);
     };

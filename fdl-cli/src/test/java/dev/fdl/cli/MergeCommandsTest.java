@@ -78,13 +78,13 @@ class MergeCommandsTest {
     assertThat(shell.transcript("log", "~/repo", "--graph"))
         .isEqualTo(
             """
-            *   v4      <end>  <time>  alice  (main) Merge dev into main
+            *   v4      <end>  <time>  alice  <pin>  (main) Merge dev into main
             |\\
-            | * dev@v3  <end>  <time>  alice  (dev) view
-            * | v3      <end>  <time>  alice  ours
+            | * dev@v3  <end>  <time>  alice  <pin>  (dev) view
+            * | v3      <end>  <time>  alice  <pin>  ours
             |/
-            *   v2      <end>  <time>  alice  theirs
-            *   v1      <end>  <time>  alice  base
+            *   v2      <end>  <time>  alice  <pin>  theirs
+            *   v1      <end>  <time>  alice  <pin>  base
             """);
   }
 }

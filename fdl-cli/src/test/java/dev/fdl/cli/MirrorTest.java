@@ -108,6 +108,10 @@ class MirrorTest {
     Path record = lake.root().resolve("versions/" + insert(3).id() + "/version.json");
     Files.writeString(
         record, Files.readString(record).replaceFirst("\\{", "{ \"other\":1.50,\r\n"));
+    // The next commit must pin the record as it is now.
+    try (TestLake before = lake) {
+      lake = before.another("after", "main");
+    }
     fdl.run("branch", "~/repo", "trunk").ok();
     fdl.run("expire", "~/repo", "v1").ok();
     MinioBucket bucket = MinioBucket.create();
@@ -333,7 +337,8 @@ class MirrorTest {
           record,
           Files.readString(record)
               .replace("\"catalog\"", "\"metadata\"")
-              .replace("\"manifest\"", "\"other\""));
+              .replace("\"manifest\"", "\"other\"")
+              .replace("\"pins\"", "\"more\""));
       Files.delete(record.resolveSibling("manifest.sha256"));
     }
     fdl.run("mirror", "~/repo", "~/copy").ok();

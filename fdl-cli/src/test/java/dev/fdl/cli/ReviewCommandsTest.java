@@ -91,7 +91,7 @@ class ReviewCommandsTest {
 
     fdl.run("merge", "~/work", "fix").ok();
     assertThat(fdl.transcript("log", "~/repo", "--table", "roads", "-n", "1"))
-        .isEqualTo("v2  <end>  <time>  alice  Rebuild\n");
+        .isEqualTo("v2  <end>  <time>  alice  <pin>  Rebuild\n");
     assertThat(
             fdl.transcript("blame", "~/repo", "t", "--where", "t.id > 0", "--column", "TOWN")
                 .lines()

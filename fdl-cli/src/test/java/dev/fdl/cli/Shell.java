@@ -44,6 +44,7 @@ final class Shell {
             + (result.exitCode() == 0 ? "" : "exit " + result.exitCode() + "\n"))
         .replaceAll("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}", "<id>")
         .replaceAll("\\b\\p{XDigit}{8}\\b", "<end>")
+        .replaceAll("@\\p{XDigit}{16}\\b", "<pin>")
         .replaceAll("\\d{4}-\\d\\d-\\d\\dT[0-9:.]+Z", "<time>");
   }
 

@@ -56,7 +56,9 @@ class TranscriptTest {
         "~/work",
         "--json");
     expect(
-        "v2  <end>  <time>  alice  (main) log\nv1  <end>  <time>  alice  @one\n", "log", "~/towns");
+        "v2  <end>  <time>  alice  <pin>  (main) log\nv1  <end>  <time>  alice  <pin>  @one\n",
+        "log",
+        "~/towns");
     expect("~/towns/versions/<id>/ducklake.duckdb\n", "url", "~/towns");
     expect(
         "ATTACH 'ducklake:~/towns/versions/<id>/ducklake.duckdb' AS towns"

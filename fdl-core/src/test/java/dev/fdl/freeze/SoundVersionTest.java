@@ -20,11 +20,11 @@ import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.publish.NewVersion;
-import dev.fdl.internal.publish.Publish;
 import dev.fdl.internal.storage.Staged;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.storage.Versions;
 import dev.fdl.testing.Duck;
+import dev.fdl.testing.Publishing;
 import dev.fdl.testing.TestEngines;
 import dev.fdl.testing.TestLake;
 import java.io.IOException;
@@ -141,7 +141,7 @@ class SoundVersionTest extends LakeCase {
       copy.finish();
     }
     Staged staged = NewVersion.reissue(versions, record, List.of(record), file);
-    Publish.move(versions, RefName.branch("main"), staged.record(), List.of(staged));
+    Publishing.move(versions, RefName.branch("main"), List.of(staged));
   }
 
   @org.junit.jupiter.params.ParameterizedTest

@@ -18,7 +18,6 @@ import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.ops.Init;
-import dev.fdl.internal.publish.Publish;
 import dev.fdl.internal.storage.Staged;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.simulation.OpaqueVersions;
@@ -28,6 +27,7 @@ import dev.fdl.store.Key;
 import dev.fdl.store.MemoryStore;
 import dev.fdl.store.Store;
 import dev.fdl.store.StoreException;
+import dev.fdl.testing.Publishing;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -52,9 +52,9 @@ class HistoryIndexTest {
     for (int i = 0; i < VERSIONS; i++) {
       Staged staged = OpaqueVersions.stage(repo, parents, List.of());
       if (i == 0) {
-        Publish.create(repo.versions(), RefName.MAIN, staged.record(), List.of(staged));
+        Publishing.create(repo.versions(), RefName.MAIN, staged.record(), List.of(staged));
       } else {
-        Publish.move(repo.versions(), RefName.MAIN, staged.record(), List.of(staged));
+        Publishing.move(repo.versions(), RefName.MAIN, List.of(staged));
       }
       parents = List.of(staged.record());
       newestFirst.add(0, staged.record().id());

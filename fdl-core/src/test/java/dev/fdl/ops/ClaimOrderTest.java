@@ -7,12 +7,12 @@ import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.ops.Init;
-import dev.fdl.internal.publish.Publish;
 import dev.fdl.internal.storage.Staged;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.simulation.OpaqueVersions;
 import dev.fdl.store.FaultyStore;
 import dev.fdl.store.MemoryStore;
+import dev.fdl.testing.Publishing;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
@@ -42,15 +42,15 @@ class ClaimOrderTest {
     Storage repo = Init.run(store, RepoOptions.defaults());
     Staged first = OpaqueVersions.stage(repo, List.of(), List.of());
     VersionRecord tip = first.record();
-    Publish.create(repo.versions(), RefName.MAIN, tip, List.of(first));
-    Publish.create(repo.versions(), SIDE, tip, List.of());
+    Publishing.create(repo.versions(), RefName.MAIN, tip, List.of(first));
+    Publishing.create(repo.versions(), SIDE, tip, List.of());
     repo.shuffleSteps(new Random(1));
     Set<List<String>> orders = new HashSet<>();
     for (int push = 0; push < 30; push++) {
       Staged next = OpaqueVersions.stage(repo, List.of(tip), List.of());
       tip = next.record();
       store.resetCalls();
-      Publish.move(repo.versions(), branch, tip, List.of(next));
+      Publishing.move(repo.versions(), branch, List.of(next));
       orders.add(store.calls().stream().flatMap(call -> step(call).stream()).toList());
     }
     return orders;

@@ -117,9 +117,11 @@ class VerifyTest {
   void itFindsACycleThroughASecondParent() throws IOException {
     editRecord(v2, "parents", List.of(v1, v3));
     assertThat(repo.verify(QUICK).damage())
-        .allMatch(finding -> finding.problem().contains("cycle"))
-        .extracting(Finding::path)
-        .containsExactly(in(v2, "version.json"), in(v3, "version.json"));
+        .extracting(Finding::path, finding -> finding.problem().replaceFirst(":.*", ""))
+        .containsExactly(
+            tuple(in(v2, "version.json"), "has been edited"),
+            tuple(in(v2, "version.json"), "is its own ancestor"),
+            tuple(in(v3, "version.json"), "is its own ancestor"));
   }
 
   @Test

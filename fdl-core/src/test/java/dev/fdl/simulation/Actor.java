@@ -13,13 +13,13 @@ import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.ops.RefChanges;
-import dev.fdl.internal.publish.Publish;
 import dev.fdl.internal.retention.Planner;
 import dev.fdl.internal.retention.Sweep;
 import dev.fdl.internal.storage.Staged;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.store.FaultyStore;
 import dev.fdl.store.Key;
+import dev.fdl.testing.Publishing;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
@@ -113,9 +113,9 @@ final class Actor {
         repo -> {
           int deletions = model.deletionsOf(ref);
           if (isNew) {
-            Publish.create(repo.versions(), ref, target, uploads);
+            Publishing.create(repo.versions(), ref, target, uploads);
           } else {
-            Publish.move(repo.versions(), ref, target, uploads);
+            Publishing.move(repo.versions(), ref, uploads);
           }
           model.acknowledge(ref, target.id(), deletions);
         });

@@ -4,13 +4,13 @@ import dev.fdl.RepoOptions;
 import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.ops.Init;
-import dev.fdl.internal.publish.Publish;
 import dev.fdl.internal.storage.Staged;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.store.Body;
 import dev.fdl.store.Key;
 import dev.fdl.store.MemoryStore;
 import dev.fdl.store.Store;
+import dev.fdl.testing.Publishing;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Clock;
@@ -65,9 +65,9 @@ final class Start {
       throws IOException {
     Staged staged = OpaqueVersions.stage(repo, parents, List.of(files));
     if (repo.refs().read(branch).isEmpty()) {
-      Publish.create(repo.versions(), branch, staged.record(), List.of(staged));
+      Publishing.create(repo.versions(), branch, staged.record(), List.of(staged));
     } else {
-      Publish.move(repo.versions(), branch, staged.record(), List.of(staged));
+      Publishing.move(repo.versions(), branch, List.of(staged));
     }
     versions.put(staged.record(), new TreeSet<>(List.of(files)));
     return staged.record();

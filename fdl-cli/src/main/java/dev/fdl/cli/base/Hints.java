@@ -1,5 +1,8 @@
 package dev.fdl.cli.base;
 
+import dev.fdl.DamageException;
+import dev.fdl.FdlException;
+import dev.fdl.PinException;
 import dev.fdl.common.text.WebAddress;
 import java.util.List;
 import java.util.Optional;
@@ -17,6 +20,11 @@ public final class Hints {
   /** A space, the option and its value, or nothing if there is no value. */
   public static String option(String name, Optional<?> value) {
     return value.map(given -> " " + name + " " + word(given)).orElse("");
+  }
+
+  /** A version that differs from a pin is no fault that a repair could find. */
+  static boolean isRepairable(FdlException failure) {
+    return failure instanceof DamageException && !(failure instanceof PinException);
   }
 
   /** The command that mends a repository. One on a web server cannot be written, so it has none. */

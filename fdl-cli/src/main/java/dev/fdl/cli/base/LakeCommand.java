@@ -1,6 +1,5 @@
 package dev.fdl.cli.base;
 
-import dev.fdl.DamageException;
 import dev.fdl.FdlException;
 import dev.fdl.Repo;
 import java.nio.file.Files;
@@ -35,7 +34,7 @@ public abstract class LakeCommand extends Subcommand {
 
   @Override
   public final List<String> waysPast(FdlException failure) {
-    return failure instanceof DamageException && work().isEmpty()
+    return Hints.isRepairable(failure) && work().isEmpty()
         ? Hints.repair(target)
         : super.waysPast(failure);
   }

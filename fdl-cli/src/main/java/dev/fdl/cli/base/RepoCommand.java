@@ -1,6 +1,5 @@
 package dev.fdl.cli.base;
 
-import dev.fdl.DamageException;
 import dev.fdl.FdlException;
 import dev.fdl.Repo;
 import java.util.List;
@@ -17,6 +16,6 @@ public abstract class RepoCommand extends Subcommand {
 
   @Override
   public List<String> waysPast(FdlException failure) {
-    return failure instanceof DamageException ? Hints.repair(location) : super.waysPast(failure);
+    return Hints.isRepairable(failure) ? Hints.repair(location) : super.waysPast(failure);
   }
 }

@@ -15,6 +15,9 @@ import java.util.StringJoiner;
 public final class LogLines {
   private static final int MAX_SUBJECT = 200;
 
+  /** The fewest that a revision takes. */
+  private static final int PIN_DIGITS = 16;
+
   private LogLines() {}
 
   public static List<String> of(List<LogEntry> entries, VersionNames names) {
@@ -27,6 +30,7 @@ public final class LogLines {
               version.id().abbreviated(),
               time(version.createdAt()),
               Terminal.oneLine(version.author().name()),
+              "@" + version.pin().substring(0, PIN_DIGITS),
               marks(entry) + subject(version)));
     }
     return Columns.align(rows);
@@ -42,7 +46,9 @@ public final class LogLines {
     for (Ref ref : entry.refs()) {
       marks.add(ref.kind() == Ref.Kind.TAG ? "tag: " + ref.name() : ref.name());
     }
-    return marks + (entry.expired() ? "[expired] " : "");
+    return marks
+        + (entry.expired() ? "[expired] " : "")
+        + (entry.version().isRepaired() ? "[repaired] " : "");
   }
 
   public static String pushed(Version version, VersionNames names) {

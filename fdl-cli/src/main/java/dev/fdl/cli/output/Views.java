@@ -13,17 +13,24 @@ import dev.fdl.lake.Declarations;
 import java.util.List;
 import java.util.Optional;
 
-/** The JSON forms that several commands share. A version is written as its stored record. */
+/**
+ * The JSON forms that several commands share. A version is written as its stored record, and its
+ * pin.
+ */
 public final class Views {
   private Views() {}
 
   /** The version that a command made, which is null if it had nothing to do. */
   public static JsonObject made(Optional<Version> version) {
-    return JsonObject.of("version", version.orElse(null));
+    return JsonObject.of("version", version.map(Views::pinned).orElse(null));
+  }
+
+  public static JsonObject pinned(Version version) {
+    return JsonObject.of(version).with("pin", version.pin());
   }
 
   public static JsonObject entry(LogEntry entry) {
-    return JsonObject.of(entry.version())
+    return pinned(entry.version())
         .with("refs", paths(entry.refs()))
         .with("expired", entry.expired());
   }

@@ -5,6 +5,7 @@ import dev.fdl.History;
 import dev.fdl.LogEntry;
 import dev.fdl.LogOptions;
 import dev.fdl.Repo;
+import dev.fdl.Revision;
 import dev.fdl.Version;
 import dev.fdl.VersionNames;
 import dev.fdl.cli.base.RepoCommand;
@@ -17,6 +18,7 @@ import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 @Command(
     name = "log",
@@ -24,9 +26,17 @@ import picocli.CommandLine.Option;
     footer = {
       "  fdl log towns -n 5",
       "  fdl log towns --table towns",
+      "  fdl log towns main..draft",
       "  fdl log s3://my-bucket/towns/ --ref draft --json"
     })
 public final class LogCommand extends RepoCommand {
+  @Parameters(
+      index = "1",
+      arity = "0..1",
+      paramLabel = "REV",
+      description = "Where to start, or A..B for the versions of B that A lacks.")
+  Optional<String> named = Optional.empty();
+
   @Mixin RevisionOptions revision;
 
   @Option(
@@ -55,20 +65,22 @@ public final class LogCommand extends RepoCommand {
     if (limit < 0) {
       throw misuse("-n cannot be negative.");
     }
-    if (all && revision.isGiven()) {
+    if (all && (revision.isGiven() || named.isPresent())) {
       throw misuse("Give either --all or a version to start from.");
     }
-    LogOptions options = all ? LogOptions.all() : LogOptions.of(revision.revision());
+    Revision start = revision.revision(this, named);
+    boolean isRange = start.text().contains("..");
+    LogOptions options = all ? LogOptions.all() : LogOptions.of(start);
     try (Repo repo = open()) {
       try {
         List<LogEntry> entries = repo.log(options.withTable(table).withLimit(limit));
         if (!json && entries.isEmpty() && limit > 0) {
-          note("No versions yet");
+          note(isRange ? "No versions in that range" : "No versions yet");
         }
         show(entries, repo.names());
       } catch (DamageException damage) {
-        if (table.isEmpty()) {
-          show(readable(repo), repo.names());
+        if (table.isEmpty() && !isRange) {
+          show(readable(repo, start), repo.names());
         }
         throw damage;
       }
@@ -76,13 +88,12 @@ public final class LogCommand extends RepoCommand {
   }
 
   /** The versions that can be reached without passing a damaged file. */
-  private List<LogEntry> readable(Repo repo) {
+  private List<LogEntry> readable(Repo repo, Revision start) {
     History history = repo.history();
     return history.entries(
         all
             ? history.walk(limit)
-            : history.walk(
-                repo.find(revision.revision()).map(Version::id).stream().toList(), limit));
+            : history.walk(repo.find(start).map(Version::id).stream().toList(), limit));
   }
 
   private void show(List<LogEntry> entries, VersionNames names) {

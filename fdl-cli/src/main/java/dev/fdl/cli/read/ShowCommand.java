@@ -98,6 +98,7 @@ public final class ShowCommand extends RepoCommand {
     lines.add((names.name(version) + " " + version.id() + " " + LogLines.marks(entry)).strip());
     lines.add("Author:  " + Terminal.oneLine(version.author().toString()));
     lines.add("Date:    " + LogLines.time(version.createdAt()));
+    lines.add("Pin:     " + version.pin());
     version.parents().forEach(parent -> lines.add("Parent:  " + parent));
     version.pickedFrom().ifPresent(source -> lines.add("Picked from: " + source));
     version.undoes().ifPresent(undone -> lines.add("Undoes:  " + undone));

@@ -8,6 +8,7 @@ import dev.fdl.Repo;
 import dev.fdl.cli.base.Hints;
 import dev.fdl.cli.base.RepoCommand;
 import dev.fdl.cli.base.RevisionOptions;
+import dev.fdl.cli.output.Views;
 import dev.fdl.common.json.JsonObject;
 import dev.fdl.common.text.WebAddress;
 import dev.fdl.iceberg.Iceberg;
@@ -76,7 +77,7 @@ public final class UrlCommand extends RepoCommand {
       print(
           JsonObject.of("url", found.url())
               .with("attach", found.sql())
-              .with("version", found.version())
+              .with("version", Views.pinned(found.version()))
               .with("warning", found.warning())
               .with("secret", base.isEmpty() ? repo.accessNote() : Optional.empty()),
           attach || follow ? found.sql() : found.url());

@@ -1,40 +1,88 @@
 package dev.fdl.cli.upkeep;
 
+import dev.fdl.CloneOptions;
+import dev.fdl.Copied;
 import dev.fdl.MirrorResult;
 import dev.fdl.Ref;
 import dev.fdl.Repo;
+import dev.fdl.Revision;
 import dev.fdl.cli.base.Subcommand;
+import dev.fdl.cli.output.CopyLines;
 import dev.fdl.cli.output.Views;
 import dev.fdl.common.json.JsonObject;
-import dev.fdl.common.text.Text;
 import dev.fdl.store.Store;
 import java.io.IOException;
+import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.function.BiFunction;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(
-    name = "mirror",
-    description = "Copy a repository to another place, sending only what is missing.",
-    footer = {
-      "  fdl mirror towns s3://my-bucket/towns/",
-      "  fdl mirror https://example.org/towns/ towns"
-    })
-public final class MirrorCommand extends Subcommand {
+/** Copies a whole repository. */
+public abstract class MirrorCommand extends Subcommand {
   @Parameters(index = "0", paramLabel = "FROM", description = "The repository to copy.")
   String from;
 
-  @Parameters(
-      index = "1",
-      paramLabel = "TO",
-      description = "A new or empty place, or an earlier mirror.")
-  String to;
+  @Command(
+      name = "mirror",
+      description = "Copy a repository to another place, sending only what is missing.",
+      footer = {
+        "  fdl mirror towns s3://my-bucket/towns/",
+        "  fdl mirror https://example.org/towns/ towns"
+      })
+  public static final class Mirror extends MirrorCommand {
+    @Parameters(
+        index = "1",
+        paramLabel = "TO",
+        description = "A new or empty place, or an earlier mirror.")
+    String to;
 
-  @Override
-  public void run() throws IOException {
+    @Override
+    public void run() throws IOException {
+      copy(to, Repo::mirror);
+    }
+  }
+
+  @Command(
+      name = "clone",
+      description = "Copy a repository to work in, and remember it as the origin to sync with.",
+      footer = {
+        "  fdl clone s3://my-bucket/towns/ towns",
+        "  fdl clone https://example.org/towns/ towns --depth 1"
+      })
+  public static final class Clone extends MirrorCommand {
+    @Parameters(index = "1", paramLabel = "TO", description = "A new or empty place.")
+    String to;
+
+    @Option(
+        names = "--depth",
+        paramLabel = "N",
+        description = "Take the rows of only the last N versions of each branch, and of the tags.")
+    Optional<Integer> depth = Optional.empty();
+
+    @Option(
+        names = "--pin",
+        paramLabel = "PIN",
+        description =
+            "Refuse unless it has the version with this pin, which may follow a name: v3@PIN.")
+    Optional<String> pin = Optional.empty();
+
+    @Override
+    public void run() throws IOException {
+      if (depth.orElse(1) < 1) {
+        throw misuse("--depth must be 1 or more. 1 takes just the tips.");
+      }
+      CloneOptions options =
+          CloneOptions.defaults().withDepth(depth).withPin(pin.map(Revision::of));
+      copy(to, (source, target) -> source.cloneTo(target, options));
+    }
+  }
+
+  final void copy(String to, BiFunction<Repo, Store, MirrorResult> how) throws IOException {
     try (Store target = fdl.store(to);
         Repo source = fdl.open(from)) {
-      report(source.mirror(target), target.location());
+      report(how.apply(source, target), target.location());
     }
   }
 
@@ -50,23 +98,23 @@ public final class MirrorCommand extends Subcommand {
     StringJoiner text = new StringJoiner("\n").setEmptyValue(location + " is up to date");
     if (done.versions() > 0 || done.bytes() > 0) {
       text.add(
-          "Copied %s and %s (%s) to %s"
-              .formatted(
-                  Text.count(done.versions(), "version"),
-                  Text.count(done.files(), "data file"),
-                  Text.size(done.bytes()),
-                  location));
+          "Copied "
+              + CopyLines.of(new Copied(done.versions(), done.files(), done.bytes()))
+              + " to "
+              + location);
     }
     done.updated()
-        .forEach(ref -> text.add("The " + name(ref) + " is now at " + ref.version().abbreviated()));
+        .forEach(
+            ref ->
+                text.add(
+                    "The "
+                        + CopyLines.name(ref.path())
+                        + " is now at "
+                        + ref.version().abbreviated()));
     print(result, text.toString());
     done.warnings().forEach(this::note);
     for (Ref ref : done.onlyInTarget()) {
-      note("The " + name(ref) + " is not in the source, and was left as it is.");
+      note("The " + CopyLines.name(ref.path()) + " is not in the source, and was left as it is.");
     }
-  }
-
-  private static String name(Ref ref) {
-    return (ref.kind() == Ref.Kind.BRANCH ? "branch " : "tag ") + ref.name();
   }
 }

@@ -2,6 +2,7 @@ package dev.fdl.cli.upkeep;
 
 import dev.fdl.DamageException;
 import dev.fdl.Repo;
+import dev.fdl.Revision;
 import dev.fdl.VerifyOptions;
 import dev.fdl.VerifyResult;
 import dev.fdl.Version;
@@ -31,11 +32,17 @@ public final class VerifyCommand extends RepoCommand {
   @Option(names = "--deep", description = "Also read and hash every data file.")
   boolean deep;
 
+  @Option(
+      names = "--pin",
+      paramLabel = "PIN",
+      description = "Also prove the version with this pin, which may follow a name: v3@PIN.")
+  Optional<String> pin = Optional.empty();
+
   @Override
   public void run() {
     VerifyResult result;
     try (Repo repo = open()) {
-      result = repo.verify(VerifyOptions.defaults().withDeep(deep));
+      result = repo.verify(VerifyOptions.defaults().withDeep(deep).withPin(pin.map(Revision::of)));
       terminal().result(json ? Json.text(asJson(result)) : asText(result, repo.names()));
     }
     if (!result.isIntact()) {
@@ -72,7 +79,9 @@ public final class VerifyCommand extends RepoCommand {
                 Text.count(result.files(), "data file"),
                 Text.size(result.bytes()),
                 deep ? "hash" : "size",
-                result.isIntact() ? ": no damage" : ""));
+                result.isIntact()
+                    ? ": no damage" + (pin.isPresent() ? ", and the pin matches" : "")
+                    : ""));
     return lines.toString();
   }
 

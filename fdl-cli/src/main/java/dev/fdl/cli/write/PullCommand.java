@@ -37,7 +37,7 @@ public final class PullCommand extends WorkCommand {
         note(ATTACH_AGAIN);
       }
       JsonObject result =
-          JsonObject.of("version", done.tip().orElse(null))
+          JsonObject.of("version", done.tip().map(Views::pinned).orElse(null))
               .with("moved", done.moved())
               .with("unpushed", Views.ids(done.unpushed()));
       String at = done.tip().map(tip -> " at " + repo.names(work).label(tip)).orElse("");

@@ -4,6 +4,7 @@ import dev.fdl.Ref;
 import dev.fdl.Repo;
 import dev.fdl.Revision;
 import dev.fdl.Version;
+import dev.fdl.VersionId;
 import dev.fdl.VersionNames;
 import dev.fdl.cli.base.Hints;
 import dev.fdl.cli.base.RepoCommand;
@@ -21,7 +22,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** Lists, creates or deletes refs of one kind. */
+/** Lists, creates, moves or deletes refs of one kind. */
 public abstract class RefCommand extends RepoCommand {
   @Parameters(index = "1", arity = "0..1", paramLabel = "NAME", description = "The name.")
   @Nullable String name;
@@ -44,11 +45,45 @@ public abstract class RefCommand extends RepoCommand {
 
   @Command(
       name = "branch",
-      description = "List, create or delete branches.",
-      footer = {"  fdl branch towns", "  fdl branch towns draft v3", "  fdl branch towns draft -d"})
+      description = "List, create, move or delete branches.",
+      footer = {
+        "  fdl branch towns",
+        "  fdl branch towns draft v3",
+        "  fdl branch towns draft v2 --move",
+        "  fdl branch towns draft -d"
+      })
   public static final class Branch extends RefCommand {
+    @Option(names = "--move", description = "Set a branch that exists to any version.")
+    boolean move;
+
     public Branch() {
       super(Ref.Kind.BRANCH);
+    }
+
+    @Override
+    public void run() {
+      if (!move) {
+        super.run();
+      } else if (name == null || delete || (named.isEmpty() && !revision.isGiven())) {
+        throw misuse("--move takes a branch's name and a version.");
+      } else {
+        move(name, revision.revision(this, named));
+      }
+    }
+
+    private void move(String branch, Revision target) {
+      try (Repo repo = open()) {
+        Version version = repo.resolve(target);
+        VersionId before = repo.moveBranch(branch, Revision.of(version.id())).version();
+        print(
+            json(new Ref(Ref.Kind.BRANCH, branch, version.id())).with("previous", before),
+            "The branch " + branch + " is at " + repo.names().label(version));
+        if (!before.equals(version.id())) {
+          note(
+              "To undo that: fdl branch %s %s %s --move"
+                  .formatted(Hints.word(location), branch, before));
+        }
+      }
     }
   }
 
@@ -63,7 +98,7 @@ public abstract class RefCommand extends RepoCommand {
   }
 
   @Override
-  public final void run() {
+  public void run() {
     boolean hasVersion = named.isPresent() || revision.isGiven();
     if (name == null && (delete || hasVersion)) {
       throw misuse("Give a name.");

@@ -27,7 +27,7 @@ final class SideOptions {
       paramLabel = "TABLE",
       preprocessor = AttachedOnly.class,
       description =
-          "Where they conflict, keep the working catalog's side: in this table, or in all.")
+          "Where they conflict, keep the working catalog's or the clone's side: in this table, or in all.")
   List<String> ours = new ArrayList<>();
 
   @Option(

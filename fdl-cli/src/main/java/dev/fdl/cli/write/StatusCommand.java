@@ -1,26 +1,62 @@
 package dev.fdl.cli.write;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.fdl.OpenMerge;
 import dev.fdl.Repo;
+import dev.fdl.Standing;
 import dev.fdl.Status;
 import dev.fdl.Version;
 import dev.fdl.VersionNames;
 import dev.fdl.cli.output.ChangeLines;
+import dev.fdl.cli.output.CopyLines;
 import dev.fdl.cli.output.LogLines;
 import dev.fdl.cli.output.Views;
 import dev.fdl.common.json.JsonObject;
 import dev.fdl.common.text.Text;
+import dev.fdl.store.Store;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
 import java.util.StringJoiner;
 import picocli.CommandLine.Command;
 
 @Command(
     name = "status",
-    description = "Show what a working catalog has not committed or pushed.",
-    footer = "  fdl status work.sqlite")
+    description =
+        "Show what a working catalog has not committed or pushed. Given a clone instead, show how far it is ahead of its origin and behind it.",
+    footer = {"  fdl status work.sqlite", "  fdl status towns"})
 public final class StatusCommand extends WorkCommand {
 
   @Override
-  public void run() {
+  public void run() throws IOException {
+    // A path makes one slash of a URL's two.
+    String typed =
+        spec.commandLine().getParseResult().matchedPositional(0).originalStringValues().get(0);
+    if (typed.contains("://") || Files.isDirectory(work)) {
+      ofClone(typed);
+    } else {
+      ofWork();
+    }
+  }
+
+  private void ofClone(String clone) throws IOException {
+    try (Repo repo = fdl.open(clone);
+        Store origin =
+            fdl.store(
+                SyncCommand.originOf(repo, "For uncommitted work, give its working catalog. "))) {
+      List<Standing> refs = repo.standing(origin);
+      print(
+          JsonObject.of("repository", repo.location())
+              .with("origin", origin.location())
+              .with("refs", refs),
+          "A clone of "
+              + origin.location()
+              + refs.stream().map(ref -> "\n" + CopyLines.of(ref)).collect(joining()));
+    }
+  }
+
+  private void ofWork() {
     try (Repo repo = open()) {
       Status status = repo.status(work);
       JsonObject result =

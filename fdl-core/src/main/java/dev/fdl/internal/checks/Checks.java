@@ -25,6 +25,9 @@ import org.jspecify.annotations.Nullable;
  * changes.
  */
 public final class Checks {
+  /** Starts the name of a key's check. */
+  public static final String KEY = "key of ";
+
   /** What a version's record says of its checks. It has no such member if it declares none. */
   public record Note(Optional<Summary> checks) {}
 

@@ -41,7 +41,7 @@ final class KeyCheck {
   }
 
   static String nameFor(String table) {
-    return "key of " + table;
+    return Checks.KEY + table;
   }
 
   /** {@code sound} is an earlier state of the table, which is known to have kept to its key. */

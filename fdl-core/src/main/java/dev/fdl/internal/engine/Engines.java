@@ -6,6 +6,7 @@ import dev.fdl.common.sql.Sql;
 import dev.fdl.common.threads.Background;
 import dev.fdl.store.Store;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.Deque;
 import java.util.List;
@@ -112,6 +113,24 @@ public final class Engines {
    */
   public Db forUser(boolean writes) throws IOException, SQLException {
     return DuckSession.start(store, options, writes);
+  }
+
+  /**
+   * A new DuckDB that has a stranger's database attached as {@code stranger}, but not in use, and
+   * can reach nothing else.
+   */
+  public static Db forStranger(Path database) throws SQLException {
+    Db db = new Db(Databases.duckDb(Map.of("autoload_known_extensions", "false", "threads", "1")));
+    try {
+      String file = Sql.literal(database.toAbsolutePath().toString());
+      db.execute(
+          "SET allowed_paths = [%s, %1$s || '.wal']; SET enable_external_access = false; ATTACH %1$s AS stranger (TYPE duckdb, READ_ONLY)"
+              .formatted(file));
+      return db;
+    } catch (SQLException e) {
+      db.close();
+      throw e;
+    }
   }
 
   /** Keeps the engines warm until {@link #release}. */

@@ -36,7 +36,8 @@ public record Config(Optional<String> id, String dataDir, boolean readOnly) {
   public static String dataDir(String typed) {
     String dataDir = typed.endsWith("/") ? typed : typed + "/";
     // Earlier releases let these through, so a stored repository may have one.
-    boolean isTaken = dataDir.matches("(unpushed|repairs|history(-recent)?\\.gz)/.*");
+    boolean isTaken =
+        dataDir.matches("(unpushed|repairs|ref-notes|origin\\.json|history(-recent)?\\.gz)/.*");
     if (isTaken || !isDataDir(dataDir)) {
       throw new FdlException(
           Text.quote(typed) + " cannot be the data folder",

@@ -44,6 +44,10 @@ public record Draft(
     return new Draft(parents, record.createdAt(), record.author(), record.message(), record.json());
   }
 
+  public Draft noting(Record members) {
+    return new Draft(parents, createdAt, author, message, details.with(members));
+  }
+
   public VersionRecord toRecord(VersionId id, Digest catalog, Digest manifest) {
     Header header =
         new Header(

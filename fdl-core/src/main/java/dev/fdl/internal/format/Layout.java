@@ -20,6 +20,7 @@ public final class Layout {
   public static final Key HEAD = new Key("HEAD");
   public static final Key REF_INDEX = new Key("refs.json");
   public static final Key SWEEP = new Key("sweep.json");
+  public static final Key ORIGIN = new Key("origin.json");
 
   public static final Key HISTORY = new Key("history.gz");
   public static final Key RECENT_HISTORY = new Key("history-recent.gz");
@@ -31,6 +32,7 @@ public final class Layout {
   public static final String UNPUSHED = "unpushed/";
 
   public static final String REPAIRS = "repairs/";
+  public static final String NOTES = "ref-notes/";
 
   public static final String CATALOG = "ducklake.duckdb";
   public static final String MANIFEST = "manifest.sha256";
@@ -66,6 +68,11 @@ public final class Layout {
             .filter(VersionId::isValid)
             .map(VersionId::new)
             .toList();
+  }
+
+  /** A tag's note tells what it first named. A branch has one only if a fetch made it. */
+  public static Key noteOf(RefName ref) {
+    return new Key(NOTES + ref.key().path().substring(REFS.length()).replace('/', '~'));
   }
 
   public static Key inVersion(VersionId id, String name) {

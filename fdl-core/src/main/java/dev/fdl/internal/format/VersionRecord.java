@@ -120,12 +120,19 @@ public record VersionRecord(
     return new Part(Layout.inVersion(id, path), new Digest(stored.bytes(), stored.sha256()));
   }
 
-  /**
-   * Whether a repair wrote it in place of a damaged one. Its parents may be a guess, and its number
-   * off.
-   */
+  @Override
   public boolean isRepaired() {
     return json.has("repaired");
+  }
+
+  @Override
+  public String pin() {
+    return Digest.of(toBytes()).sha256();
+  }
+
+  /** What it says of its parents' records, and of older ones that those do not cover. */
+  public List<Pins.Claim> pins() {
+    return Pins.in(json);
   }
 
   /** Whether a later release of the Python tool wrote it. */

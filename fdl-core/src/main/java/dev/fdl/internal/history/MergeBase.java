@@ -4,6 +4,7 @@ import dev.fdl.VersionId;
 import dev.fdl.internal.storage.Ancestry;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -35,6 +36,18 @@ public record MergeBase(
       between.add(find(history, best.subList(0, i), best.get(i)));
     }
     return new MergeBase(best, between, new Picks(history).shared(merged, List.of(other), best));
+  }
+
+  /** Every version that a merge of any two of these needs. */
+  public static Set<VersionId> ofEachPair(Ancestry history, List<VersionId> tips)
+      throws IOException {
+    Set<VersionId> bases = new HashSet<>();
+    for (int i = 0; i < tips.size(); i++) {
+      for (int j = 0; j < i; j++) {
+        bases.addAll(find(history, tips.get(i), tips.get(j)).versions());
+      }
+    }
+    return bases;
   }
 
   /** Every version whose catalog a merge needs. */

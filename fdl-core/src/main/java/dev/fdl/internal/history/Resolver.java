@@ -1,6 +1,7 @@
 package dev.fdl.internal.history;
 
 import dev.fdl.FdlException;
+import dev.fdl.PinException;
 import dev.fdl.Revision;
 import dev.fdl.VersionId;
 import dev.fdl.common.text.NearMatches;
@@ -9,6 +10,7 @@ import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.storage.Ancestry;
 import dev.fdl.internal.storage.Names;
+import dev.fdl.internal.storage.OnDamage;
 import dev.fdl.internal.storage.Refs;
 import dev.fdl.internal.storage.Requests;
 import dev.fdl.internal.storage.Storage;
@@ -34,6 +36,7 @@ public final class Resolver {
   private static final Pattern LABEL = Pattern.compile("\\S+ \\(([0-9a-f]{8})\\)");
   private static final Pattern PART_OF_ID = Pattern.compile("[0-9a-f-]{4,36}");
   private static final int MAX_LENGTH = 512;
+  private static final Pattern PINNED = Pattern.compile("(.*)@(" + Proof.DIGITS + ")");
 
   /**
    * What a revision names.
@@ -48,11 +51,37 @@ public final class Resolver {
   private final Ancestry history;
   private final Set<VersionId> live = ConcurrentHashMap.newKeySet();
   private boolean asksIfLive;
+  private boolean hashesFiles = true;
+  private boolean metPin;
 
   public Resolver(Versions versions) {
     this.repo = versions.repo();
     this.versions = versions;
     this.history = new Ancestry(versions);
+  }
+
+  /** Checks only records against a pin, for a caller that reads no rows or hashes them itself. */
+  public Resolver withoutHashing() {
+    hashesFiles = false;
+    return this;
+  }
+
+  /** Whether a revision has carried a pin. */
+  public boolean metPin() {
+    return metPin;
+  }
+
+  /** The version of a revision that must carry a pin, or be just a pin. */
+  public VersionRecord pinned(Revision revision) throws IOException {
+    String text = revision.text().strip();
+    if (text.matches(Proof.DIGITS)) {
+      return version(Revision.of("@" + text));
+    } else if (!PINNED.matcher(text).matches()) {
+      throw new FdlException(
+          Text.quote(text) + " is not a pin",
+          "Give at least 16 digits of one, as the log shows it: alone, or as in v3@PIN.");
+    }
+    return version(revision);
   }
 
   /** The version, which may have expired. */
@@ -87,15 +116,52 @@ public final class Resolver {
       steps += suffix.group(1).isEmpty() ? 1 : Long.parseLong(suffix.group(1));
       text = text.substring(0, suffix.start());
     }
-    Target start = named(text, revision);
-    if (steps == 0 && revision.time().isEmpty()) {
-      return start;
+    Matcher pinned = PINNED.matcher(text);
+    boolean hasPin = pinned.matches();
+    Target start =
+        hasPin ? matching(pinned.group(1), pinned.group(2), revision) : named(text, revision);
+    Target target = start;
+    if (steps > 0 || revision.time().isPresent()) {
+      VersionRecord version = back(require(start), steps, revision);
+      target =
+          detached(revision.time().isPresent() ? asOf(version, revision.time().get()) : version);
     }
-    VersionRecord version = back(require(start), steps, revision);
-    if (revision.time().isPresent()) {
-      version = asOf(version, revision.time().get());
+    if (hasPin) {
+      metPin = true;
+      Proof.requireCovered(versions, require(start), require(target));
+      if (hashesFiles) {
+        Proof.requireContents(versions, require(target));
+      }
     }
-    return detached(version);
+    return target;
+  }
+
+  /** Whether a branch or a tag has this name. */
+  public boolean isRef(String name) throws IOException {
+    return !Requests.findEach(repo, refsCalled(name), this::readIfVisible).isEmpty();
+  }
+
+  private Target matching(String name, String pin, Revision revision) throws IOException {
+    if (!name.isEmpty()) {
+      Target target =
+          resolve(
+              (revision.allowsBareNumber() ? Revision.ofSql(name) : Revision.of(name))
+                  .along(revision.line()));
+      Proof.requirePin(versions, require(target), pin);
+      return target;
+    }
+
+    return history.reachedBy(repo.refs().list(), OnDamage.SKIP).stream()
+        .filter(version -> Proof.fits(version, pin))
+        .findFirst()
+        .map(Resolver::detached)
+        .orElseThrow(
+            () ->
+                new PinException(
+                    "No version on a branch or tag of "
+                        + repo.store().location()
+                        + " has the pin "
+                        + pin));
   }
 
   /** The version of a target. Fails for a default branch that has none yet. */
@@ -274,6 +340,8 @@ public final class Resolver {
     }
     return new FdlException(
         "Unknown branch, tag or version " + Text.quote(text),
-        NearMatches.hint(text, refs.stream().map(RefName::name).toList()));
+        text.matches(Proof.DIGITS)
+            ? "If that is a pin, write @ before it."
+            : NearMatches.hint(text, refs.stream().map(RefName::name).toList()));
   }
 }

@@ -70,7 +70,7 @@ public final class CatalogMerge {
       Set<String> restored,
       Doubts doubts) {
     private Input swapped() {
-      return new Input(base, theirs, ours, toTheirs, toOurs, restored, doubts);
+      return new Input(base, theirs, ours, toTheirs, toOurs, restored, doubts.swapped());
     }
   }
 
@@ -95,7 +95,7 @@ public final class CatalogMerge {
     this.engine = engine;
     this.repo = engine.repo();
     this.rules = rules;
-    this.input = rules.isRebase() ? given.swapped() : given;
+    this.input = rules.swapsSides() ? given.swapped() : given;
     this.settlement = new Settlement(rules);
     String dataDir = repo.config().dataDir();
     Stream<Catalog> catalogs =

@@ -91,6 +91,10 @@ public record Doubts(
     return ours == theirs ? Optional.empty() : Optional.of(theirs);
   }
 
+  Doubts swapped() {
+    return new Doubts(objects, definitions, theyKept, weKept, why);
+  }
+
   Conflict over(String name) {
     return new Conflict(
         name,

@@ -12,6 +12,8 @@ public record MergeRules(Purpose purpose, Resolution resolution) {
   public enum Purpose {
     /** A version on our branch. */
     MERGE,
+    /** A merge whose result follows their version, as that of a sync follows the origin's. */
+    MERGE_INTO_THEIRS,
     /** A merge in which a conflict gets our value and is reported with the result. */
     PREVIEW,
     /**
@@ -43,7 +45,11 @@ public record MergeRules(Purpose purpose, Resolution resolution) {
   }
 
   boolean stopsAtConflicts() {
-    return purpose == Purpose.MERGE || purpose == Purpose.REBASE;
+    return purpose == Purpose.MERGE || swapsSides();
+  }
+
+  boolean swapsSides() {
+    return purpose == Purpose.REBASE || purpose == Purpose.MERGE_INTO_THEIRS;
   }
 
   boolean makesBase() {
@@ -63,7 +69,7 @@ public record MergeRules(Purpose purpose, Resolution resolution) {
    * input, and this swaps the user's choices and the conflicts' labels. Nothing else needs to know.
    */
   Resolution.Side translate(Resolution.Side side) {
-    return isRebase() == (side == Resolution.Side.OURS)
+    return swapsSides() == (side == Resolution.Side.OURS)
         ? Resolution.Side.THEIRS
         : Resolution.Side.OURS;
   }

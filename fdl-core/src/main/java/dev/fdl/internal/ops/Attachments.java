@@ -47,7 +47,11 @@ public final class Attachments {
     String sql =
         options.follow()
             ? AttachSql.following(
-                root, branchOf(target), version.catalog().key().name(), dataPath, name)
+                root,
+                branchOf(target, resolver.metPin()),
+                version.catalog().key().name(),
+                dataPath,
+                name)
             : AttachSql.readOnly(url, dataPath, name);
     List<String> warnings = new ArrayList<>();
     if (WebAddress.isWeb(root)) {
@@ -78,9 +82,10 @@ public final class Attachments {
     }
   }
 
-  private static RefName branchOf(Resolver.Target target) {
+  private static RefName branchOf(Resolver.Target target, boolean isPinned) {
     return target
         .branch()
+        .filter(branch -> !isPinned)
         .orElseThrow(
             () ->
                 new FdlException(

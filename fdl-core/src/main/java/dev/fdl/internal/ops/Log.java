@@ -1,6 +1,7 @@
 package dev.fdl.internal.ops;
 
 import dev.fdl.DamageException;
+import dev.fdl.FdlException;
 import dev.fdl.LogEntry;
 import dev.fdl.LogOptions;
 import dev.fdl.Revision;
@@ -36,7 +37,7 @@ public final class Log {
     HistoryReader history = new HistoryReader(versions);
     List<Version> listed =
         options.revision().isPresent()
-            ? history.walk(tip(versions, options.revision().get()), limit)
+            ? walk(history, versions, options.revision().get(), limit)
             : history.walk(limit);
     history.requireNoDamage();
     Optional<RefName> lost =
@@ -54,7 +55,35 @@ public final class Log {
     return history.entries(listed);
   }
 
+  /** A revision and its ancestors or, for {@code A..B}, those of B that A lacks. */
+  private static List<Version> walk(
+      HistoryReader history, Versions versions, Revision revision, int limit) throws IOException {
+    String[] ends = revision.text().split("\\.\\.", 2);
+    // A ref's name may have two dots too.
+    String name = revision.text().replaceFirst("[@~].*", "");
+    if (ends.length == 1 || (name.contains("..") && new Resolver(versions).isRef(name))) {
+      return history.walk(tip(versions, revision), limit);
+    }
+    Revision last = endOfRange(ends[1]);
+    List<VersionId> from = tip(versions, endOfRange(ends[0]));
+    List<VersionId> to = tip(versions, revision.time().map(last::at).orElse(last));
+    if (from.isEmpty() || to.isEmpty()) {
+      return history.walk(to, limit);
+    }
+    return List.copyOf(
+        new Ancestry(versions).between(from.get(0), to.get(0)).stream().limit(limit).toList());
+  }
+
+  private static Revision endOfRange(String text) {
+    if (text.startsWith(".")) {
+      throw new FdlException(
+          "A range in the log has two dots", "Write A..B, for the versions of B that A lacks.");
+    }
+    return text.isBlank() ? Revision.head() : Revision.of(text);
+  }
+
   private static List<VersionId> tip(Versions versions, Revision revision) throws IOException {
-    return new Resolver(versions).resolve(revision).version().map(Version::id).stream().toList();
+    return new Resolver(versions)
+        .withoutHashing().resolve(revision).version().map(Version::id).stream().toList();
   }
 }

@@ -18,7 +18,6 @@ import dev.fdl.internal.publish.CommitLoop;
 import dev.fdl.internal.publish.NewVersion;
 import dev.fdl.internal.publish.Publish;
 import dev.fdl.internal.publish.Stage;
-import dev.fdl.internal.storage.Ancestry;
 import dev.fdl.internal.storage.Staged;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.storage.Versions;
@@ -107,8 +106,7 @@ public final class Push {
       }
     } else if (!followed) {
       throw Refusals.exists(versions, branch, versions.get(tip.get()));
-    } else if (state.base().isEmpty()
-        || !new Ancestry(versions).reaches(state.base().get(), tip.get())) {
+    } else if (!state.base().equals(tip)) {
       return rebase(stage, versions.get(tip.get()));
     }
     if (state.pending().isEmpty()) {

@@ -1,10 +1,13 @@
 package dev.fdl.internal.ops;
 
 import dev.fdl.FdlException;
+import dev.fdl.OutcomeUnknownException;
 import dev.fdl.Ref;
 import dev.fdl.Revision;
 import dev.fdl.VersionId;
 import dev.fdl.common.errors.Failures;
+import dev.fdl.internal.format.Layout;
+import dev.fdl.internal.format.Pins;
 import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.history.Refusals;
@@ -15,6 +18,7 @@ import dev.fdl.internal.storage.Ancestry;
 import dev.fdl.internal.storage.RefIndex;
 import dev.fdl.internal.storage.Refs;
 import dev.fdl.internal.storage.Storage;
+import dev.fdl.internal.storage.TagNotes;
 import dev.fdl.internal.storage.Versions;
 import dev.fdl.store.StoreException;
 import java.io.IOException;
@@ -22,7 +26,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Creates and deletes branches and tags. */
+/** Creates, moves and deletes branches and tags. */
 public final class RefChanges {
   private RefChanges() {}
 
@@ -33,7 +37,35 @@ public final class RefChanges {
     repo.requireWritable(List.of(target));
     repo.probeOnce();
     Publish.name(versions, ref, target);
+    Optional<Pins.Claim> first = ref.isBranch() ? Optional.empty() : new TagNotes(repo).first(ref);
+    if (first.isPresent() && !first.get().version().equals(target.id())) {
+      repo.progress()
+          .note(
+              "warning: The %s %s."
+                  .formatted(ref, TagNotes.remade(target.id(), first.get().version())));
+    }
     return ref.at(target.id());
+  }
+
+  /** Returns the branch as it was. */
+  public static Ref move(Storage repo, RefName branch, Revision revision) throws IOException {
+    Optional<Refs.Tip> tip = repo.refs().read(branch);
+    if (tip.isEmpty()) {
+      throw Refusals.absent(branch, repo.refs().names());
+    }
+    Versions versions = repo.versions();
+    VersionRecord target = new Resolver(versions).version(revision);
+    repo.requireWritable(List.of(target));
+    repo.probeOnce();
+    try {
+      Publish.reset(versions, branch, tip.get().id(), target);
+    } catch (OutcomeUnknownException e) {
+      throw new OutcomeUnknownException(
+          e.getMessage() + ". It named " + tip.get().id() + " before",
+          "Move it to " + target.id() + " again, which finds out.",
+          e);
+    }
+    return branch.at(tip.get().id());
   }
 
   /** Returns the ref as it was. Its versions stay until they are expired. */
@@ -50,6 +82,11 @@ public final class RefChanges {
     }
     Optional<Refs.Tip> main = repo.refs().read(head);
     repo.requireWritable(repo.versions().find(main.orElse(tip.get()).id()).stream().toList());
+    Optional<VersionRecord> tagged =
+        ref.isBranch() ? Optional.empty() : repo.versions().findIfSound(tip.get().id());
+    if (tagged.isPresent()) {
+      new TagNotes(repo).note(ref, tagged.get());
+    }
     RefIndex index = new RefIndex(repo);
     // Without this note, a crash after the delete would leave what looks like a lost ref.
     VersionId deletion = index.beginDeletion(ref);
@@ -63,6 +100,9 @@ public final class RefChanges {
     }
     VersionId named = ref.isBranch() ? afterLatePushes(repo, ref, last, indexed) : last;
     index.endDeletion(deletion, ref, named);
+    if (ref.isBranch()) {
+      repo.tidy(List.of(Layout.noteOf(ref)));
+    }
     return ref.at(named);
   }
 

@@ -100,6 +100,18 @@ public final class CommitLoop {
         });
   }
 
+  /** Like {@link #redo}, but a conflict ends it. */
+  public static <T> T whileStale(Errors.Call<T> change) throws IOException, SQLException {
+    return untilItWins(
+        () -> {
+          try {
+            return change.call();
+          } catch (StaleBaseException e) {
+            throw new Lost(e);
+          }
+        });
+  }
+
   private static <T> T untilItWins(Errors.Call<T> attempt) throws IOException, SQLException {
     for (int losses = 1; ; losses++) {
       long started = System.nanoTime();
@@ -140,11 +152,7 @@ public final class CommitLoop {
       versions.repo().progress().publishing(last.id());
       stage.storeFiles();
       target.lastStep().run();
-      if (target.tip().isPresent()) {
-        Publish.move(versions, target.ref(), last, uploads);
-      } else {
-        Publish.create(versions, target.ref(), last, uploads);
-      }
+      Publish.upload(versions, target.ref(), target.tip(), stage.copied(), uploads);
     } catch (StaleBaseException e) {
       throw new Lost(e);
     }

@@ -14,12 +14,8 @@ import dev.fdl.internal.rows.PatchProof;
 import dev.fdl.internal.rows.Rewrite;
 import dev.fdl.internal.rows.RowEngine;
 import dev.fdl.internal.storage.Storage;
-import dev.fdl.store.ByteRange;
 import dev.fdl.store.Key;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
@@ -116,13 +112,9 @@ final class Correction {
   private Statistics.Findings correct() throws IOException, SQLException {
     Storage repo = engine.repo();
     return Statistics.correct(
-        catalog, earlier, repo.config().dataDir(), new Tails(repo, this::open));
-  }
-
-  private Optional<InputStream> open(Key key, ByteRange range) throws IOException {
-    Optional<Path> draft = engine.drafts().find(key);
-    return draft.isPresent()
-        ? Optional.of(range.of(Files.newInputStream(draft.get())))
-        : files.open(key, range);
+        catalog,
+        earlier,
+        repo.config().dataDir(),
+        new Tails(repo, Tails.withDrafts(engine.drafts(), files::open)));
   }
 }

@@ -14,19 +14,19 @@ import java.util.ServiceLoader;
  * Keeps a ref exported as Iceberg, if its version declares that. The record repeats the
  * declaration.
  */
-record DeclaredExport(Optional<Declarations.IcebergRules> iceberg) {
-  static DeclaredExport of(VersionRecord version) {
+public record DeclaredExport(Optional<Declarations.IcebergRules> iceberg) {
+  public static DeclaredExport of(VersionRecord version) {
     return version.json().asLenient(DeclaredExport.class);
   }
 
   /** A copy is not at the address that the original declares. */
-  DeclaredExport inCopy() {
+  public DeclaredExport inCopy() {
     return new DeclaredExport(
         iceberg.map(rules -> new Declarations.IcebergRules(rules.branches(), Optional.empty())));
   }
 
   /** It does not throw, since the ref has moved and the caller must know that. */
-  void follow(Storage repo, Ref ref) {
+  public void follow(Storage repo, Ref ref) {
     if (iceberg.isEmpty() || !iceberg.get().branches().contains(ref.name())) {
       return;
     }

@@ -23,6 +23,7 @@ import dev.fdl.internal.storage.Refs;
 import dev.fdl.internal.storage.Staged;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.storage.Sweeps;
+import dev.fdl.internal.storage.TagNotes;
 import dev.fdl.internal.storage.Versions;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store;
@@ -52,6 +53,10 @@ public final class Publish {
   private final RefIndex refIndex;
   private final HistoryIndex historyIndex;
   private final RefName ref;
+
+  /** What the caller saw the ref name. Empty to make it. */
+  private final Optional<VersionId> from;
+
   private final boolean isNew;
   private final VersionRecord target;
   private final List<Staged> uploads;
@@ -64,6 +69,9 @@ public final class Publish {
 
   private boolean landedUnanswered;
 
+  /** Whether the target need not descend from the tip. */
+  private boolean isReset;
+
   /** Whether this makes the default branch. */
   private boolean isFirst;
 
@@ -71,56 +79,73 @@ public final class Publish {
   private boolean targetIsFresh;
 
   private Publish(
-      Versions versions, RefName ref, boolean isNew, VersionRecord target, List<Staged> uploads) {
+      Versions versions,
+      RefName ref,
+      Optional<VersionId> from,
+      VersionRecord target,
+      List<Staged> uploads) {
     this.repo = versions.repo();
     this.versions = versions;
     this.history = new Ancestry(versions);
     this.refIndex = new RefIndex(repo);
     this.historyIndex = new HistoryIndex(repo);
     this.ref = ref;
-    this.isNew = isNew;
+    this.from = from;
+    this.isNew = from.isEmpty();
     this.target = target;
     this.uploads = uploads;
     uploads.forEach(versions::remember);
   }
 
   /**
-   * Moves a branch that exists to a descendant of its tip.
+   * Makes a ref, or moves a branch to a descendant of its tip.
    *
+   * @param copied ancestors that the caller has uploaded, and that no ref has reached yet
    * @param uploads the versions that the store may lack, parents first
    */
-  public static void move(
-      Versions versions, RefName branch, VersionRecord target, List<Staged> uploads)
+  public static void upload(
+      Versions versions,
+      RefName ref,
+      Optional<VersionId> from,
+      List<VersionRecord> copied,
+      List<Staged> uploads)
       throws IOException {
-    new Publish(versions, branch, false, target, uploads).run();
-    DeclaredExport.of(target).follow(versions.repo(), branch.at(target.id()));
-  }
-
-  /** Makes a ref that does not exist. */
-  public static void create(
-      Versions versions, RefName ref, VersionRecord target, List<Staged> uploads)
-      throws IOException {
-    new Publish(versions, ref, true, target, uploads).run();
+    VersionRecord target = uploads.get(uploads.size() - 1).record();
+    Publish publish = new Publish(versions, ref, from, target, uploads);
+    publish.uploaded = copied;
+    publish.run();
     DeclaredExport.of(target).follow(versions.repo(), ref.at(target.id()));
   }
 
   /** Makes a ref for a version that the store has. */
   public static void name(Versions versions, RefName ref, VersionRecord target) throws IOException {
-    create(versions, ref, target, List.of());
+    new Publish(versions, ref, Optional.empty(), target, List.of()).run();
+    DeclaredExport.of(target).follow(versions.repo(), ref.at(target.id()));
   }
 
-  /** Makes or moves a ref to a version that the caller has uploaded, with its new ancestors. */
+  /** Sets a branch to any version that the store has, if it still names {@code from}. */
+  public static void reset(Versions versions, RefName branch, VersionId from, VersionRecord target)
+      throws IOException {
+    Publish publish = new Publish(versions, branch, Optional.of(from), target, List.of());
+    publish.isReset = true;
+    publish.run();
+    DeclaredExport.of(target).follow(versions.repo(), branch.at(target.id()));
+  }
+
+  /**
+   * Makes or advances a ref to a version that the caller has uploaded, with its new ancestors. What
+   * that declares is not exported.
+   */
   public static void copied(
       Versions versions,
       RefName ref,
-      boolean isNew,
+      Optional<VersionId> from,
       VersionRecord target,
       List<VersionRecord> uploaded)
       throws IOException {
-    Publish publish = new Publish(versions, ref, isNew, target, List.of());
+    Publish publish = new Publish(versions, ref, from, target, List.of());
     publish.uploaded = uploaded;
     publish.run();
-    DeclaredExport.of(target).inCopy().follow(versions.repo(), ref.at(target.id()));
   }
 
   /** Refuses a new name that another ref rules out. */
@@ -178,9 +203,20 @@ public final class Publish {
             if (mayReleaseAtOnce) {
               release(holds.keySet());
             }
-          });
+          },
+          this::noteTag);
     } finally {
       release(holds.keySet());
+    }
+  }
+
+  private void noteTag() {
+    try {
+      if (!ref.isBranch()) {
+        new TagNotes(repo).note(ref, target);
+      }
+    } catch (IOException notedWhenDeleted) {
+      // The tag is made, and its caller must know that.
     }
   }
 
@@ -386,7 +422,7 @@ public final class Publish {
     if (tip.equals(target.id())) {
       return true;
     }
-    boolean mayHaveMovedOn = ref.isBranch() && !(isNew && uploads.isEmpty());
+    boolean mayHaveMovedOn = ref.isBranch() && !isReset && !(isNew && uploads.isEmpty());
     return mayHaveMovedOn && !isKnownAncestor(tip) && history.reaches(tip, target.id());
   }
 
@@ -407,9 +443,22 @@ public final class Publish {
       throw isFirst && !uploads.isEmpty()
           ? Refusals.stale(versions, ref, rival)
           : Refusals.exists(versions, ref, rival);
-    } else if (!isKnownAncestor(tip.get().id()) && !history.reaches(target.id(), tip.get().id())) {
+    } else if (isReset && !from.equals(Optional.of(tip.get().id()))) {
+      throw new RefusedException(
+          "The " + ref + " changed while it was being moved",
+          "Look at its log, and move it again if you still mean to.");
+    } else if (!isReset && !isOnTheWay(tip.get().id())) {
       throw Refusals.stale(versions, ref, versions.get(tip.get().id()));
     }
+  }
+
+  /**
+   * Whether a tip lies between the one that the caller saw and the target. One that was moved back
+   * does not.
+   */
+  private boolean isOnTheWay(VersionId tip) throws IOException {
+    return history.reaches(tip, from.orElseThrow())
+        && (isKnownAncestor(tip) || history.reaches(target.id(), tip));
   }
 
   /** A ref keeps its version's files, so only the others can have been pruned. */

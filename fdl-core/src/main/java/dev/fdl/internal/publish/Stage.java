@@ -37,6 +37,7 @@ public final class Stage implements AutoCloseable {
   private final OpenVersions open;
   private final RowEngine rows;
   private final List<Staged> staged = new ArrayList<>();
+  private final List<VersionRecord> copied = new ArrayList<>();
   private final Set<Key> unstored = new HashSet<>();
   private Optional<Target> target = Optional.empty();
   private boolean hasBuilt;
@@ -110,6 +111,18 @@ public final class Stage implements AutoCloseable {
   /** Adds versions that were built earlier, parents first. */
   public void addBuilt(List<Staged> earlier) {
     staged.addAll(earlier);
+  }
+
+  /**
+   * Has the publish also hold ancestors that were copied from another repository, and that no ref
+   * reaches yet.
+   */
+  public void addCopied(List<VersionRecord> ancestors) {
+    copied.addAll(ancestors);
+  }
+
+  List<VersionRecord> copied() {
+    return copied;
   }
 
   /** The data files that the row engine wrote for these versions, and that the repository lacks. */

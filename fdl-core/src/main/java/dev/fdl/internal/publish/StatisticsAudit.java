@@ -5,6 +5,7 @@ import dev.fdl.internal.ducklake.catalog.Catalogs;
 import dev.fdl.internal.ducklake.statistics.Footers;
 import dev.fdl.internal.ducklake.statistics.Statistics;
 import dev.fdl.internal.format.VersionRecord;
+import dev.fdl.internal.reading.DraftFiles;
 import dev.fdl.internal.storage.Versions;
 import dev.fdl.store.Key;
 import java.io.Closeable;
@@ -22,11 +23,18 @@ import java.util.concurrent.ConcurrentHashMap;
 /** Finds false statistics in stored versions. It fetches a footer once, however many share it. */
 public final class StatisticsAudit implements Closeable {
   private final Versions versions;
+  private final DraftFiles drafts;
   private final Scratch kept = Scratch.create();
   private final Map<Key, Path> tails = new ConcurrentHashMap<>();
 
   public StatisticsAudit(Versions versions) throws IOException {
+    this(versions, new DraftFiles(versions.repo()));
+  }
+
+  /** The versions may name files that are only among these drafts. */
+  public StatisticsAudit(Versions versions, DraftFiles drafts) throws IOException {
     this.versions = versions;
+    this.drafts = drafts;
   }
 
   /** The columns in which a version misleads its readers, each with its table's name. */
@@ -43,7 +51,7 @@ public final class StatisticsAudit implements Closeable {
   }
 
   private void readTails(List<Footers.File> files, Footers.Sink sink) throws IOException {
-    new Tails(versions.repo(), Tails.inStore(versions.repo()))
+    new Tails(versions.repo(), Tails.withDrafts(drafts, Tails.inStore(versions.repo())))
         .readTails(
             files.stream().filter(file -> !tails.containsKey(file.key())).toList(),
             (file, tail) -> {

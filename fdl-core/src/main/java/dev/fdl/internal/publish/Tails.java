@@ -2,11 +2,14 @@ package dev.fdl.internal.publish;
 
 import dev.fdl.common.threads.Parallel;
 import dev.fdl.internal.ducklake.statistics.Footers;
+import dev.fdl.internal.reading.DraftFiles;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.store.ByteRange;
 import dev.fdl.store.Key;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
@@ -21,6 +24,16 @@ record Tails(Storage repo, Opener opener) implements Footers.Source {
   /** Asks the store for just the range. */
   static Opener inStore(Storage repo) {
     return (key, range) -> repo.store().openRange(key, range.offset(), range.length());
+  }
+
+  /** Looks among some drafts first. */
+  static Opener withDrafts(DraftFiles drafts, Opener others) {
+    return (key, range) -> {
+      Optional<Path> draft = drafts.find(key);
+      return draft.isPresent()
+          ? Optional.of(range.of(Files.newInputStream(draft.get())))
+          : others.open(key, range);
+    };
   }
 
   @Override

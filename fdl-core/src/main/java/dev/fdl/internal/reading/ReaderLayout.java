@@ -42,7 +42,9 @@ final class ReaderLayout {
   }
 
   private static boolean isMutable(Key key) {
-    return AT_ROOT.contains(key) || RefName.fromPath(key.path()).isPresent();
+    return AT_ROOT.contains(key)
+        || RefName.fromPath(key.path()).isPresent()
+        || key.path().startsWith(Layout.NOTES + "tags~");
   }
 
   private boolean isData(Key key) {

@@ -15,6 +15,7 @@ import dev.fdl.common.text.Malformed;
 import dev.fdl.internal.ducklake.catalog.Snapshot;
 import dev.fdl.internal.format.Draft;
 import dev.fdl.internal.format.Layout;
+import dev.fdl.internal.format.Pins;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.repair.ManifestRepair.Parts;
 import dev.fdl.internal.storage.Ancestry;
@@ -85,7 +86,7 @@ final class RecordRepair {
     records.values().forEach(record -> named.addAll(record.parents()));
     Stream.concat(
             repo.refs().listSound().stream().map(Ref::version),
-            new RefIndex(repo).versions().stream())
+            new RefIndex(repo).entries().values().stream())
         .filter(listing.folders()::containsKey)
         .forEach(named::add);
     // A folder with no record that nothing names is an upload that is not finished.
@@ -169,7 +170,12 @@ final class RecordRepair {
             .orElse("(The record of this version was lost)");
     Function<List<VersionRecord>, VersionRecord> build =
         parents ->
-            new Draft(parents, made, author, message, JsonObject.of(new Note(true)))
+            new Draft(
+                    parents,
+                    made,
+                    author,
+                    message,
+                    JsonObject.of(new Note(true)).with(Pins.of(parents)))
                 .toRecord(id, parts.catalog(), parts.manifest());
     Optional<List<VersionRecord>> stated = statedParents(id, seen);
     List<VersionRecord> parents =

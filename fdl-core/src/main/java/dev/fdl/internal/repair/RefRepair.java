@@ -69,7 +69,7 @@ final class RefRepair {
       if (lost.keySet().stream().noneMatch(ref -> isCalled(ref, name))) {
         throw new FdlException(
             Text.quote(name) + " is not a branch or tag that needs repair",
-            "Leave it out. To move a sound branch, revert it.");
+            "Leave it out. To move a sound branch, use branch --move.");
       }
     }
     List<RepairResult.Choice> undecided = new ArrayList<>();

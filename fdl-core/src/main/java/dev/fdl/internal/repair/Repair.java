@@ -44,7 +44,10 @@ public final class Repair {
     if (options.work().isPresent()) {
       WorkRepair.run(repo, options.work().get(), edits, options.dryRun());
     }
+    PinRepair pins = new PinRepair(repo, edits);
+    pins.restore(index, recentIndex);
     new RecordRepair(repo, edits).run();
+    pins.markTheRest();
     RefRepair refs = new RefRepair(repo, edits);
     List<RepairResult.Choice> undecided = refs.run(options.refs());
     if (undecided.isEmpty()) {
@@ -61,8 +64,8 @@ public final class Repair {
   }
 
   /**
-   * Resets a sweep that cannot be read, and removes unreadable holds. The next sweep finds whatever
-   * this one had left to delete.
+   * Resets a sweep that cannot be read, and removes the other unreadable files that stop one. The
+   * next sweep finds whatever this one had left to delete.
    */
   private static void mendSweep(Storage repo, Edits edits) throws IOException {
     SeenFile sweep = edits.look(Layout.SWEEP);
@@ -73,6 +76,13 @@ public final class Repair {
           sweep,
           Body.of(new SweepState(SweepState.Phase.IDLE, repo.ids().next()).toBytes()),
           "Set it to idle: it, or its list, cannot be read");
+    }
+    try {
+      repo.origin();
+    } catch (Malformed e) {
+      edits.remove(
+          edits.look(Layout.ORIGIN),
+          "Remove it: it cannot be read. Give the origin to the next sync");
     }
     for (Key hold : repo.keys(Layout.HOLDS)) {
       try {

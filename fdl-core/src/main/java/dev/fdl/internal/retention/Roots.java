@@ -4,6 +4,7 @@ import dev.fdl.DamageException;
 import dev.fdl.RetentionOptions;
 import dev.fdl.VersionId;
 import dev.fdl.internal.format.Layout;
+import dev.fdl.internal.format.Origin;
 import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.storage.RefIndex;
 import dev.fdl.internal.storage.Refs;
@@ -37,6 +38,7 @@ record Roots(
     RetentionOptions options,
     Instant now,
     Set<VersionId> held,
+    List<VersionId> sharedWithOrigin,
     List<Key> staleHolds,
     SortedMap<Key, VersionId> refs,
     Versions.Listing listing) {
@@ -57,7 +59,8 @@ record Roots(
     repo.list(Layout.HOLDS, hold -> (isOlder(hold, holdLife, now) ? stale : holds).add(hold.key()));
     Set<VersionId> held = new HashSet<>(read(repo, holds).values());
     SortedMap<Key, VersionId> refs = readRefs(repo);
-    Roots roots = new Roots(repo, options, now, held, stale, refs, versions.list());
+    List<VersionId> shared = repo.origin().map(Origin::keep).orElse(List.of());
+    Roots roots = new Roots(repo, options, now, held, shared, stale, refs, versions.list());
     roots.requireLiveRefs();
     List<RefName> lost = new RefIndex(repo).lost(refs.keySet());
     if (!lost.isEmpty()) {

@@ -15,7 +15,6 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
@@ -68,7 +67,7 @@ interface Selection {
   static Selection of(List<VersionRecord> named) {
     return (versions, roots) -> {
       Picked picked = new Picked();
-      Set<VersionId> bases = mergeBases(new Ancestry(versions), roots);
+      Set<VersionId> bases = MergeBase.ofEachPair(new Ancestry(versions), roots.branchTips());
       for (VersionRecord version : named) {
         if (!roots.listing().expired().contains(version.id())) {
           requireFree(versions, version, roots, bases);
@@ -97,6 +96,9 @@ interface Selection {
           cannot.get() + "it is the merge base of two branches",
           "Merge those branches or delete one of them first.");
     }
+    if (roots.sharedWithOrigin().contains(version.id())) {
+      throw new RefusedException(cannot.get() + "the next sync may merge from it", "Sync first.");
+    }
     if (roots.held().contains(version.id())) {
       throw new RefusedException(
           cannot.get() + "it is being published",
@@ -109,16 +111,11 @@ interface Selection {
       throws IOException {
     Ancestry history = new Ancestry(versions);
 
-    Set<VersionId> kept = mergeBases(history, roots);
+    Set<VersionId> kept = MergeBase.ofEachPair(history, roots.branchTips());
     kept.addAll(roots.tips());
     kept.addAll(roots.held());
-    for (VersionId tip : roots.branchTips()) {
-      Optional<VersionRecord> version = Optional.of(history.get(tip));
-      for (int left = options.keep().orElse(0); left > 0 && version.isPresent(); left--) {
-        kept.add(version.get().id());
-        version = history.firstParent(version.get());
-      }
-    }
+    kept.addAll(roots.sharedWithOrigin());
+    kept.addAll(history.newest(roots.branchTips(), options.keep().orElse(0)));
     Set<VersionId> outside = new HashSet<>();
     for (VersionId id : roots.listing().folders().descendingKeySet()) {
       if (!kept.contains(id)
@@ -141,16 +138,5 @@ interface Selection {
       }
     }
     return picked;
-  }
-
-  private static Set<VersionId> mergeBases(Ancestry history, Roots roots) throws IOException {
-    List<VersionId> tips = roots.branchTips();
-    Set<VersionId> bases = new HashSet<>();
-    for (int i = 0; i < tips.size(); i++) {
-      for (int j = 0; j < i; j++) {
-        bases.addAll(MergeBase.find(history, tips.get(i), tips.get(j)).versions());
-      }
-    }
-    return bases;
   }
 }

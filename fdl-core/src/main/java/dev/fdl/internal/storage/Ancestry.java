@@ -43,6 +43,9 @@ public final class Ancestry {
 
   private static final int FIRST_BATCH = 64;
 
+  /** More pins would take a record near its size limit. */
+  private static final int MOST_PINS = 100_000;
+
   private final Versions versions;
   private final Storage repo;
   private Versions.@Nullable Listing listing;
@@ -239,6 +242,19 @@ public final class Ancestry {
         repo.locate(record), "its parents form a cycle, or their numbers do not fall");
   }
 
+  /** The newest few versions on each of these tips' first-parent lines. */
+  public Set<VersionId> newest(Collection<VersionId> tips, int count) throws IOException {
+    Set<VersionId> newest = new HashSet<>();
+    for (VersionId tip : tips) {
+      Optional<VersionRecord> version = Optional.of(get(tip));
+      for (int left = count; left > 0 && version.isPresent(); left--) {
+        newest.add(version.get().id());
+        version = firstParent(version.get());
+      }
+    }
+    return newest;
+  }
+
   /** Whether {@code older} is {@code newer} or an ancestor of it. */
   public boolean reaches(VersionId newer, VersionId older) throws IOException {
     return newer.equals(older) || commonAncestors(older, newer, new HashMap<>()).contains(older);
@@ -262,6 +278,18 @@ public final class Ancestry {
       }
     }
     return best;
+  }
+
+  /** The records of {@link #onlyIn}, each before its parents. */
+  public List<VersionRecord> between(VersionId older, VersionId newer) throws IOException {
+    return childrenFirst(versions.getAll(onlyIn(newer, older)));
+  }
+
+  /** Orders some records so that each comes before its parents. */
+  public List<VersionRecord> childrenFirst(Collection<VersionRecord> records) {
+    Map<VersionId, VersionRecord> byId = new HashMap<>();
+    records.forEach(record -> byId.put(record.id(), record));
+    return childrenFirst(byId, OnDamage.FAIL);
   }
 
   /** The versions that one reaches, and the other does not. */
@@ -298,5 +326,39 @@ public final class Ancestry {
       }
     }
     return common;
+  }
+
+  /**
+   * The records that a child of these must pin: themselves, and the ancestors that no record on the
+   * way pins. Only the first version after an older release's has to read any.
+   */
+  public List<VersionRecord> toPin(List<VersionRecord> parents) throws IOException {
+    List<VersionRecord> found = new ArrayList<>(parents);
+    Set<VersionId> covered = new HashSet<>();
+    for (VersionRecord parent : parents) {
+      covered.add(parent.id());
+      parent.pins().forEach(claim -> covered.add(claim.version()));
+    }
+    for (int i = 0; i < found.size() && found.size() < MOST_PINS; i++) {
+      found.get(i).pins().forEach(claim -> covered.add(claim.version()));
+      for (VersionId parent : found.get(i).parents()) {
+        if (covered.add(parent)) {
+          find(parent, OnDamage.SKIP).ifPresent(found::add);
+        }
+      }
+    }
+    return found;
+  }
+
+  /**
+   * Whether {@code older} is on the line of first parents from {@code newer}, and so keeps its
+   * number there.
+   */
+  public boolean leadsStraight(VersionRecord older, VersionRecord newer) throws IOException {
+    Optional<VersionRecord> at = Optional.of(newer);
+    while (at.isPresent() && at.get().seq() > older.seq()) {
+      at = firstParent(at.get());
+    }
+    return at.equals(Optional.of(older));
   }
 }

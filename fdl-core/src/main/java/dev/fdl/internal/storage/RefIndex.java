@@ -20,6 +20,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -188,12 +189,26 @@ public final class RefIndex {
     return List.copyOf(paths);
   }
 
+  /** The version that the index has for each ref. */
+  public Map<RefName, VersionId> entries() throws IOException {
+    Map<RefName, VersionId> entries = new LinkedHashMap<>();
+    read()
+        .ifPresent(
+            index ->
+                index
+                    .refs()
+                    .members()
+                    .forEach(
+                        (path, id) ->
+                            RefName.fromPath(path)
+                                .filter(ref -> VersionId.isValid(id.toString()))
+                                .ifPresent(ref -> entries.put(ref, new VersionId(id.toString())))));
+    return entries;
+  }
+
   /** The version that the index has for a ref. */
   public Optional<VersionId> entry(RefName ref) throws IOException {
-    return read()
-        .map(index -> String.valueOf(index.refs().members().get(ref.key().path())))
-        .filter(VersionId::isValid)
-        .map(VersionId::new);
+    return Optional.ofNullable(entries().get(ref));
   }
 
   private void refresh(Edit edit) {
@@ -340,16 +355,6 @@ public final class RefIndex {
         .reachedBy(repo.refs().listSound(), OnDamage.SKIP)
         .forEach(version -> unreached.remove(version.id()));
     return Optional.of(head).filter(unused -> !unreached.isEmpty());
-  }
-
-  /** The versions that the index has for its refs. */
-  public List<VersionId> versions() throws IOException {
-    return read().stream()
-        .flatMap(index -> index.refs().members().values().stream())
-        .map(String::valueOf)
-        .filter(VersionId::isValid)
-        .map(VersionId::new)
-        .toList();
   }
 
   /** The default branch, if it once existed and is gone. No command deletes it. */

@@ -12,6 +12,7 @@ import dev.fdl.internal.engine.Engines;
 import dev.fdl.internal.format.Config;
 import dev.fdl.internal.format.Digest;
 import dev.fdl.internal.format.Layout;
+import dev.fdl.internal.format.Origin;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.store.Body;
 import dev.fdl.store.Key;
@@ -149,6 +150,17 @@ public final class Storage {
 
   public Refs refs() {
     return new Refs(this);
+  }
+
+  /** Empty unless this is a clone. */
+  public Optional<Origin> origin() throws IOException {
+    return store
+        .read(Layout.ORIGIN, Json.MAX_BYTES)
+        .map(file -> Json.parse(file.bytes(), locate(Layout.ORIGIN)).as(Origin.class));
+  }
+
+  public void remember(Origin origin) throws IOException {
+    Requests.write(this, Layout.ORIGIN, Body.of(Json.bytes(origin)), new Store.Expect.Any());
   }
 
   /** The refs as the last change of one found them. Good for labels only. */

@@ -47,6 +47,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads versions, checking each part against its record. Records are cached: they never change. */
 public final class Versions {
   private static final int CACHED_MANIFESTS = 3;
+  private static final int FOLDERS_LISTED_SINGLY = 64;
 
   private static final long MANIFEST_BYTES_AT_ONCE = 16 << 20;
 
@@ -229,6 +230,26 @@ public final class Versions {
     repo.list(
         Layout.VERSIONS,
         entry -> Layout.versionOf(entry.key()).ifPresent(id -> add(listing, id, entry)));
+    return listing;
+  }
+
+  /** Lists just these versions' folders, or all if that takes fewer requests. */
+  public Listing list(Collection<VersionId> ids) throws IOException {
+    if (ids.size() > FOLDERS_LISTED_SINGLY) {
+      return list();
+    }
+    Listing listing = new Listing(new TreeMap<>(), new TreeSet<>(), new TreeSet<>());
+    Parallel.forEach(
+        ids,
+        repo.store().concurrency(),
+        id ->
+            repo.list(
+                Layout.VERSIONS + id + "/",
+                entry -> {
+                  synchronized (listing) {
+                    add(listing, id, entry);
+                  }
+                }));
     return listing;
   }
 

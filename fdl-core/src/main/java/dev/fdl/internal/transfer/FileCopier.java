@@ -44,21 +44,23 @@ public final class FileCopier {
   /** Copies a file, and returns its sha256. */
   public String copy(Original original, Key key) throws IOException {
     CheckedBody checked = new CheckedBody(original);
+    boolean isNew;
     if (target.store().folder().isPresent()) {
-      target.put(key, checked);
+      isNew = target.put(key, checked);
     } else if (original.isLocal()) {
       // Check it first: a large file is uploaded in parts, so no stream of it sees the whole.
       checked.sha256();
-      target.put(key, original.size() > LARGE_BYTES ? original : checked);
+      isNew = target.put(key, original.size() > LARGE_BYTES ? original : checked);
     } else {
-      spool(checked, key);
+      isNew = spool(checked, key);
     }
     bytes.addAndGet(original.size());
-    return checked.sha256();
+    // Another writer may have taken the name since it was found to be free.
+    return isNew ? checked.sha256() : requireSame(original, key);
   }
 
   /** Downloads a file once to a temporary one, since an upload may read its body several times. */
-  private void spool(CheckedBody checked, Key key) throws IOException {
+  private boolean spool(CheckedBody checked, Key key) throws IOException {
     int permits = checked.size() > LARGE_BYTES ? 1 : 0;
     largeSpools.acquireUninterruptibly(permits);
     try (Scratch scratch = Scratch.create()) {
@@ -66,7 +68,7 @@ public final class FileCopier {
       try (InputStream in = checked.open()) {
         Files.copy(in, file);
       }
-      target.put(key, Body.of(file));
+      return target.put(key, Body.of(file));
     } finally {
       largeSpools.release(permits);
     }

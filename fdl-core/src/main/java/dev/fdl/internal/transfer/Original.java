@@ -7,6 +7,8 @@ import dev.fdl.store.Body;
 import dev.fdl.store.Key;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Optional;
 
 /**
@@ -20,6 +22,11 @@ public record Original(
     implements Body {
   public static Original in(Storage repo, Key key, long size, Optional<String> sha256) {
     return new Original(repo.locate(key), () -> repo.store().open(key), size, sha256);
+  }
+
+  static Original of(Path file, Optional<String> sha256) throws IOException {
+    return new Original(
+        file.toString(), () -> Optional.of(Files.newInputStream(file)), Files.size(file), sha256);
   }
 
   public boolean isLocal() {

@@ -1,4 +1,4 @@
-/** Copies files into a repository and checks them on the way, for mirrors and adoptions. */
+/** Copies versions and files into a repository, and checks them on the way. */
 @NullMarked
 package dev.fdl.internal.transfer;
 

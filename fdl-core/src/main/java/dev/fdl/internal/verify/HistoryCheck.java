@@ -2,10 +2,12 @@ package dev.fdl.internal.verify;
 
 import static dev.fdl.internal.storage.Requests.ifVisible;
 import static dev.fdl.internal.storage.Requests.unlessDenied;
+import static java.util.Objects.requireNonNull;
 
 import dev.fdl.VersionId;
 import dev.fdl.common.threads.Parallel;
 import dev.fdl.internal.format.Layout;
+import dev.fdl.internal.format.Pins;
 import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.history.LostRef;
@@ -14,6 +16,7 @@ import dev.fdl.internal.storage.RefIndex;
 import dev.fdl.internal.storage.Requests;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.storage.Sweeps;
+import dev.fdl.internal.storage.TagNotes;
 import dev.fdl.internal.storage.Versions;
 import dev.fdl.store.Key;
 import dev.fdl.store.StoreException;
@@ -31,7 +34,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.stream.Stream;
 
-/** Checks refs, records and parents. */
+/** Checks refs, records, parents and pins. */
 final class HistoryCheck {
   private static final String LOST_REF = "is missing, though it was not deleted";
 
@@ -63,6 +66,7 @@ final class HistoryCheck {
     checkRefs();
     nameLikelyTips();
     records.values().forEach(this::checkParents);
+    checkPins();
     checkCycles();
   }
 
@@ -107,10 +111,12 @@ final class HistoryCheck {
   }
 
   /**
-   * Damage to {@code sweep.json} or its list stops every publish, and damage to a hold every sweep.
+   * Damage to {@code sweep.json} or its list stops every publish, and damage to a hold or to {@code
+   * origin.json} every sweep.
    */
   private void checkSweep() throws IOException {
     attempt(Layout.SWEEP, () -> ifVisible(() -> Optional.of(new Sweeps(repo).requireReadable())));
+    attempt(Layout.ORIGIN, () -> ifVisible(repo::origin));
     for (Key hold : unlessDenied(() -> repo.keys(Layout.HOLDS), List.<Key>of())) {
       attempt(hold, () -> ifVisible(() -> repo.refs().read(hold)));
     }
@@ -194,6 +200,41 @@ final class HistoryCheck {
           && attempt(key, () -> Optional.of(repo.refs().stillNames(key, id))).orElse(false)) {
         findings.add(key, "names a version that has expired", List.of(id));
       }
+    }
+  }
+
+  private void checkPins() throws IOException {
+    for (VersionRecord record : records.values()) {
+      record.pins().forEach(claim -> check(claim, record.label()));
+      if (record.isRepaired()) {
+        findings.warn(
+            Layout.inVersion(record.id(), Layout.RECORD).path(),
+            "was written again by a repair, so no earlier pin proves "
+                + record.label()
+                + " or what came before it");
+      }
+    }
+    List<RefName> tags =
+        refs.keySet().stream()
+            .sorted()
+            .flatMap(key -> RefName.fromPath(key.path()).stream())
+            .filter(ref -> !ref.isBranch())
+            .toList();
+    Requests.findEach(repo, tags, new TagNotes(repo)::first)
+        .forEach(
+            (tag, first) -> {
+              VersionId now = requireNonNull(refs.get(tag.key()));
+              check(first, "the note of the " + tag);
+              if (!now.equals(first.version())) {
+                findings.warn(tag.key().path(), TagNotes.remade(now, first.version()));
+              }
+            });
+  }
+
+  private void check(Pins.Claim claim, String witness) {
+    VersionRecord record = records.get(claim.version());
+    if (record != null && claim.match(record) == Pins.Match.EDITED) {
+      report(record.id(), "has been edited: it does not match its pin in " + witness);
     }
   }
 

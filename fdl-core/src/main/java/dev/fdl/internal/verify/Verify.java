@@ -7,6 +7,7 @@ import dev.fdl.common.text.Text;
 import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.Manifest;
 import dev.fdl.internal.format.VersionRecord;
+import dev.fdl.internal.history.Resolver;
 import dev.fdl.internal.storage.RefIndex;
 import dev.fdl.internal.storage.Requests;
 import dev.fdl.internal.storage.Storage;
@@ -81,6 +82,11 @@ public final class Verify {
   }
 
   private VerifyResult run(VerifyOptions options) throws IOException {
+    if (options.pin().isPresent()) {
+      // The checks below use the same records, and so follow the pins from this one.
+      Resolver resolver = new Resolver(versions);
+      (options.deep() ? resolver.withoutHashing() : resolver).pinned(options.pin().get());
+    }
     HistoryCheck history = checkContents(options.deep());
     if (options.deep()) {
       OpenCheck.run(versions, history.tips(), findings);

@@ -18,7 +18,6 @@ import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.format.SweepState;
 import dev.fdl.internal.format.VersionRecord;
-import dev.fdl.internal.publish.Publish;
 import dev.fdl.internal.storage.Staged;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.storage.Sweeps;
@@ -30,6 +29,7 @@ import dev.fdl.store.Key;
 import dev.fdl.store.MemoryStore;
 import dev.fdl.store.Store;
 import dev.fdl.store.StoreException;
+import dev.fdl.testing.Publishing;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
@@ -124,7 +124,7 @@ class SweepTest {
   @Test
   void aVersionTaggedSinceThePlanRefusesTheWholeExpire() throws IOException {
     SweepPlan plan = repo.planExpire(List.of(Revision.of("v1"), Revision.of("v2")));
-    Publish.create(plain.versions(), RefName.tag("kept"), v1, List.of());
+    Publishing.create(plain.versions(), RefName.tag("kept"), v1, List.of());
     assertThatThrownBy(() -> repo.expire(plan)).hasMessageContaining("tag kept names it");
     assertThat(plain.versions().list().expired()).isEmpty();
     assertThat(new Sweeps(plain).read().is(SweepState.Phase.IDLE)).isTrue();
@@ -228,7 +228,7 @@ class SweepTest {
     Staged v5 =
         OpaqueVersions.stage(
             plain, List.of(v4), List.of(put("data/r=eu/" + name.toUpperCase(Locale.ROOT), "kept")));
-    Publish.move(plain.versions(), RefName.MAIN, v5.record(), List.of(v5));
+    Publishing.move(plain.versions(), RefName.MAIN, List.of(v5));
     assertThat(repo.expire(repo.planExpire(ONLY_TIPS)).files()).isZero();
     prune(NO_GRACE);
     assertThat(paths("data/"))
@@ -333,7 +333,7 @@ class SweepTest {
   void aSwapThatMayStillLandKeepsItsHoldIfOthersCouldHavePublishedTheVersion() throws IOException {
     RefName side = RefName.branch("side");
     Staged staged = OpaqueVersions.stage(plain, List.of(v3), List.of(file()));
-    Publish.create(plain.versions(), side, staged.record(), List.of(staged));
+    Publishing.create(plain.versions(), side, staged.record(), List.of(staged));
     repo.deleteRef(Ref.Kind.BRANCH, "side");
     faults.onWrite(
         call ->
@@ -343,11 +343,11 @@ class SweepTest {
     faults.after(
         call -> {
           if (call.is(FaultyStore.Op.WRITE, "refs/")) {
-            Publish.create(plain.versions(), side, staged.record(), List.of());
+            Publishing.create(plain.versions(), side, staged.record(), List.of());
           }
         });
     Versions repeated = Storage.open(faults, RepoOptions.defaults()).versions();
-    Publish.create(repeated, side, staged.record(), List.of(staged));
+    Publishing.create(repeated, side, staged.record(), List.of(staged));
     faults.heal();
     repo.deleteRef(Ref.Kind.BRANCH, "side");
     prune(ONLY_TIPS);
@@ -383,9 +383,9 @@ class SweepTest {
     RefName ref = RefName.branch(branch);
     Staged staged = OpaqueVersions.stage(plain, parents, List.of(files));
     if (plain.refs().read(ref).isEmpty()) {
-      Publish.create(plain.versions(), ref, staged.record(), List.of(staged));
+      Publishing.create(plain.versions(), ref, staged.record(), List.of(staged));
     } else {
-      Publish.move(plain.versions(), ref, staged.record(), List.of(staged));
+      Publishing.move(plain.versions(), ref, List.of(staged));
     }
     return staged.record();
   }

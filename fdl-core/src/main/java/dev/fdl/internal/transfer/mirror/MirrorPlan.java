@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.fdl.Ref;
 import dev.fdl.RefusedException;
 import dev.fdl.VersionId;
-import dev.fdl.internal.format.Config;
 import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.format.VersionRecord;
@@ -15,6 +14,7 @@ import dev.fdl.internal.storage.RefIndex;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.storage.Versions;
 import dev.fdl.internal.transfer.Original;
+import dev.fdl.internal.transfer.Transfer;
 import dev.fdl.store.Key;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -29,7 +29,7 @@ import java.util.Set;
 /** What a mirror has to do, from the refs and history of both sides. It only reads. */
 final class MirrorPlan {
   /** A ref of the target that is to be made, or moved forward. */
-  record Update(RefName ref, VersionRecord version, boolean isNew) {}
+  record Update(RefName ref, VersionRecord version, Optional<VersionId> from) {}
 
   /** All that the source's refs reach, parents first. */
   final Map<VersionId, VersionRecord> history = new LinkedHashMap<>();
@@ -41,6 +41,7 @@ final class MirrorPlan {
   final List<Update> updates = new ArrayList<>();
 
   final RefName head;
+  final Versions versions;
   final List<Ref> sourceRefs;
   final Set<VersionId> expired;
   final List<Ref> onlyInTarget = new ArrayList<>();
@@ -49,6 +50,7 @@ final class MirrorPlan {
 
   MirrorPlan(Versions versions) throws IOException {
     source = versions.repo();
+    this.versions = versions;
     head = source.refs().head();
     sourceRefs = source.refs().list();
     Optional<RefName> lost = lostRef();
@@ -111,7 +113,7 @@ final class MirrorPlan {
             "%s has diverged: its %s is at %s, which does not lead to the source's %s"
                 .formatted(location, name, target.get(old.version()), version),
             name.equals(head)
-                ? "Mirror to a new place. If the target is only ahead, mirror the other way."
+                ? "If the target is only ahead, mirror the other way. To join the two, sync them."
                 : "If the name was used anew, delete that ref in the target and run this again. If"
                     + " the target is only ahead, mirror the other way.");
       }
@@ -120,7 +122,9 @@ final class MirrorPlan {
             "The %s names %s, which has expired in %s".formatted(name, version, location),
             "Mirror to a new place, or delete that ref at the source.");
       }
-      updates.add(name.equals(head) ? 0 : updates.size(), new Update(name, version, old == null));
+      updates.add(
+          name.equals(head) ? 0 : updates.size(),
+          new Update(name, version, Optional.ofNullable(old).map(Ref::version)));
     }
     onlyInTarget.addAll(theirs.values());
     for (Update update : updates) {
@@ -138,17 +142,8 @@ final class MirrorPlan {
     }
   }
 
-  /**
-   * Refuses a target that is another repository. If either has no id, they must share a version.
-   */
   private void requireRelated(Versions target) throws IOException {
-    Config ours = source.config();
-    Config theirs = target.repo().config();
-    boolean related =
-        (ours.id().isPresent() && theirs.id().isPresent())
-            ? ours.id().equals(theirs.id())
-            : sharesHistory(target);
-    if (!related || !ours.dataDir().equals(theirs.dataDir())) {
+    if (!Transfer.areRelated(source, target.repo(), () -> sharesHistory(target))) {
       throw new RefusedException(
           "%s is a repository that is unrelated to %s"
               .formatted(target.repo().store().location(), source.store().location()),

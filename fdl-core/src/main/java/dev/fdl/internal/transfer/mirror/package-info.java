@@ -1,4 +1,4 @@
-/** Copies a repository to another store, and keeps that copy up to date. */
+/** Copies all of a repository to another store, as a mirror or a clone. */
 @NullMarked
 package dev.fdl.internal.transfer.mirror;
 

@@ -88,6 +88,8 @@ record VersionPage(Edition edition, Version version) implements Page {
         .with("notice", edition.rowsNote(details))
         .with("card", edition.card(version))
         .with("id", version.id().text())
+        .with("pin", version.pin())
+        .with("repaired", version.isRepaired())
         .with("branch", timeline.branchOf(version))
         .with("comparedWith", parent.map(edition::card))
         .with("isFirst", version.parents().isEmpty())

@@ -1,41 +1,46 @@
-package dev.fdl.internal.transfer.mirror;
+package dev.fdl.internal.transfer;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.fdl.DamageException;
 import dev.fdl.ExpiredException;
 import dev.fdl.RefusedException;
+import dev.fdl.VersionId;
 import dev.fdl.common.text.Malformed;
 import dev.fdl.internal.format.Manifest;
 import dev.fdl.internal.format.VersionRecord;
+import dev.fdl.internal.storage.Requests;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.storage.Sweeps;
 import dev.fdl.internal.storage.Versions;
-import dev.fdl.internal.transfer.FileCopier;
-import dev.fdl.internal.transfer.Original;
 import dev.fdl.store.Key;
-import dev.fdl.store.Store;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.Function;
 
 /** Sends the data files that some versions name and the target lacks. */
-final class MirrorFiles {
+final class TransferFiles {
   /** What a version says of a file: its hash or, if it has no manifest, its size. */
   private record Claim(Optional<String> sha256, OptionalLong size) {}
 
   private final Versions source;
   private final Versions target;
   private final FileCopier copier;
+  private final Function<Key, Optional<Path>> copies;
   private final Map<Key, Claim> wanted = new ConcurrentSkipListMap<>();
 
-  MirrorFiles(Versions source, Versions target, FileCopier copier) {
+  TransferFiles(
+      Versions source, Versions target, FileCopier copier, Function<Key, Optional<Path>> copies) {
+    this.copies = copies;
     this.source = source;
     this.target = target;
     this.copier = copier;
@@ -53,7 +58,7 @@ final class MirrorFiles {
     Set<Key> keys = manifest.get().keys();
     keys.remove(version.catalog().key());
     for (Key key : keys) {
-      // Without this check, a manifest could make the mirror write one of the target's refs.
+      // Without this check, a manifest could make the copy write one of the target's refs.
       if (!key.path().startsWith(source.repo().config().dataDir())) {
         throw Malformed.file(
             source.repo().locate(version.manifest().orElseThrow().key()),
@@ -69,44 +74,65 @@ final class MirrorFiles {
     }
   }
 
-  /**
-   * Sends the wanted files, and returns how many were sent.
-   *
-   * @param published versions that the target's refs name, whose files need not be hashed again
-   */
-  long send(Collection<VersionRecord> published) throws IOException {
-    Storage repo = target.repo();
+  /** Sends each wanted file that a listing does not show, and returns how many those were. */
+  long sendAll(Collection<VersionId> targetTips) throws IOException {
     Set<Key> present = new HashSet<>();
-    repo.store()
+    target
+        .repo()
+        .store()
         .list(
-            repo.config().dataDir(),
+            target.repo().config().dataDir(),
             file -> {
               if (wanted.containsKey(file.key())) {
                 present.add(file.key());
               }
             });
+    return send(present, targetTips);
+  }
+
+  /**
+   * Like {@link #sendAll}, but takes the files of some of the target's versions to be there, and
+   * asks for each other one.
+   */
+  long sendBeyond(List<VersionId> bases, Collection<VersionId> targetTips) throws IOException {
+    for (VersionId base : bases) {
+      if (!wanted.isEmpty() && !target.isExpired(base)) {
+        forget(wanted.keySet(), base);
+      }
+    }
+    Storage repo = target.repo();
+    return send(
+        new HashSet<>(
+            Requests.filter(repo, wanted.keySet(), key -> repo.store().stat(key).isPresent())),
+        targetTips);
+  }
+
+  private long send(Set<Key> present, Collection<VersionId> targetTips) throws IOException {
+    Storage repo = target.repo();
     Set<Key> absent = new LinkedHashSet<>(wanted.keySet());
     absent.removeAll(present);
-    for (VersionRecord version : published) {
-      forget(present, version);
+    // What a ref of the target names need not be hashed again.
+    for (VersionId tip : new LinkedHashSet<>(targetTips)) {
+      forget(present, tip);
     }
     copier.forEach(
-        present, "Checking earlier copies", key -> copier.requireSame(original(key), key));
-    copier.forEach(absent, "Copying files", key -> copier.copy(original(key), key));
+        present, "Checking earlier copies", key -> copier.requireSame(original(key, false), key));
+    copier.forEach(absent, "Copying files", key -> copier.copy(original(key, true), key));
     present.addAll(absent);
     if (!present.isEmpty() && new Sweeps(repo).mayYetDelete(present)) {
       throw new RefusedException(
           "A prune of " + repo.store().location() + " may still delete files that this copy needs",
-          "Let that prune finish, or run it again if it was cut short. Then mirror again, an hour after the last prune.");
+          "Let that prune finish, or run it again if it was cut short. Then run this again, an hour after the last prune.");
     }
     return absent.size();
   }
 
-  private void forget(Set<Key> unchecked, VersionRecord published) throws IOException {
+  private void forget(Set<Key> unchecked, VersionId id) throws IOException {
     if (unchecked.isEmpty()) {
       return;
     }
     try {
+      VersionRecord published = target.get(id);
       Optional<Manifest> manifest = target.manifest(published);
       for (Key key : target.files(published)) {
         Claim claim = wanted.get(key);
@@ -121,14 +147,17 @@ final class MirrorFiles {
     }
   }
 
-  private Original original(Key key) throws IOException {
+  private Original original(Key key, boolean needsSize) throws IOException {
     Claim claim = requireNonNull(wanted.get(key));
-    Store store = source.repo().store();
-    String name = source.repo().locate(key);
+    Optional<Path> copy = copies.apply(key);
+    if (copy.isPresent()) {
+      return Original.of(copy.get(), claim.sha256());
+    }
+    Storage repo = source.repo();
     long size =
-        claim.size().isPresent()
-            ? claim.size().getAsLong()
-            : store.stat(key).orElseThrow(() -> Original.missing(name)).size();
-    return Original.in(source.repo(), key, size, claim.sha256());
+        claim.size().isPresent() || !needsSize
+            ? claim.size().orElse(0)
+            : repo.store().stat(key).orElseThrow(() -> Original.missing(repo.locate(key))).size();
+    return Original.in(repo, key, size, claim.sha256());
   }
 }
