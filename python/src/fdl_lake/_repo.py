@@ -28,6 +28,7 @@ from ._records import (
     ShowResult,
     Version,
 )
+from ._sheets import Sheets
 from ._upkeep import Upkeep
 from ._values import Place, Tables, Time
 from ._work import Work, run_checks
@@ -87,7 +88,7 @@ def open(location: Place) -> Repo:
 
 
 @dataclass(frozen=True)
-class Repo(Copies, Upkeep):
+class Repo(Copies, Sheets, Upkeep):
     """Made by `init`, `clone` or `open`. A `rev` is any revision, such as `main`, `v3` or `draft~1`."""
 
     location: str

@@ -18,6 +18,7 @@ import dev.fdl.internal.ops.Connect;
 import dev.fdl.internal.ops.Declare;
 import dev.fdl.internal.ops.Host;
 import dev.fdl.internal.ops.Init;
+import dev.fdl.internal.ops.Inputs;
 import dev.fdl.internal.ops.Load;
 import dev.fdl.internal.ops.Log;
 import dev.fdl.internal.ops.Merge;
@@ -259,6 +260,14 @@ public final class Repo implements AutoCloseable {
   }
 
   /**
+   * A version of this repository, for another's job to read as the database {@code name}. Keep this
+   * open until that has run.
+   */
+  public Input.Attached input(String name, Revision revision) {
+    return Errors.call(() -> Inputs.attach(repo, name, revision));
+  }
+
+  /**
    * Publishes a version with the same rows in fewer files, and without DuckLake's old snapshots. It
    * lands beside other writers. Empty if nothing was worth doing. This needs DuckDB's {@code
    * ducklake} extension.
@@ -313,6 +322,22 @@ public final class Repo implements AutoCloseable {
         () -> Merge.run(repo.inWritableStore(), work, OpenMerge.Kind.MERGE, options));
   }
 
+  /** Merges into a branch with no working catalog, and so without {@code Mode.NO_COMMIT}. */
+  public MergeResult merge(String branch, MergeOptions options) {
+    return Errors.call(
+        () ->
+            Merge.onBranch(
+                repo.inWritableStore(), OpenMerge.Kind.MERGE, RefName.branch(branch), options));
+  }
+
+  /** Picks onto a branch with no working catalog. */
+  public MergeResult cherryPick(String branch, MergeOptions options) {
+    return Errors.call(
+        () ->
+            Merge.onBranch(
+                repo.inWritableStore(), OpenMerge.Kind.PICK, RefName.branch(branch), options));
+  }
+
   /**
    * Like {@link #merge}, but brings only what the source changed since its parent. The new version
    * has one parent, and by default the source's message. A later merge does not bring those changes
@@ -335,7 +360,10 @@ public final class Repo implements AutoCloseable {
    * Mode.NO_COMMIT}.
    */
   public MergeResult undo(String branch, MergeOptions options) {
-    return Errors.call(() -> Merge.undo(repo.inWritableStore(), RefName.branch(branch), options));
+    return Errors.call(
+        () ->
+            Merge.onBranch(
+                repo.inWritableStore(), OpenMerge.Kind.UNDO, RefName.branch(branch), options));
   }
 
   /** The refs as they are now, and a walk of their versions that goes on past damage. */

@@ -53,7 +53,7 @@ public final class Merge {
 
   private final Storage repo;
 
-  /** An undo can do without. */
+  /** Empty for a merge straight into a branch. */
   private final Optional<WorkingCatalog> work;
 
   private final Stage stage;
@@ -89,17 +89,17 @@ public final class Merge {
     }
   }
 
-  /** Takes back a version's changes on a branch, with no working catalog. */
-  public static MergeResult undo(Storage repo, RefName branch, MergeOptions options)
+  public static MergeResult onBranch(
+      Storage repo, OpenMerge.Kind kind, RefName branch, MergeOptions options)
       throws IOException, SQLException {
     if (options.mode() == MergeOptions.Mode.NO_COMMIT) {
       throw new FdlException(
-          "An undo that is not committed needs a working catalog to wait in",
+          (kind == OpenMerge.Kind.UNDO ? "An undo" : "A merge")
+              + " that is not committed needs a working catalog to wait in",
           "Check one out, and give that instead of the repository.");
     }
     return CommitLoop.run(
-        repo,
-        stage -> new Merge(OpenMerge.Kind.UNDO, Optional.empty(), branch, stage, options).stage());
+        repo, stage -> new Merge(kind, Optional.empty(), branch, stage, options).stage());
   }
 
   private Errors.Call<MergeResult> stage() throws IOException, SQLException {

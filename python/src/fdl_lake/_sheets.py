@@ -1,0 +1,5 @@
+"""The methods of `Repo` that take a table to a file and back."""
+
+
+class Sheets:
+    location: str
