@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import json
 import os
 import tempfile
 import threading
@@ -13,7 +14,7 @@ from typing import TYPE_CHECKING, Any, cast
 from . import _extensions
 from ._command import Call
 from ._errors import Error
-from ._records import Version
+from ._records import Input, Version
 
 # duckdb is imported late, since the `fdl` command starts through this package.
 if TYPE_CHECKING:
@@ -43,7 +44,9 @@ def read(location: str, found: dict[str, Any]) -> DuckDBPyConnection:
 def connect() -> DuckDBPyConnection:
     """In a program that `fdl run` started, returns a connection that has the job's lake in use."""
     attach, data_path = job()
-    return use(start(data_path, writing=True), attach)
+    con = start(data_path, writing=True)
+    reach_inputs(con, job_inputs())
+    return use(con, attach)
 
 
 def job() -> tuple[str, str]:
@@ -51,6 +54,15 @@ def job() -> tuple[str, str]:
     if "FDL_ATTACH" not in os.environ:
         raise Error("FDL_ATTACH is not set", "Start this program with: fdl run REPO -m MESSAGE -- PROGRAM")
     return os.environ["FDL_ATTACH"], os.environ["FDL_DATA_PATH"]
+
+
+def job_inputs() -> list[Input]:
+    return cast(list[Input], json.loads(os.environ.get("FDL_INPUTS", "[]")))
+
+
+def reach_inputs(con: DuckDBPyConnection, inputs: list[Input]) -> None:
+    for other in inputs:
+        prepare(con, other["repository"], writing=False)
 
 
 def start(location: str, *, writing: bool) -> DuckDBPyConnection:

@@ -74,6 +74,12 @@ class CheckFailedError(Error):
     checks: Sequence[Check] = ()
 
 
+class InputsUnchanged(Error):
+    """A `write` with `if_inputs_changed` had nothing to do, so its block did not run."""
+
+    exit_code = 0
+
+
 _BY_CODE = {kind.exit_code: kind for kind in (UsageError, RefusedError, OutcomeUnknownError, DamageError)}
 
 

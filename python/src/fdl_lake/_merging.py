@@ -1,10 +1,7 @@
 """Runs the commands that make a version out of others: merge, cherry-pick, revert and compact."""
 
-import contextlib
 import functools
-import os
 import re
-import tempfile
 from collections.abc import Callable
 from typing import TypedDict, cast
 
@@ -15,13 +12,14 @@ from ._values import Tables, require_known
 
 
 class Merging(TypedDict, total=False):
-    """The optional arguments of `merge`, `cherry_pick` and `undo`."""
+    """The optional arguments of `merge`, `cherry_pick` and `undo`. Only `merge` takes `ff_only`."""
 
     message: str | None
     author: str | None
     ours: Tables
     theirs: Tables
     check: bool
+    ff_only: bool
 
 
 def options(how: Merging) -> dict[str, Option]:
@@ -32,6 +30,7 @@ def options(how: Merging) -> dict[str, Option]:
         "ours": how.get("ours"),
         "theirs": how.get("theirs"),
         "no_check": not how.get("check", True),
+        "ff_only": how.get("ff_only"),
     }
 
 
@@ -52,30 +51,25 @@ def result(running: Call, settle: Callable[[], object]) -> MergeResult:
 def on_branch(
     verb: str, location: str, rev: str, branch: str | None, dry_run: bool, how: Merging
 ) -> MergeResult | Version | None:
-    """Runs a merge, cherry-pick or revert in a temporary working catalog. Each try has its own."""
+    """Runs a merge, cherry-pick or revert straight in a repository."""
     flags = options(how)
     # A merge's message quotes `rev`, and merging again never brings a change twice.
     source = rev if verb == "merge" else pinned(location, rev)
 
-    def start(cleanup: contextlib.ExitStack) -> Call:
-        if verb == "revert":
-            return Call(words=words(verb, location, source, branch=branch, dry_run=dry_run, **flags))
-        work = os.path.join(cleanup.enter_context(tempfile.TemporaryDirectory()), "work.sqlite")
-        call("checkout", location, work, ref=branch)
-        return Call(words=words(verb, work, source, dry_run=dry_run, **flags))
+    def start() -> Call:
+        return Call(words=words(verb, location, source, branch=branch, dry_run=dry_run, **flags))
 
     if not dry_run:
         return _publish_once(location, branch, start)
-    with contextlib.ExitStack() as cleanup:
-        return result(start(cleanup), lambda: on_branch(verb, location, source, branch, dry_run, how))
+    return result(start(), lambda: on_branch(verb, location, source, branch, dry_run, how))
 
 
 def publish(verb: str, location: str, branch: str | None, **flags: Option) -> Version | None:
     """Runs a command that needs no working catalog, and returns the version that it made."""
-    return _publish_once(location, branch, lambda _: Call(words=words(verb, location, branch=branch, **flags)))
+    return _publish_once(location, branch, lambda: Call(words=words(verb, location, branch=branch, **flags)))
 
 
-def _publish_once(location: str, branch: str | None, start: Callable[[contextlib.ExitStack], Call]) -> Version | None:
+def _publish_once(location: str, branch: str | None, start: Callable[[], Call]) -> Version | None:
     """An unknown outcome is settled by finding an earlier try's version on the branch, or else by another try."""
     tries: list[Call] = []
 
@@ -88,9 +82,8 @@ def _publish_once(location: str, branch: str | None, start: Callable[[contextlib
     def attempt() -> Version | None:
         if version := landed():
             return version
-        with contextlib.ExitStack() as cleanup:
-            tries.append(start(cleanup))
-            # An earlier try may land late, and leave this one nothing to do.
-            return tries[-1].finish(attempt)["version"] or landed()
+        tries.append(start())
+        # An earlier try may land late, and leave this one nothing to do.
+        return tries[-1].finish(attempt)["version"] or landed()
 
     return attempt()

@@ -26,6 +26,16 @@ class _Record(TypedDict):
     message: str
 
 
+class Input(TypedDict):
+    """A version of another repository that a job has read."""
+
+    name: str
+    repository: str
+    version: str
+    seq: int
+    pin: str
+
+
 class Version(_Record, total=False):
     """A version's record. Only `Repo.log` and `Repo.show` are sure to give `refs` and `expired`."""
 
@@ -34,6 +44,8 @@ class Version(_Record, total=False):
     changes: list[Change]
     size: dict[str, int]
     meta: dict[str, str]
+    inputs: list[Input]
+    rebuilt: list[str]
     picked_from: str
     undoes: str
     reverted_to: str
@@ -123,6 +135,7 @@ class Check(TypedDict):
     detail: str
     columns: list[str]
     rows: list[list[str | None]]
+    count: int
 
 
 class MergeResult(TypedDict):
@@ -134,7 +147,11 @@ class MergeResult(TypedDict):
     conflicts: list[Conflict]
 
 
-class TableRules(TypedDict):
+class _Merging(TypedDict, total=False):
+    merge: str
+
+
+class TableRules(_Merging):
     schema: str
     name: str
     key: list[str]
@@ -143,6 +160,9 @@ class TableRules(TypedDict):
 
 class _About(TypedDict, total=False):
     iceberg: dict[str, Any]
+    warnings: dict[str, str]
+    ignore: list[str]
+    retention: dict[str, str]
     title: str
     description: str
     license: str

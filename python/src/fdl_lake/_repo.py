@@ -135,8 +135,15 @@ class Repo(Copies, Sheets, Upkeep):
         theirs: Tables = False,
         check: bool = True,
         work: Place | None = None,
+        merge: str | None = None,
+        inputs: Mapping[str, Place] | None = None,
+        if_inputs_changed: bool = False,
+        dry_run: bool = False,
     ) -> Write:
-        """`fdl run`, with a `with` block as the job. If the block raises, nothing is published."""
+        """`fdl run`, with a `with` block as the job. If the block raises, nothing is published.
+
+        Each of `inputs` is a repository's location, which `@REV` may follow.
+        """
         return Write(
             self.location,
             message,
@@ -151,6 +158,10 @@ class Repo(Copies, Sheets, Upkeep):
             theirs=theirs,
             no_check=not check,
             work=work,
+            merge=merge,
+            input=[f"{name}={_values.place(place)}" for name, place in (inputs or {}).items()],
+            if_inputs_changed=if_inputs_changed,
+            dry_run=dry_run,
         )
 
     def checkout(self, path: Place, rev: str | None = None, *, at: Time | None = None, force: bool = False) -> Work:

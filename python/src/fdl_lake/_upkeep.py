@@ -1,11 +1,13 @@
 """The methods of `Repo` that keep a repository small and whole, and write its pages."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from datetime import timedelta
-from typing import Literal, cast, overload
+from typing import TYPE_CHECKING, Literal, TypedDict, cast, overload
 
 from . import _merging, _values
-from ._command import Call, call, words
+from ._command import Call, Option, call, words
 from ._errors import DamageError
 from ._records import (
     ExpirePlan,
@@ -18,6 +20,25 @@ from ._records import (
     Version,
 )
 from ._values import Place, Time
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+class Keeping(TypedDict, total=False):
+    """Which versions `expire` and `prune` keep. With none of these, what the lake declares."""
+
+    keep: int | None
+    since: Time | None
+    keep_daily: int | None
+    keep_weekly: int | None
+    keep_monthly: int | None
+    keep_yearly: int | None
+
+
+def _flags(rules: Keeping) -> dict[str, Option]:
+    _values.require_known(rules, Keeping)
+    return cast(dict[str, Option], {**rules, "since": _values.since(rules.get("since"))})
 
 
 class Upkeep:
@@ -38,55 +59,26 @@ class Upkeep:
         )
 
     @overload
-    def expire(
-        self, *revs: str, keep: int | None = None, since: Time | None = None, dry_run: Literal[False] = False
-    ) -> ExpireResult: ...
+    def expire(self, *revs: str, dry_run: Literal[False] = False, **rules: Unpack[Keeping]) -> ExpireResult: ...
     @overload
-    def expire(
-        self, *revs: str, keep: int | None = None, since: Time | None = None, dry_run: Literal[True]
-    ) -> ExpirePlan: ...
-    def expire(
-        self, *revs: str, keep: int | None = None, since: Time | None = None, dry_run: bool = False
-    ) -> ExpireResult | ExpirePlan:
-        """Takes versions out of retention: those that are named, or those that `keep` and `since` do not keep."""
-        done = call("expire", self.location, *revs, keep=keep, since=_values.since(since), dry_run=dry_run)
-        return cast(ExpireResult | ExpirePlan, done)
+    def expire(self, *revs: str, dry_run: Literal[True], **rules: Unpack[Keeping]) -> ExpirePlan: ...
+    def expire(self, *revs: str, dry_run: bool = False, **rules: Unpack[Keeping]) -> ExpireResult | ExpirePlan:
+        """Takes versions out of retention: those that are named, or those that the rules do not keep."""
+        return cast(ExpireResult | ExpirePlan, call("expire", self.location, *revs, dry_run=dry_run, **_flags(rules)))
 
     @overload
     def prune(
-        self,
-        *,
-        keep: int | None = None,
-        since: Time | None = None,
-        grace: str | timedelta | None = None,
-        dry_run: Literal[True] = True,
+        self, *, grace: str | timedelta | None = None, dry_run: Literal[True] = True, **rules: Unpack[Keeping]
     ) -> PrunePlan: ...
     @overload
     def prune(
-        self,
-        *,
-        keep: int | None = None,
-        since: Time | None = None,
-        grace: str | timedelta | None = None,
-        dry_run: Literal[False],
+        self, *, grace: str | timedelta | None = None, dry_run: Literal[False], **rules: Unpack[Keeping]
     ) -> PruneResult: ...
     def prune(
-        self,
-        *,
-        keep: int | None = None,
-        since: Time | None = None,
-        grace: str | timedelta | None = None,
-        dry_run: bool = True,
+        self, *, grace: str | timedelta | None = None, dry_run: bool = True, **rules: Unpack[Keeping]
     ) -> PrunePlan | PruneResult:
         """Plans to expire versions and delete the files that only they name. Only `dry_run=False` does so."""
-        done = call(
-            "prune",
-            self.location,
-            keep=keep,
-            since=_values.since(since),
-            grace=_values.time(grace),
-            yes=dry_run is False,
-        )
+        done = call("prune", self.location, grace=_values.time(grace), yes=dry_run is False, **_flags(rules))
         return cast(PrunePlan | PruneResult, done)
 
     def verify(self, *, deep: bool = False, pin: str | None = None) -> VerifyResult:

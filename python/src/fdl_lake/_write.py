@@ -11,18 +11,24 @@ from typing import TYPE_CHECKING, cast
 from . import _declarations, _dlt, _duckdb
 from ._command import Call, Option, call, words
 from ._declarations import Declared
-from ._errors import Error
-from ._records import Version
+from ._errors import CheckFailedError, Error, InputsUnchanged
+from ._records import Change, Check, Version
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 
 class Write:
-    """What `Repo.write` returns. After the block, `version` is the new version, or None if nothing changed."""
+    """What `Repo.write` returns.
+
+    After the block, `version` is the new version, or None if nothing changed or it was a dry run. `changes` and
+    `checks` tell what it did, or would do.
+    """
 
     def __init__(self, location: str, message: str, declare: Declared | None, **options: Option) -> None:
         self.version: Version | None = None
+        self.changes: list[Change] = []
+        self.checks: list[Check] = []
         self._location = location
         self._message = message
         self._declare = declare
@@ -40,6 +46,7 @@ class Write:
                 self._con = _duckdb.start(self._location, writing=True)
                 if job := self._run.job():
                     self._catalog = job["catalog"]
+                    _duckdb.reach_inputs(self._con, job["inputs"])
                     con = _duckdb.use(self._con, job["attach"])
                     self._during_block.enter_context(_dlt.during_job())
                     return con
@@ -48,7 +55,8 @@ class Write:
                 raise
         self._con.close()
         self._run.finish()
-        raise AssertionError("fdl run succeeded without running its job")
+        # Python has no other way to pass over a block.
+        raise InputsUnchanged("No input has moved, so the job was skipped", "Catch this to go on.")
 
     def __exit__(self, raised: type[BaseException] | None, *details: object) -> None:
         if os.getpid() != self._process:
@@ -63,7 +71,10 @@ class Write:
             raise
         if raised is None:
             self._run.signal("publish")
-            self.version = self._run.finish(functools.cache(self._settle))["version"]
+            # A dry run's checks are its result, whether or not they pass.
+            failed = [CheckFailedError.exit_code] if self._chosen["dry_run"] else []
+            done = self._run.finish(functools.cache(self._settle), accept=failed)
+            self.version, self.changes, self.checks = done["version"], done["changes"], done["checks"]
         else:
             self._abandon()
 

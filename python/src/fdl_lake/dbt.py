@@ -24,6 +24,7 @@ class Plugin(BasePlugin):  # type: ignore[misc]
     def configure_connection(self, conn: DuckDBPyConnection) -> None:
         attach, data_path = _duckdb.job()
         _duckdb.prepare(conn, data_path, writing=True)
+        _duckdb.reach_inputs(conn, _duckdb.job_inputs())
         conn.execute(attach)
 
 

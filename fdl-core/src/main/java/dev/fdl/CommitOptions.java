@@ -2,6 +2,7 @@ package dev.fdl;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -53,6 +54,13 @@ public abstract class CommitOptions implements WithCommitOptions {
 
   /** Facts to record, such as the Git commit of a pipeline. See {@link Version#meta}. */
   public abstract Map<String, String> meta();
+
+  /** The versions of other repositories that the work has read. See {@link Version#inputs}. */
+  public abstract List<Input> inputs();
+
+  /** Makes a version even if nothing has changed. */
+  @Value.Default.Boolean(false)
+  public abstract boolean allowEmpty();
 
   /** Records one more fact. */
   public CommitOptions withMeta(String key, String value) {

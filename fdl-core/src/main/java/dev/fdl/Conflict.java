@@ -66,6 +66,8 @@ public record Conflict(String name, Reason reason, String detail, List<Row> rows
     NOT_NULL,
     /** One side partitioned by bucket, and the other added files that are not so partitioned. */
     BUCKET,
+    /** Both rebuilt the table, or changed one that is declared to be derived. */
+    REBUILT,
     /** Both changed the same rows, which {@link Conflict#rows} lists. */
     ROWS,
     /** The sides differ, and what they started from is gone or unknown. */

@@ -35,4 +35,11 @@ public abstract class MergeOptions implements WithMergeOptions {
   public abstract Optional<Author> author();
 
   public abstract Optional<String> message();
+
+  /**
+   * Moves the branch to the source, and refuses if that lacks any of the branch's versions. Only
+   * for a merge.
+   */
+  @Value.Default.Boolean(false)
+  public abstract boolean fastForwardOnly();
 }

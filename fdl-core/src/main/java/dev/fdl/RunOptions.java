@@ -1,6 +1,7 @@
 package dev.fdl;
 
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import org.immutables.value.Value;
 
@@ -34,6 +35,29 @@ public abstract class RunOptions implements WithRunOptions {
 
   /** Tags the resulting tip, be it new or not, unless the tag exists. */
   public abstract Optional<String> tag();
+
+  /**
+   * Merges this into the branch before the job. A conflict is settled if the job makes its table
+   * anew, or by the resolution in the commit's push. The result is one version with two parents.
+   */
+  public abstract Optional<Revision> merge();
+
+  /** Other repositories for the job to read. The version records them. */
+  public abstract List<Input.Attached> inputs();
+
+  /**
+   * Skips the job if the branch's last version with this message and these facts has read the same
+   * inputs.
+   */
+  @Value.Default.Boolean(false)
+  public abstract boolean ifInputsChanged();
+
+  /**
+   * Runs the job and the checks, and leaves nothing. A check that fails is then a result, not an
+   * exception.
+   */
+  @Value.Default.Boolean(false)
+  public abstract boolean dryRun();
 
   public RunOptions withKeepSnapshots(boolean keep) {
     return withCommit(commit().withForgetSnapshots(!keep));

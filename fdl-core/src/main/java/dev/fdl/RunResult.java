@@ -1,5 +1,6 @@
 package dev.fdl;
 
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -8,6 +9,14 @@ import java.util.Optional;
  * @param version the new version; empty if nothing had changed
  * @param tip the version that holds the job's result, new or not; empty if the lake has none
  * @param tag the tag that was asked for, as it now is. One that existed may name another version.
+ * @param skipped whether the job did not run, since no input had moved
+ * @param changes what the job changed or, in a dry run, would change
  */
 public record RunResult(
-    Optional<Version> version, Optional<Version> tip, PushResult push, Optional<Ref> tag) {}
+    Optional<Version> version,
+    Optional<Version> tip,
+    PushResult push,
+    Optional<Ref> tag,
+    boolean skipped,
+    List<Change> changes,
+    List<CheckResult> checks) {}

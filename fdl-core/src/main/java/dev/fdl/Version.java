@@ -41,6 +41,12 @@ public interface Version {
   /** The facts that its commit recorded with {@link CommitOptions#withMeta}. */
   Map<String, String> meta();
 
+  /** The versions of other repositories that its job read. */
+  List<Input> inputs();
+
+  /** How it fared in its declared checks, without their rows. None if they were not run. */
+  List<CheckResult> checks();
+
   /** The version whose changes it repeats, if it is a cherry-pick. */
   Optional<VersionId> pickedFrom();
 

@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -96,7 +97,9 @@ class PythonRepositoryTest {
     for (String repository : List.of("python", "mirror", "ours", "again")) {
       assertThat(keys(folder.resolve(repository)))
           .as(repository)
-          .containsExactly(new Declarations.TableRules("a.b", "towns", List.of("Code"), false));
+          .containsExactly(
+              new Declarations.TableRules(
+                  "a.b", "towns", List.of("Code"), false, Optional.empty()));
     }
     assertThat(fdl.run("sql", "~/again", sum).ok().stdout()).contains("35");
     fdl.run("checkout", "~/ours", "~/work").ok();

@@ -55,6 +55,9 @@ public final class Views {
         .with("allow_breaking", all.allowsBreaking())
         .with("tables", all.tables())
         .with("checks", all.checks())
+        .with("warnings", Optional.of(all.warnings()).filter(some -> !some.isEmpty()))
+        .with("ignore", Optional.of(all.ignore()).filter(some -> !some.isEmpty()))
+        .with("retention", Optional.of(all.retention()).filter(some -> !some.isEmpty()))
         .with("iceberg", all.iceberg());
   }
 

@@ -3,6 +3,8 @@ package dev.fdl.cli.read;
 import static java.util.stream.Collectors.joining;
 
 import dev.fdl.Change;
+import dev.fdl.CheckResult;
+import dev.fdl.Input;
 import dev.fdl.LogEntry;
 import dev.fdl.LogOptions;
 import dev.fdl.Repo;
@@ -18,6 +20,7 @@ import dev.fdl.cli.output.LogLines;
 import dev.fdl.cli.output.Terminal;
 import dev.fdl.cli.output.Views;
 import dev.fdl.common.json.JsonObject;
+import dev.fdl.common.text.CheckText;
 import dev.fdl.lake.Declarations;
 import dev.fdl.lake.LakeView;
 import dev.fdl.lake.Named;
@@ -102,6 +105,21 @@ public final class ShowCommand extends RepoCommand {
     version.parents().forEach(parent -> lines.add("Parent:  " + parent));
     version.pickedFrom().ifPresent(source -> lines.add("Picked from: " + source));
     version.undoes().ifPresent(undone -> lines.add("Undoes:  " + undone));
+    for (Input input : version.inputs()) {
+      lines.add(
+          "Input:   "
+              + Terminal.oneLine(
+                  "%s=%s@%s@%s (v%d)"
+                      .formatted(
+                          input.name(),
+                          input.repository(),
+                          input.version(),
+                          input.pin(),
+                          input.seq())));
+    }
+    version.checks().stream()
+        .filter(check -> check.outcome() == CheckResult.Outcome.WARNED)
+        .forEach(check -> lines.add("Warning: " + CheckText.of(check)));
     version
         .meta()
         .forEach((key, value) -> lines.add("Meta:    " + Terminal.oneLine(key + "=" + value)));

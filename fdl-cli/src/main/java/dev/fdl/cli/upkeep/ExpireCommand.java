@@ -5,10 +5,13 @@ import dev.fdl.RetentionOptions;
 import dev.fdl.Revision;
 import dev.fdl.SweepPlan;
 import dev.fdl.SweepResult;
+import dev.fdl.Version;
 import dev.fdl.cli.base.Hints;
 import dev.fdl.cli.base.RepoCommand;
+import dev.fdl.lake.LakeView;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -32,11 +35,13 @@ public final class ExpireCommand extends RepoCommand {
 
   @Override
   public void run() {
-    if (revisions.isEmpty() != retention.isGiven()) {
-      throw misuse("Give either the versions to expire, or --keep or --since.");
-    }
     RetentionOptions options = retention.options(this);
     try (Repo repo = open()) {
+      if (revisions.isEmpty()
+          ? !options.hasRules() && !declaresRetention(repo)
+          : options.hasRules()) {
+        throw misuse("Give either the versions to expire, or --keep or --since.");
+      }
       SweepPlan plan =
           revisions.isEmpty()
               ? repo.planExpire(options)
@@ -51,6 +56,16 @@ public final class ExpireCommand extends RepoCommand {
       if (!result.expired().isEmpty()) {
         note("To delete their data files: fdl prune " + Hints.word(location) + " --yes");
       }
+    }
+  }
+
+  private static boolean declaresRetention(Repo repo) {
+    Optional<Version> tip = repo.find(Revision.head());
+    if (tip.isEmpty()) {
+      return false;
+    }
+    try (LakeView lake = repo.read(tip.get())) {
+      return !lake.declarations().retention().isEmpty();
     }
   }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.fdl.FdlException;
+import dev.fdl.Input;
 import dev.fdl.Job;
 import dev.fdl.Progress;
 import dev.fdl.Repo;
@@ -111,7 +112,8 @@ final class Call implements Caller, Progress {
     return workspace -> {
       events.accept(
           JsonObject.of("attach", workspace.attach())
-              .with("catalog", workspace.catalog().toString()));
+              .with("catalog", workspace.catalog().toString())
+              .with("inputs", workspace.inputs().stream().map(Input.Attached::input).toList()));
       if (!verdict.join()) {
         throw new FdlException("The job was abandoned", "Nothing was published.");
       }

@@ -19,6 +19,7 @@ import dev.fdl.cli.output.LogLines;
 import dev.fdl.cli.output.Terminal;
 import dev.fdl.cli.output.Views;
 import dev.fdl.common.text.Text;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.StringJoiner;
@@ -95,10 +96,7 @@ final class MergeFlags {
     return failure instanceof ConflictException || failure instanceof WouldConflict;
   }
 
-  /**
-   * Prints the result, and throws if conflicts are left. {@code work} is empty for an undo in a
-   * repository.
-   */
+  /** Prints the result, and throws if conflicts are left. {@code work} is empty in a repository. */
   void report(
       Subcommand command,
       OpenMerge.Kind kind,
@@ -151,6 +149,32 @@ final class MergeFlags {
   /** The commands that choose a side. {@code start} is the command with its arguments. */
   List<String> settling(String start) {
     return sides.settling(start + typed());
+  }
+
+  /**
+   * The ways past a conflict of a command that had no working catalog. The words are quoted
+   * already.
+   */
+  List<String> waysInRepository(
+      String verb, String repository, String source, Optional<String> branch) {
+    List<String> ways =
+        new ArrayList<>(
+            settling(
+                "fdl "
+                    + verb
+                    + " "
+                    + repository
+                    + " "
+                    + source
+                    + Hints.option("--branch", branch)));
+    ways.add(
+        "fdl checkout "
+            + repository
+            + " WORK"
+            + Hints.option("--ref", branch)
+            + " && "
+            + leavingOpen("fdl " + verb + " WORK " + source));
+    return ways;
   }
 
   /** The command that leaves the conflicts in the working catalog. */

@@ -44,8 +44,11 @@ final class PublishOptions {
     return ways;
   }
 
+  /** Set by a command that merges, whose conflicts a side can settle too. */
+  boolean merges;
+
   PushOptions options(Subcommand command) {
-    if (sides.isGiven() && !rebase) {
+    if (sides.isGiven() && !rebase && !merges) {
       throw command.misuse(
           "--ours and --theirs settle the conflicts of a rebase, so add --rebase.");
     }

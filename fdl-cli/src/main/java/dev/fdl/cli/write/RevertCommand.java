@@ -14,7 +14,6 @@ import dev.fdl.cli.base.RepoCommand;
 import dev.fdl.cli.output.LogLines;
 import dev.fdl.cli.output.Views;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -116,12 +115,7 @@ public final class RevertCommand extends RepoCommand {
     if (!MergeFlags.isConflict(failure)) {
       return super.waysPast(failure);
     }
-    String repository = Hints.word(location);
-    String source = Hints.word(String.valueOf(undone));
-    String revert = "fdl revert " + repository + " " + source + Hints.option("--branch", branch);
-    String checkout = "fdl checkout " + repository + " WORK" + Hints.option("--ref", branch);
-    List<String> ways = new ArrayList<>(flags.settling(revert));
-    ways.add(checkout + " && " + flags.leavingOpen("fdl revert WORK " + source));
-    return ways;
+    return flags.waysInRepository(
+        "revert", Hints.word(location), Hints.word(String.valueOf(undone)), branch);
   }
 }

@@ -1,10 +1,14 @@
 package dev.fdl.cli.write;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.fdl.CheckFailedException;
+import dev.fdl.CheckResult;
 import dev.fdl.ConflictException;
 import dev.fdl.DamageException;
 import dev.fdl.EncryptedLakeException;
 import dev.fdl.FdlException;
+import dev.fdl.Input;
 import dev.fdl.Job;
 import dev.fdl.Lake;
 import dev.fdl.NoBranchException;
@@ -19,6 +23,7 @@ import dev.fdl.UnsavedWorkException;
 import dev.fdl.Version;
 import dev.fdl.VersionNames;
 import dev.fdl.cli.base.Caller;
+import dev.fdl.cli.base.Exits;
 import dev.fdl.cli.base.Hints;
 import dev.fdl.cli.base.RepoCommand;
 import dev.fdl.cli.input.ChildProcess;
@@ -32,9 +37,12 @@ import dev.fdl.cli.output.Waits;
 import dev.fdl.cli.rows.SqlRunner;
 import dev.fdl.cli.rows.TablePrinter;
 import dev.fdl.common.files.Scratch;
+import dev.fdl.common.json.Json;
 import dev.fdl.common.json.JsonObject;
+import dev.fdl.common.text.CheckText;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -99,6 +107,18 @@ public final class RunCommand extends RepoCommand {
       description = "Keep DuckLake's earlier snapshots in the version.")
   boolean keepSnapshots;
 
+  @Option(
+      names = "--merge",
+      paramLabel = "REV",
+      description = "Merge this branch first. The job settles the tables that it rebuilds.")
+  Optional<String> merge = Optional.empty();
+
+  @Option(
+      names = "--dry-run",
+      description = "Run the job, show its changes and the checks, and leave nothing.")
+  boolean dryRun;
+
+  @Mixin InputOptions inputs;
   @Mixin CommitFlags flags;
 
   @Override
@@ -106,8 +126,12 @@ public final class RunCommand extends RepoCommand {
     if (command.isEmpty() == (sql == null) && fdl.caller().isEmpty()) {
       throw misuse("Give either --sql FILE, or a command after --.");
     }
+    flags.publish.merges = merge.isPresent();
     RunOptions options =
         RunOptions.of(flags.options(this))
+            .withMerge(merge.map(Revision::of))
+            .withDryRun(dryRun)
+            .withIfInputsChanged(inputs.ifChanged)
             .withKeepSnapshots(keepSnapshots)
             .withRevision(ref.map(Revision::of).orElse(Revision.head()))
             .withDeclarations(declare.map(TextFile::toml))
@@ -119,12 +143,13 @@ public final class RunCommand extends RepoCommand {
           (sql.toString().equals("-") ? "Standard input" : sql) + " holds no SQL statement",
           "Nothing was published. Check that the script is whole.");
     }
-    try (Repo repo = flags.checks.applyTo(open())) {
+    try (Repo repo = flags.checks.applyTo(open());
+        InputOptions others = inputs) {
       Job job =
           sql == null
               ? fdl.caller().map(Caller::job).orElse(this::runCommand)
               : workspace -> runSql(repo, workspace, statements);
-      report(repo.names().readAhead(), repo.run(options, job));
+      report(repo.names().readAhead(), repo.run(options.withInputs(others.open(this)), job));
     } catch (ChildProcess.Failed e) {
       print(JsonObject.of("status", e.status), "");
       throw e;
@@ -143,6 +168,8 @@ public final class RunCommand extends RepoCommand {
               workspace.catalog().toString(),
               "FDL_DATA_PATH",
               workspace.dataPath(),
+              "FDL_INPUTS",
+              Json.text(workspace.inputs().stream().map(Input.Attached::input).toList()),
               "DLT_DATA_DIR",
               dltFolder);
       String written =
@@ -152,10 +179,12 @@ public final class RunCommand extends RepoCommand {
     }
   }
 
-  private void runSql(Repo repo, Job.Workspace workspace, List<String> statements) {
+  private void runSql(Repo repo, Job.Workspace workspace, List<String> statements)
+      throws IOException, SQLException {
     Terminal output = json ? terminal().onStderr() : terminal();
     try (Lake lake = repo.connect(workspace.catalog());
         Waits.Wait unused = terminal().waits().forDuckDb("run the SQL", repo)) {
+      workspace.attachInputs(lake.connection());
       SqlRunner.run(lake.connection(), statements, new TablePrinter(output), /* isJob= */ true);
     } finally {
       if (json) {
@@ -167,11 +196,25 @@ public final class RunCommand extends RepoCommand {
   private void report(VersionNames names, RunResult done) {
     done.push().note().ifPresent(this::note);
     List<String> lines = new ArrayList<>();
-    if (done.version().isEmpty()) {
+    if (done.skipped()) {
+      lines.add("Skipped: no input has moved");
+    } else if (done.version().isEmpty() && done.changes().isEmpty()) {
       lines.add("Nothing changed" + done.tip().map(tip -> " since " + names.label(tip)).orElse(""));
     }
-    String changes = done.version().map(Version::changes).map(ChangeLines::below).orElse("");
-    lines.add(PublishOptions.describe(done.push(), names) + changes);
+    boolean wouldPublish = dryRun && !done.changes().isEmpty();
+    lines.add(
+        (wouldPublish ? "Would change:" : PublishOptions.describe(done.push(), names))
+            + ChangeLines.below(done.changes()));
+    if (dryRun && !done.checks().isEmpty()) {
+      lines.add(
+          "Checks:"
+              + done.checks().stream()
+                  .map(check -> "\n  " + CheckText.of(check).replace("\n", "\n  "))
+                  .collect(joining()));
+    }
+    if (done.checks().stream().anyMatch(check -> check.outcome() == CheckResult.Outcome.FAILED)) {
+      exitCode = Exits.CHECK;
+    }
     done.tag().ifPresent(named -> lines.add(describe(named, done.tip().orElseThrow(), names)));
     lines.removeIf(String::isEmpty);
     Optional<JsonObject> tagged =
@@ -181,6 +224,9 @@ public final class RunCommand extends RepoCommand {
         Views.made(done.version())
             .with("tip", done.tip().map(Version::id).orElse(null))
             .with("tag", tagged.orElse(null))
+            .with("skipped", done.skipped())
+            .with("changes", Views.changes(done.changes()))
+            .with("checks", done.checks())
             .with(Views.push(done.push())),
         String.join("\n", lines));
   }
@@ -206,6 +252,12 @@ public final class RunCommand extends RepoCommand {
   public List<String> waysPast(FdlException failure) {
     if (failure instanceof OutcomeUnknownException unknown) {
       return unknown.work().map(this::waysToFinish).orElse(List.of());
+    }
+    if (failure instanceof ConflictException
+        && merge.isPresent()
+        && work.isEmpty()
+        && !flags.publish.sides.isGiven()) {
+      return List.of(again("--ours"), again("--theirs"));
     }
     if (failure instanceof NoBranchException) {
       return List.of(again("--branch NEW"));

@@ -16,8 +16,8 @@ import dev.fdl.common.json.JsonObject;
 import dev.fdl.common.text.Text;
 import dev.fdl.store.Store;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.util.List;
+import java.util.Optional;
 import java.util.StringJoiner;
 import picocli.CommandLine.Command;
 
@@ -30,11 +30,9 @@ public final class StatusCommand extends WorkCommand {
 
   @Override
   public void run() throws IOException {
-    // A path makes one slash of a URL's two.
-    String typed =
-        spec.commandLine().getParseResult().matchedPositional(0).originalStringValues().get(0);
-    if (typed.contains("://") || Files.isDirectory(work)) {
-      ofClone(typed);
+    Optional<String> clone = repositoryInstead();
+    if (clone.isPresent()) {
+      ofClone(clone.get());
     } else {
       ofWork();
     }

@@ -8,6 +8,7 @@ import dev.fdl.StaleBaseException;
 import dev.fdl.UnresolvedMergeException;
 import dev.fdl.cli.base.Hints;
 import dev.fdl.cli.base.Subcommand;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -69,6 +70,14 @@ public abstract class WorkCommand extends Subcommand {
   /** The commit that would close an open merge. */
   String closingCommit() {
     return typed("commit") + " -m MESSAGE";
+  }
+
+  /** The repository, if that was given in place of a working catalog. */
+  final Optional<String> repositoryInstead() {
+    // A path makes one slash of a URL's two.
+    String typed =
+        spec.commandLine().getParseResult().matchedPositional(0).originalStringValues().get(0);
+    return Optional.of(typed).filter(place -> place.contains("://") || Files.isDirectory(work));
   }
 
   final String repository() {

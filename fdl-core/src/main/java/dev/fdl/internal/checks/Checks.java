@@ -11,6 +11,9 @@ import dev.fdl.common.text.Text;
 import dev.fdl.internal.ducklake.state.Comparison;
 import dev.fdl.internal.ducklake.state.Declared;
 import dev.fdl.internal.ducklake.state.TableState;
+import dev.fdl.internal.format.CheckSummary;
+import dev.fdl.internal.format.CheckSummary.Note;
+import dev.fdl.internal.format.CheckSummary.Warned;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.rows.RowEngine;
 import java.io.IOException;
@@ -28,15 +31,6 @@ public final class Checks {
   /** Starts the name of a key's check. */
   public static final String KEY = "key of ";
 
-  /** What a version's record says of its checks. It has no such member if it declares none. */
-  public record Note(Optional<Summary> checks) {}
-
-  /**
-   * The names of the checks that passed, and of those that were skipped. {@code overridden} means
-   * that none was run.
-   */
-  public record Summary(List<String> passed, List<String> skipped, boolean overridden) {}
-
   private final RowEngine engine;
   private final Comparison compared;
   private final Declared declared;
@@ -50,17 +44,13 @@ public final class Checks {
 
   /** The names of the checks that a version is known to pass. */
   public static List<String> passedBy(VersionRecord version) {
-    return version.json().asLenient(Note.class).checks().map(Summary::passed).orElse(List.of());
-  }
-
-  public static boolean wereOverridden(VersionRecord version) {
-    return version.json().asLenient(Note.class).checks().filter(Summary::overridden).isPresent();
+    return CheckSummary.of(version).passed();
   }
 
   /** Says that the checks were not run, if there are any. */
   public Note override() {
     return new Note(
-        Optional.of(new Summary(List.of(), List.of(), true))
+        Optional.of(new CheckSummary(List.of(), List.of(), true, Optional.empty()))
             .filter(summary -> declared.hasChecks()));
   }
 
@@ -84,9 +74,20 @@ public final class Checks {
                   .collect(joining()),
           failed);
     }
+    List<Warned> warned = new ArrayList<>();
+    for (CheckResult result : results) {
+      if (result.outcome() == Outcome.WARNED) {
+        warned.add(new Warned(result.name(), result.count()));
+        engine.repo().progress().note("warning: " + CheckText.of(result));
+      }
+    }
     return new Note(
         Optional.of(
-                new Summary(names(results, Outcome.PASSED), names(results, Outcome.SKIPPED), false))
+                new CheckSummary(
+                    names(results, Outcome.PASSED),
+                    names(results, Outcome.SKIPPED),
+                    false,
+                    warned.isEmpty() ? Optional.empty() : Optional.of(warned)))
             .filter(summary -> !results.isEmpty()));
   }
 
@@ -130,8 +131,8 @@ public final class Checks {
         results.add(new KeyCheck(engine, table, key).run(sound));
       }
     }
-    if (!rules.checks().isEmpty()) {
-      results.addAll(QueryChecks.run(engine, compared, rules.checks()));
+    if (!rules.checks().isEmpty() || !rules.warnings().isEmpty()) {
+      results.addAll(QueryChecks.run(engine, compared, rules));
     }
     return results;
   }

@@ -6,20 +6,24 @@ import dev.fdl.CheckResult;
 import dev.fdl.CheckResult.Outcome;
 import dev.fdl.common.sql.Db;
 import dev.fdl.common.sql.Sql;
+import dev.fdl.common.sql.Statements;
 import dev.fdl.common.text.Text;
 import dev.fdl.internal.ducklake.catalog.Catalog;
 import dev.fdl.internal.ducklake.replay.CatalogPatch;
 import dev.fdl.internal.ducklake.state.CatalogState;
 import dev.fdl.internal.ducklake.state.Comparison;
+import dev.fdl.internal.ducklake.state.Declared;
 import dev.fdl.internal.ducklake.statistics.Statistics;
 import dev.fdl.internal.reading.OpenLake;
 import dev.fdl.internal.rows.RowEngine;
 import java.io.IOException;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -55,8 +59,10 @@ final class QueryChecks {
 
   private QueryChecks() {}
 
-  static List<CheckResult> run(RowEngine engine, Comparison compared, Map<String, String> queries)
+  static List<CheckResult> run(RowEngine engine, Comparison compared, Declared rules)
       throws IOException, SQLException {
+    Map<String, String> queries = new LinkedHashMap<>(rules.checks());
+    rules.warnings().forEach(queries::putIfAbsent);
     Catalog catalog = compared.after().catalog();
     List<CheckResult> results = new ArrayList<>();
     try (OpenLake lake = open(engine, catalog, compared.before().map(CatalogState::catalog))) {
@@ -66,7 +72,12 @@ final class QueryChecks {
         String query = "FROM system.main.query(" + literal(check.getValue()) + ")";
         try {
           results.add(
-              run(lake.db(), check.getKey(), query, engine.repo().options().checkTimeLimit()));
+              run(
+                  lake.db(),
+                  check.getKey(),
+                  query,
+                  !rules.checks().containsKey(check.getKey()),
+                  engine.repo().options().checkTimeLimit()));
         } catch (SQLException e) {
           results.add(
               onlyParentLacksATable(engine, catalog, query, e)
@@ -86,8 +97,8 @@ final class QueryChecks {
         Sql.reason(failure).replaceFirst("(?s)\n+LINE \\d+:.*", "").replace('\n', ' '), 400);
   }
 
-  private static CheckResult run(Db db, String name, String query, Duration limit)
-      throws SQLException {
+  private static CheckResult run(
+      Db db, String name, String query, boolean onlyWarns, Duration limit) throws SQLException {
     try (Statement statement = db.connection().createStatement()) {
       statement.setQueryTimeout(Math.toIntExact(limit.toSeconds()));
       statement.execute("DESCRIBE " + query);
@@ -102,7 +113,10 @@ final class QueryChecks {
       if (db.exists(UNSAFE_LOOKUP, query)) {
         db.execute("SET disabled_optimizers = 'filter_pushdown,join_filter_pushdown'");
       }
-      return FirstRows.of(statement, name, query, count -> "it returns " + count);
+      CheckResult result = FirstRows.of(statement, name, query, count -> "it returns " + count);
+      return onlyWarns && result.outcome() == Outcome.FAILED
+          ? asWarning(statement, query, result)
+          : result;
     } catch (SQLTimeoutException e) {
       return new CheckResult(
           name,
@@ -110,6 +124,15 @@ final class QueryChecks {
           "it ran for longer than the limit of "
               + Text.count(limit.toSeconds(), "second")
               + ", which FDL_CHECK_SECONDS sets");
+    }
+  }
+
+  private static CheckResult asWarning(Statement statement, String query, CheckResult found)
+      throws SQLException {
+    try (ResultSet rows =
+        Statements.run(statement, () -> statement.executeQuery("SELECT count(*) " + query))) {
+      rows.next();
+      return CheckResult.warning(found.name(), rows.getLong(1), found.columns(), found.rows());
     }
   }
 

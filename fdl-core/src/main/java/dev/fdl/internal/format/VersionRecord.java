@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.fdl.Author;
 import dev.fdl.Change;
+import dev.fdl.CheckResult;
+import dev.fdl.Input;
 import dev.fdl.Size;
 import dev.fdl.Version;
 import dev.fdl.VersionId;
@@ -164,6 +166,16 @@ public record VersionRecord(
       }
     }
     return meta;
+  }
+
+  @Override
+  public List<Input> inputs() {
+    return note().inputs().orElse(List.of());
+  }
+
+  @Override
+  public List<CheckResult> checks() {
+    return CheckSummary.of(this).results();
   }
 
   public CommitNote note() {

@@ -14,6 +14,7 @@ import dev.fdl.internal.ducklake.state.Declared;
 import dev.fdl.internal.ducklake.state.IdMap;
 import dev.fdl.internal.ducklake.state.LakeState;
 import dev.fdl.internal.ducklake.state.Shape;
+import dev.fdl.internal.ducklake.state.TableState;
 import dev.fdl.internal.format.Provenance;
 import dev.fdl.internal.rows.RowEngine;
 import dev.fdl.internal.rows.RowPatch;
@@ -68,9 +69,11 @@ public final class CatalogMerge {
       Lineage toOurs,
       Lineage toTheirs,
       Set<String> restored,
+      RebuiltTables rebuilt,
       Doubts doubts) {
     private Input swapped() {
-      return new Input(base, theirs, ours, toTheirs, toOurs, restored, doubts.swapped());
+      return new Input(
+          base, theirs, ours, toTheirs, toOurs, restored, rebuilt.swapped(), doubts.swapped());
     }
   }
 
@@ -89,6 +92,7 @@ public final class CatalogMerge {
 
   private final Map<String, String> remade = new HashMap<>();
   private boolean isPick;
+  private List<TableState> derived = List.of();
 
   /** Reads the catalogs. */
   public CatalogMerge(RowEngine engine, MergeRules rules, Input given) throws SQLException {
@@ -158,6 +162,11 @@ public final class CatalogMerge {
         : earlier.with(settlement.unsettled(), settlement.wonWhole().keySet());
   }
 
+  /** The names of the derived tables that both sides changed, once it has run. */
+  public Set<String> derived() {
+    return derived.stream().map(TableState::qualifiedName).collect(toSet());
+  }
+
   /** How the conflicts were decided, once it has run. */
   public Provenance.Settled settled() {
     return Provenance.Settled.of(rules.resolution(), settlement.wonWhole());
@@ -187,6 +196,13 @@ public final class CatalogMerge {
    */
   public Merged run(Path file) throws IOException, SQLException {
     settleDoubts();
+    WholeTables wholeTables = new WholeTables(sides, input.rebuilt(), settlement, rules.declared());
+    derived = wholeTables.settle();
+    Set<String> leftOut = wholeTables.ignored();
+    leftOut.forEach(uuid -> settlement.takeWhole(uuid, true));
+    if (rules.purpose() == MergeRules.Purpose.BEFORE_JOB) {
+      derived.forEach(table -> leftOut.add(table.uuid()));
+    }
     // An object that is taken whole changes what else conflicts, so the merge then starts again.
     while (true) {
       settlement.startAgain();
@@ -216,6 +232,7 @@ public final class CatalogMerge {
         if (!settlement.unsettled().isEmpty() && rules.stopsAtConflicts()) {
           throw new Conflicts(settlement.unsettled());
         }
+        leftOut.forEach(uuid -> merged.take(uuid, LakeState.empty()));
         requireFilesOfWork(merged, whole.keySet());
         return write(context, aligned, merged, tables, file);
       }
@@ -337,7 +354,9 @@ public final class CatalogMerge {
     for (Map.Entry<String, Boolean> whole : settlement.takenWhole().entrySet()) {
       String uuid = whole.getKey();
       boolean isOurs = whole.getValue();
-      if (!hasTable(sides.ours(), uuid) || !hasTable(sides.theirs(), uuid)) {
+      if (!hasTable(sides.ours(), uuid)
+          || !hasTable(sides.theirs(), uuid)
+          || !merged.tables().containsKey(uuid)) {
         if (hasTable(sides.base(), uuid) && merged.tables().containsKey(uuid)) {
           // Before it dropped the table, the loser gave the same ids to other rows.
           (isOurs ? fromTheirs : fromOurs).put(uuid, Lineage.Ids.NONE);

@@ -4,10 +4,20 @@ import dev.fdl.FdlException;
 import dev.fdl.Resolution;
 import dev.fdl.common.text.NearMatches;
 import dev.fdl.common.text.Text;
+import dev.fdl.internal.ducklake.state.Declared;
+import java.util.Optional;
 import java.util.Set;
 
-/** What a merge is for, and how the user has settled its conflicts. */
-public record MergeRules(Purpose purpose, Resolution resolution) {
+/**
+ * What a merge is for, and how the user has settled its conflicts.
+ *
+ * @param declared what the result will declare, if that is not what the sides do
+ */
+public record MergeRules(Purpose purpose, Resolution resolution, Optional<Declared> declared) {
+  public MergeRules(Purpose purpose, Resolution resolution) {
+    this(purpose, resolution, Optional.empty());
+  }
+
   /** What the result is for. */
   public enum Purpose {
     /** A version on our branch. */
@@ -16,6 +26,10 @@ public record MergeRules(Purpose purpose, Resolution resolution) {
     MERGE_INTO_THEIRS,
     /** A merge in which a conflict gets our value and is reported with the result. */
     PREVIEW,
+    /**
+     * Like a preview, for a job to finish. The derived tables that both sides changed are left out.
+     */
+    BEFORE_JOB,
     /**
      * Our work on top of theirs. It puts racing programs in an order, so any row that both changed
      * conflicts: if each adds 1 to a cell, the result must not have gained only 1.

@@ -24,6 +24,7 @@ final class Settlement {
   private final Set<String> reportedEarlier = new HashSet<>();
   private final Map<String, Boolean> takenWhole = new LinkedHashMap<>();
   private final Set<String> fought = new HashSet<>();
+  private final Map<String, Resolution.Side> declared = new HashMap<>();
   private boolean stale;
 
   Settlement(MergeRules rules) {
@@ -43,7 +44,13 @@ final class Settlement {
         .filter(table -> means(table.getKey(), name))
         .map(Map.Entry::getValue)
         .findFirst()
+        .or(() -> Optional.ofNullable(declared.get(name)))
         .or(rules.resolution()::everywhere);
+  }
+
+  /** Gives a table's conflicts to a side, unless the user has named that very table. */
+  void declare(String name, Resolution.Side side) {
+    declared.put(name, side);
   }
 
   boolean isSettled(String name) {

@@ -18,6 +18,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,7 +36,11 @@ public final class VersionMerge {
    *
    * @param sources for each of those versions, its ids for this catalog's
    */
-  private record Point(Catalog catalog, Map<VersionRecord, Lineage> sources, Doubts doubts) {}
+  private record Point(Catalog catalog, Map<VersionRecord, Lineage> sources, Doubts doubts) {
+    VersionId first() {
+      return sources.keySet().iterator().next().id();
+    }
+  }
 
   private final Versions versions;
   private final OpenVersions open;
@@ -68,6 +73,7 @@ public final class VersionMerge {
                 Lineage.UNRELATED,
                 Lineage.UNRELATED,
                 Set.of(),
+                RebuiltTables.NONE,
                 Doubts.ofExpired(history, base.ancestors(), ours, theirs)));
   }
 
@@ -121,8 +127,17 @@ public final class VersionMerge {
                 across(base, ours),
                 across(base, to),
                 Set.of(),
+                rebuiltInStep(ours, base, to),
                 Doubts.NONE))
         .asPick();
+  }
+
+  /** A step is a rebuild if it makes one, or takes one back. */
+  private RebuiltTables rebuiltInStep(Point ours, VersionRecord from, Point to) throws IOException {
+    RebuiltTables step = RebuiltTables.of(versions, from.id(), to.first());
+    Set<String> either = new HashSet<>(step.ours());
+    either.addAll(step.theirs());
+    return new RebuiltTables(RebuiltTables.recorded(versions, ours.first(), from.id()), either);
   }
 
   /** Such a pick is refused, since a later merge would have no base to add it to. */
@@ -163,6 +178,7 @@ public final class VersionMerge {
         between(base, ours),
         between(base, theirs),
         restored,
+        RebuiltTables.of(versions, ours.first(), theirs.first()),
         base.map(Point::doubts).orElse(Doubts.NONE));
   }
 

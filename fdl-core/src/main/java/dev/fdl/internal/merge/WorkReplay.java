@@ -1,5 +1,7 @@
 package dev.fdl.internal.merge;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.fdl.ConflictException;
 import dev.fdl.FdlException;
 import dev.fdl.RefusedException;
@@ -7,10 +9,10 @@ import dev.fdl.Resolution;
 import dev.fdl.Version;
 import dev.fdl.VersionId;
 import dev.fdl.common.errors.Errors;
-import dev.fdl.internal.checks.Checks;
 import dev.fdl.internal.ducklake.catalog.Catalog;
 import dev.fdl.internal.ducklake.catalog.Catalogs;
 import dev.fdl.internal.ducklake.replay.LastSnapshot;
+import dev.fdl.internal.format.CheckSummary;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.history.MergeBase;
 import dev.fdl.internal.history.Picks;
@@ -142,7 +144,7 @@ public final class WorkReplay {
             .after(onto, ontoCatalog)
             .withFilesOf(original);
     // Only the last copy must pass, so that a further commit can correct an earlier one.
-    if (!isLast || Checks.wereOverridden(original)) {
+    if (!isLast || CheckSummary.of(original).overridden()) {
       version.withoutChecks();
     }
     Ancestry ancestry = new Ancestry(versions);
@@ -195,17 +197,33 @@ public final class WorkReplay {
     Optional<Catalog> base = Optional.empty();
     Lineage toOnto = Lineage.UNTRACED;
     Lineage toIncoming = Lineage.SAME;
+    RebuiltTables rebuilt = RebuiltTables.NONE;
     if (baseId.isPresent()) {
       base = Optional.of(catalogOf(baseId.get()));
       toOnto = lineages.between(versions.get(baseId.get()), onto);
       toIncoming = lineages.between(versions.get(baseId.get()), committedAs.orElse(baseId.get()));
+      rebuilt =
+          new RebuiltTables(
+              committedAs.isPresent()
+                  ? RebuiltTables.recorded(versions, committedAs.get(), baseId.get())
+                  : RebuiltTables.between(versions.repo(), base.get(), incoming).stream()
+                      .map(pair -> pair.before().uuid())
+                      .collect(toSet()),
+              RebuiltTables.recorded(versions, onto, baseId.get()));
     }
     CatalogMerge merge =
         new CatalogMerge(
             stage.rows(),
             rules,
             new CatalogMerge.Input(
-                base, incoming, catalogOf(onto), toIncoming, toOnto, Set.of(), Doubts.NONE));
+                base,
+                incoming,
+                catalogOf(onto),
+                toIncoming,
+                toOnto,
+                Set.of(),
+                rebuilt,
+                Doubts.NONE));
     // A table may be new in a later commit, so its name is wrong for sure only if conflicts remain.
     try {
       merge.follow(remade);

@@ -12,6 +12,7 @@ import dev.fdl.common.threads.Background;
 import dev.fdl.internal.ducklake.catalog.Catalog;
 import dev.fdl.internal.ducklake.catalog.Catalogs;
 import dev.fdl.internal.ducklake.replay.LastSnapshot;
+import dev.fdl.internal.ducklake.state.CatalogState;
 import dev.fdl.internal.ducklake.statistics.UnsafeWork;
 import dev.fdl.internal.format.Assurance;
 import dev.fdl.internal.format.CommitNote;
@@ -19,6 +20,7 @@ import dev.fdl.internal.format.Provenance;
 import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.merge.Rebuilds;
+import dev.fdl.internal.merge.RebuiltTables;
 import dev.fdl.internal.publish.NewVersion;
 import dev.fdl.internal.publish.Stage;
 import dev.fdl.internal.publish.StatisticsAudit;
@@ -51,6 +53,9 @@ public final class Commit {
   private final List<VersionRecord> parents;
   private Optional<VersionRecord> made = Optional.empty();
   private boolean isHeadFalse;
+
+  /** The uuids that the rebuilt tables had. */
+  private List<String> rebuilt = List.of();
 
   /** Learns of the new version before it is pushed. */
   @FunctionalInterface
@@ -112,7 +117,7 @@ public final class Commit {
   private boolean stageWhole() throws IOException, SQLException {
     WorkContents frozen = checked(freeze());
     if (!frozen.changed()) {
-      return !headMisleads();
+      return !headMisleads() && !options.allowEmpty();
     }
     WorkState next;
     try {
@@ -128,11 +133,20 @@ public final class Commit {
     return true;
   }
 
-  /** A merge's changes to rows are fdl's own, and rest on no filter. */
-  private WorkContents checked(WorkContents frozen) throws SQLException {
+  /**
+   * Also notes what was rebuilt. A merge's changes to rows are fdl's own, and rest on no filter.
+   */
+  private WorkContents checked(WorkContents frozen) throws IOException, SQLException {
     if (frozen.changed() && state.merge().isEmpty() && versions.repo().runsChecks()) {
       UnsafeWork.refuse(
           frozen.catalog(), parents.isEmpty() ? -1 : parents.get(0).snapshotId().orElse(-1));
+    }
+    Optional<Catalog> head = frozen.changed() ? work.head(catalogs) : Optional.empty();
+    if (head.isPresent()) {
+      rebuilt =
+          RebuiltTables.between(versions.repo(), head.get(), frozen.catalog()).stream()
+              .map(pair -> pair.before().uuid())
+              .toList();
     }
     return frozen;
   }
@@ -178,7 +192,7 @@ public final class Commit {
     } else {
       contents = Optional.of(frozen.catalog());
     }
-    if (contents.isEmpty() && headMisleads()) {
+    if (contents.isEmpty() && head.isPresent() && (options.allowEmpty() || headMisleads())) {
       contents = Optional.of(stage.copy(head.orElseThrow()));
     }
     if (contents.isEmpty()) {
@@ -205,7 +219,7 @@ public final class Commit {
     }
     NewVersion version =
         new NewVersion(versions, options.author(), options.message())
-            .noting(CommitNote.of(options));
+            .noting(CommitNote.of(options).withRebuilt(keptOf(catalog)));
     if (state.merge().isPresent()) {
       WorkState.Merging merge = state.merge().get();
       if (merge.conflicts() > 0 && !options.resolved()) {
@@ -219,6 +233,24 @@ public final class Commit {
     }
     work.head(catalogs).ifPresent(head -> version.after(parents.get(0), head));
     return version;
+  }
+
+  /**
+   * The rebuilt tables that keep their uuids and have changed. The catalog itself shows the others.
+   */
+  private List<String> keptOf(Catalog catalog) throws IOException, SQLException {
+    if (rebuilt.isEmpty()) {
+      return rebuilt;
+    }
+    List<CatalogState> states =
+        CatalogState.read(
+            versions.repo().config().dataDir(), work.head(catalogs).orElseThrow(), catalog);
+    return rebuilt.stream()
+        .filter(
+            uuid ->
+                states.get(1).state().tables().containsKey(uuid)
+                    && !states.get(0).table(uuid).files().equals(states.get(1).table(uuid).files()))
+        .toList();
   }
 
   /** Returns the state in which the version waits to be pushed. */

@@ -83,7 +83,9 @@ record Incoming(OpenMerge.Kind kind, VersionRecord version, Versions versions) {
     JsonObject ids = JsonObject.of(merged.note(tip.id(), theirs().id()));
     return switch (kind) {
       case MERGE -> ids;
-      case PICK -> ids.with(Provenance.ofPick(version.id(), merge.settled()));
+      case PICK ->
+          ids.with(Provenance.ofPick(version.id(), merge.settled()))
+              .with("rebuilt", version.note().rebuilt());
       case UNDO -> ids.with(Provenance.ofUndo(version.id(), merge.settled()));
     };
   }

@@ -7,13 +7,17 @@ import dev.fdl.MergeOptions;
 import dev.fdl.MergeResult;
 import dev.fdl.NoBranchException;
 import dev.fdl.OpenMerge;
+import dev.fdl.RefusedException;
 import dev.fdl.Resolution;
 import dev.fdl.Revision;
 import dev.fdl.Version;
 import dev.fdl.VersionId;
 import dev.fdl.common.errors.Errors;
 import dev.fdl.common.json.JsonObject;
+import dev.fdl.common.text.Text;
+import dev.fdl.internal.checks.Checks;
 import dev.fdl.internal.ducklake.state.Comparison;
+import dev.fdl.internal.ducklake.state.Declared;
 import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.history.Resolver;
@@ -26,16 +30,19 @@ import dev.fdl.internal.publish.NewVersion;
 import dev.fdl.internal.publish.Stage;
 import dev.fdl.internal.reading.OpenVersions;
 import dev.fdl.internal.rows.RowEngine;
+import dev.fdl.internal.storage.Ancestry;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.storage.Versions;
 import dev.fdl.internal.work.Upstream;
 import dev.fdl.internal.work.WorkState;
 import dev.fdl.internal.work.WorkingCatalog;
+import dev.fdl.store.Key;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Publishes a three-way merge on a branch: of another version, or as the pick or the undo of one.
@@ -61,6 +68,12 @@ public final class Merge {
   private final MergeOptions options;
   private final RefName branch;
   private final Incoming wanted;
+
+  /** Set if a job is to finish the merge. */
+  private Optional<MergeRules> jobRules = Optional.empty();
+
+  private Set<String> derived = Set.of();
+  private Set<Key> stored = Set.of();
 
   private Merge(
       OpenMerge.Kind kind,
@@ -102,6 +115,35 @@ public final class Merge {
         repo, stage -> new Merge(kind, Optional.empty(), branch, stage, options).stage());
   }
 
+  /**
+   * A merge that is open in a working catalog. It lacks the {@code derived} tables, and has put
+   * some files into the repository.
+   */
+  record ForJob(List<Conflict> conflicts, Set<String> derived, Set<Key> stored) {}
+
+  static ForJob forJob(Storage repo, Path path, MergeOptions options, Optional<Declared> declared)
+      throws IOException, SQLException {
+    try (WorkingCatalog work = WorkingCatalog.open(repo, path)) {
+      RefName branch = work.state().branch().orElseThrow(NoBranchException::new);
+      return CommitLoop.run(
+          work,
+          stage -> {
+            Merge merge =
+                new Merge(
+                    OpenMerge.Kind.MERGE,
+                    Optional.of(work),
+                    branch,
+                    stage,
+                    options.withMode(MergeOptions.Mode.NO_COMMIT));
+            merge.jobRules =
+                Optional.of(
+                    new MergeRules(MergeRules.Purpose.BEFORE_JOB, options.resolution(), declared));
+            Errors.Call<MergeResult> result = merge.stage();
+            return () -> new ForJob(result.call().conflicts(), merge.derived, merge.stored);
+          });
+    }
+  }
+
   private Errors.Call<MergeResult> stage() throws IOException, SQLException {
     VersionRecord tip = tip();
     if (work.isPresent() && hasOwnWork(work.get(), tip)) {
@@ -109,13 +151,62 @@ public final class Merge {
     }
     try {
       Optional<Incoming> missing = wanted.missingFrom(tip, branch);
-      return missing.isEmpty() ? upToDate(tip) : stage(tip, missing.get());
+      if (missing.isEmpty()) {
+        return upToDate(tip);
+      }
+      return options.fastForwardOnly() && movesStraight(tip)
+          ? fastForward(tip)
+          : stage(tip, missing.get());
     } catch (CatalogMerge.Conflicts e) {
       throw e.explain(
           "%s conflicts with %s at %s"
               .formatted(wanted.describe(), branch, versions.label(tip, branch)),
           "Nothing has changed. Choose whose side wins where they conflict, or merge without committing and correct the result with SQL.");
     }
+  }
+
+  /**
+   * Refuses a branch that has moved. False if its tip is only a second parent in the source: to
+   * move there would renumber its versions, so a merge brings the same rows instead.
+   */
+  private boolean movesStraight(VersionRecord tip) throws IOException {
+    if (wanted.kind() != OpenMerge.Kind.MERGE || options.mode() == MergeOptions.Mode.NO_COMMIT) {
+      throw new FdlException(
+          "Only a merge that is published can be a fast-forward",
+          "Leave one of the two options out.");
+    }
+    Ancestry history = new Ancestry(versions);
+    if (!history.reaches(wanted.version().id(), tip.id())) {
+      throw new RefusedException(
+          "The %s has %s that %s lacks, so it cannot be fast-forwarded"
+              .formatted(
+                  branch,
+                  Text.count(history.onlyIn(tip.id(), wanted.version().id()).size(), "version"),
+                  Text.oneLine(options.source().text())),
+          "Merge the branch into that one and look at the result, or leave --ff-only out.");
+    }
+    return history.leadsStraight(tip, wanted.version());
+  }
+
+  private Errors.Call<MergeResult> fastForward(VersionRecord tip) throws IOException, SQLException {
+    VersionRecord source = wanted.version();
+    Comparison compared =
+        Comparison.of(
+            repo.config().dataDir(),
+            Optional.of(stage.open().catalog(tip)),
+            stage.open().catalog(source));
+    if (repo.runsChecks()) {
+      new Checks(stage.rows(), compared).require(Checks.passedBy(tip), true);
+    }
+    List<Change> changes = compared.changes();
+    if (options.mode() == MergeOptions.Mode.DRY_RUN) {
+      return () ->
+          new Result(
+              branch.name(), Optional.empty(), false, changes, List.of(), false, Optional.empty());
+    }
+    repo.progress().publishing(source.id());
+    RefChanges.set(versions, branch, tip.id(), source);
+    return () -> finish(source, Optional.of(source), changes);
   }
 
   private VersionRecord tip() throws IOException {
@@ -156,15 +247,17 @@ public final class Merge {
             options.message().orElseGet(() -> incoming.message(options.source(), branch)));
     boolean publishes = options.mode() == MergeOptions.Mode.PUBLISH;
     MergeRules rules =
-        new MergeRules(
-            publishes ? MergeRules.Purpose.MERGE : MergeRules.Purpose.PREVIEW,
-            options.resolution());
+        jobRules.orElse(
+            new MergeRules(
+                publishes ? MergeRules.Purpose.MERGE : MergeRules.Purpose.PREVIEW,
+                options.resolution()));
     CatalogMerge merge = incoming.onto(tip, open, stage.rows(), rules);
     rules.requireAmong(merge.names());
     if (merge.bringsNothing()) {
       return upToDate(tip);
     }
     Merged merged = merge.run(stage.newCatalog());
+    derived = merge.derived();
     boolean joins = incoming.kind() == OpenMerge.Kind.MERGE;
     List<Change> changes =
         publishes && joins
@@ -225,7 +318,8 @@ public final class Merge {
           if (work.freeze(sqlite, engine.catalogs()).changed()) {
             throw ownWork(work);
           }
-          engine.drafts().store(merged.written());
+          stored = merged.written();
+          engine.drafts().store(stored);
           return Optional.of(new WorkingCatalog.Replacement(merged.catalog().file(), next));
         });
   }

@@ -5,8 +5,10 @@ import dev.fdl.CheckoutResult;
 import dev.fdl.CommitOptions;
 import dev.fdl.CommitResult;
 import dev.fdl.FdlException;
+import dev.fdl.Input;
 import dev.fdl.Job;
 import dev.fdl.OutcomeUnknownException;
+import dev.fdl.PushResult;
 import dev.fdl.StaleBaseException;
 import dev.fdl.Version;
 import dev.fdl.VersionId;
@@ -46,8 +48,8 @@ final class PendingChange implements AutoCloseable {
   private final Optional<Scratch> scratch;
   private final Path path;
   private final CheckoutResult start;
-  private final WorkState checkedOut;
-  private final long mark;
+  private WorkState checkedOut;
+  private long mark;
 
   /** The files that this change wrote, if no other command can have published them. */
   private final Set<Key> written = new HashSet<>();
@@ -69,9 +71,17 @@ final class PendingChange implements AutoCloseable {
     this.mayDelete = scratch.isPresent();
     this.start = Checkout.run(repo, path, target, false);
     repo.requireWritable(start.version().stream().map(VersionRecord.class::cast).toList());
+    watchFiles();
+  }
+
+  /**
+   * Starts to note the files that DuckLake writes. Call it again after fdl has replaced the
+   * contents.
+   */
+  void watchFiles() throws IOException, SQLException {
     try (WorkingCatalog work = WorkingCatalog.open(repo, path)) {
-      this.mark = work.watchFiles();
-      this.checkedOut = work.state();
+      mark = work.watchFiles();
+      checkedOut = work.state();
     }
   }
 
@@ -98,8 +108,11 @@ final class PendingChange implements AutoCloseable {
     return path;
   }
 
-  Job.Workspace workspace() {
-    return new Job.Workspace(path.toAbsolutePath(), start.attach(), repo.dataPath());
+  Job.Workspace workspace(List<Input.Attached> inputs) {
+    String attach =
+        start.attach()
+            + inputs.stream().map(input -> "\n" + input.attach()).collect(Collectors.joining());
+    return new Job.Workspace(path.toAbsolutePath(), attach, repo.dataPath(), inputs);
   }
 
   /** Whether a commit has made its version, be that published or not. */
@@ -168,7 +181,7 @@ final class PendingChange implements AutoCloseable {
               this::refuseChanged);
       isOutcomeUnknown = false;
       // The working catalog must have followed, since it tells which files are needed.
-      mayDelete = done.push().orElseThrow().note().isEmpty();
+      mayDelete = done.push().flatMap(PushResult::note).isEmpty();
       return done;
     } catch (OutcomeUnknownException e) {
       isOutcomeUnknown = true;

@@ -54,18 +54,22 @@ public final class RefChanges {
       throw Refusals.absent(branch, repo.refs().names());
     }
     Versions versions = repo.versions();
-    VersionRecord target = new Resolver(versions).version(revision);
-    repo.requireWritable(List.of(target));
-    repo.probeOnce();
+    set(versions, branch, tip.get().id(), new Resolver(versions).version(revision));
+    return branch.at(tip.get().id());
+  }
+
+  static void set(Versions versions, RefName branch, VersionId from, VersionRecord target)
+      throws IOException {
+    versions.repo().requireWritable(List.of(target));
+    versions.repo().probeOnce();
     try {
-      Publish.reset(versions, branch, tip.get().id(), target);
+      Publish.reset(versions, branch, from, target);
     } catch (OutcomeUnknownException e) {
       throw new OutcomeUnknownException(
-          e.getMessage() + ". It named " + tip.get().id() + " before",
+          e.getMessage() + ". It named " + from + " before",
           "Move it to " + target.id() + " again, which finds out.",
           e);
     }
-    return branch.at(tip.get().id());
   }
 
   /** Returns the ref as it was. Its versions stay until they are expired. */

@@ -19,6 +19,7 @@ import dev.fdl.internal.ducklake.catalog.Snapshot;
 import dev.fdl.internal.ducklake.state.Comparison;
 import dev.fdl.internal.ducklake.state.Declared;
 import dev.fdl.internal.format.Assurance;
+import dev.fdl.internal.format.DeclaredRetention;
 import dev.fdl.internal.format.Digest;
 import dev.fdl.internal.format.Draft;
 import dev.fdl.internal.format.Layout;
@@ -200,7 +201,8 @@ public final class NewVersion {
                   new Summary(describe(catalog, portableSql), compared.after().totalSize()),
                   compared.changes(),
                   opens)
-              .with(new DeclaredExport(Declared.of(compared.after().state()).iceberg()));
+              .with(new DeclaredExport(Declared.of(compared.after().state()).iceberg()))
+              .with(DeclaredRetention.of(Declared.of(compared.after().state()).retention()));
       boolean isMerge = parents.size() > 1 || Provenance.of(details).pickedFrom().isPresent();
       Checks checks = new Checks(rows, compared);
       details =
@@ -232,7 +234,9 @@ public final class NewVersion {
     List<Change> changes =
         tables.stream().map(PlainTable::change).sorted(Comparator.comparing(Change::name)).toList();
     JsonObject details =
-        details(new Summary(ducklake, size), changes, true).with(DeclaredExport.of(parent));
+        details(new Summary(ducklake, size), changes, true)
+            .with(DeclaredExport.of(parent))
+            .with(DeclaredRetention.of(parent));
     try (Background<Manifest, IOException> manifest =
         Background.start(
             () ->

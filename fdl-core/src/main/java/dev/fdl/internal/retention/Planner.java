@@ -6,12 +6,14 @@ import dev.fdl.Revision;
 import dev.fdl.SweepPlan;
 import dev.fdl.VersionId;
 import dev.fdl.common.threads.Parallel;
+import dev.fdl.internal.format.DeclaredRetention;
 import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.SweepList;
 import dev.fdl.internal.format.SweepState;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.history.Resolver;
 import dev.fdl.internal.storage.Ancestry;
+import dev.fdl.internal.storage.Refs;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.storage.Sweeps;
 import dev.fdl.internal.storage.Versions;
@@ -89,7 +91,7 @@ public final class Planner {
   }
 
   public static SweepPlan expire(Storage repo, RetentionOptions options) throws IOException {
-    return new Planner(repo.versions(), Selection.by(options), options).withoutFiles();
+    return by(repo, options).withoutFiles();
   }
 
   public static SweepPlan expire(Storage repo, List<Revision> revisions) throws IOException {
@@ -103,7 +105,20 @@ public final class Planner {
   }
 
   public static SweepPlan prune(Storage repo, RetentionOptions options) throws IOException {
-    return new Planner(repo.versions(), Selection.by(options), options).withFiles();
+    return by(repo, options).withFiles();
+  }
+
+  private static Planner by(Storage repo, RetentionOptions given) throws IOException {
+    Versions versions = repo.versions();
+    RetentionOptions options = given;
+    Optional<Refs.Tip> tip =
+        given.hasRules() ? Optional.empty() : repo.refs().read(repo.refs().head());
+    if (tip.isPresent()) {
+      options =
+          DeclaredRetention.of(versions.get(tip.get().id()))
+              .addTo(given, repo.options().clock().instant());
+    }
+    return new Planner(versions, Selection.by(options), options);
   }
 
   private Plan withoutFiles() throws IOException {

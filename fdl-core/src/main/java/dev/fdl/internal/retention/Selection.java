@@ -55,7 +55,7 @@ interface Selection {
    */
   static Selection by(RetentionOptions options) {
     return (versions, roots) -> {
-      if (options.keep().isEmpty() && options.since().isEmpty()) {
+      if (!options.hasRules()) {
         return new Picked();
       }
       Picked indexed = outside(options, versions.repo().indexedVersions(), roots);
@@ -116,6 +116,9 @@ interface Selection {
     kept.addAll(roots.held());
     kept.addAll(roots.sharedWithOrigin());
     kept.addAll(history.newest(roots.branchTips(), options.keep().orElse(0)));
+    for (VersionId tip : roots.branchTips()) {
+      kept.addAll(Calendar.kept(history, tip, options.periods(), roots.listing().expired()));
+    }
     Set<VersionId> outside = new HashSet<>();
     for (VersionId id : roots.listing().folders().descendingKeySet()) {
       if (!kept.contains(id)

@@ -6,7 +6,9 @@ import dev.fdl.internal.ducklake.catalog.Catalogs;
 import dev.fdl.internal.ducklake.freeze.ChangeLog;
 import dev.fdl.internal.ducklake.freeze.Freeze;
 import dev.fdl.internal.ducklake.freeze.IncrementalFreeze;
+import dev.fdl.internal.ducklake.state.CatalogState;
 import dev.fdl.internal.ducklake.state.Declared;
+import dev.fdl.internal.ducklake.state.Ignored;
 import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.storage.Versions;
@@ -14,6 +16,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Optional;
 
 /** Freezes a working catalog in the cheapest way that is sure to be right. */
@@ -54,6 +57,13 @@ final class WorkReader {
             : Freeze.rows(sqlite, catalogs, draft(), repo.progress());
     boolean pathsMoved = Freeze.settlePaths(sqlite, frozen, repo.dataPath());
     addDeclarations(frozen);
+    Optional<Catalog> published = Ignored.without(frozen, this::draft);
+    if (published.isPresent()) {
+      // The change log does not lead from such a catalog to the next.
+      return !state.uncommitted() && hasBaselinesContents(published.get())
+          ? WorkContents.UNCHANGED
+          : new WorkContents(published.get(), Optional.empty());
+    }
     if (!state.uncommitted() && equalsBaseline(frozen)) {
       return WorkContents.UNCHANGED;
     }
@@ -99,6 +109,17 @@ final class WorkReader {
   private boolean equalsBaseline(Catalog frozen) {
     try {
       return frozen.sameAs(catalogs.read(baseline));
+    } catch (SQLException missingOrDamaged) {
+      return false;
+    }
+  }
+
+  /** The snapshots of ignored work are no reason for a version. */
+  private boolean hasBaselinesContents(Catalog frozen) {
+    try {
+      List<CatalogState> both =
+          CatalogState.read(repo.config().dataDir(), catalogs.read(baseline), frozen);
+      return both.get(0).state().equals(both.get(1).state());
     } catch (SQLException missingOrDamaged) {
       return false;
     }

@@ -59,17 +59,9 @@ public record PlainFile(
   public static Optional<PlainFile> read(Store store, Key key, Db duckDb, Path copy)
       throws IOException {
     long bytes = store.stat(key).map(Store.Entry::size).orElse(0L);
-    byte[] trailer = tail(store, key, bytes, TRAILER);
-    int footerBytes =
-        trailer.length < TRAILER
-            ? 0
-            : ByteBuffer.wrap(trailer).order(ByteOrder.LITTLE_ENDIAN).getInt();
-    if (footerBytes <= 0 || footerBytes > 16 << 20) {
+    int footerBytes = copyFooter(store, key, bytes, copy);
+    if (footerBytes == 0) {
       return Optional.empty();
-    }
-    try (OutputStream out = Files.newOutputStream(copy)) {
-      out.write("PAR1".getBytes(US_ASCII));
-      out.write(tail(store, key, bytes, footerBytes + TRAILER));
     }
     try {
       Map<String, Chunks> columns =
@@ -81,6 +73,39 @@ public record PlainFile(
     } catch (SQLException notParquet) {
       return Optional.empty();
     }
+  }
+
+  /**
+   * Whether DuckLake wrote a file for rows that it already had, as an update does. False if that
+   * cannot be told.
+   */
+  public static boolean carriesRowIds(Store store, Key key, long bytes, Db duckDb, Path copy)
+      throws IOException {
+    try {
+      return copyFooter(store, key, bytes, copy) > 0
+          && duckDb.exists(
+              "FROM parquet_schema(?) WHERE name = '_ducklake_internal_row_id'",
+              Sql.withoutWildcards(copy.toString()));
+    } catch (SQLException encrypted) {
+      return false;
+    }
+  }
+
+  /** Returns the footer's size, or zero if there is none. */
+  private static int copyFooter(Store store, Key key, long bytes, Path copy) throws IOException {
+    byte[] trailer = tail(store, key, bytes, TRAILER);
+    int footerBytes =
+        trailer.length < TRAILER
+            ? 0
+            : ByteBuffer.wrap(trailer).order(ByteOrder.LITTLE_ENDIAN).getInt();
+    if (footerBytes <= 0 || footerBytes > 16 << 20) {
+      return 0;
+    }
+    try (OutputStream out = Files.newOutputStream(copy)) {
+      out.write("PAR1".getBytes(US_ASCII));
+      out.write(tail(store, key, bytes, footerBytes + TRAILER));
+    }
+    return footerBytes;
   }
 
   private static byte[] tail(Store store, Key key, long bytes, int length) throws IOException {

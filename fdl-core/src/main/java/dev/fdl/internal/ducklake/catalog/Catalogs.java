@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import org.duckdb.DuckDBConnection;
 import org.jspecify.annotations.Nullable;
 
@@ -102,6 +103,31 @@ public final class Catalogs implements AutoCloseable {
     script.add("COMMENT ON TABLE ducklake_metadata IS " + literal(SMALL_GROUPS));
     catalog.execute(script.toString());
     return catalog;
+  }
+
+  /**
+   * Makes a catalog of those rows of another that meet each table's condition, and leaves it open
+   * for changing.
+   */
+  public Catalog copyRows(Catalog source, Path file, Function<CatalogTable, String> condition)
+      throws SQLException {
+    // Another connection does the reading, and the two may not both write.
+    source.seal();
+
+    Catalog copy = begin(file);
+    StringJoiner script = new StringJoiner(";");
+    for (CatalogTable table : CatalogTable.values()) {
+      if (table.isVersioned()) {
+        script.add(
+            "INSERT INTO %1$s SELECT %2$s FROM %3$s.%1$s WHERE %4$s ORDER BY rowid"
+                .formatted(
+                    table.sqlName(), table.columnList(), source.alias(), condition.apply(table)));
+      }
+    }
+    copy.execute(script.toString());
+
+    copy.execute("COMMIT");
+    return copy;
   }
 
   /** Makes the catalog of a lake that has nothing in it but the schema {@code main}. */

@@ -4,7 +4,6 @@ import dev.fdl.internal.ducklake.catalog.Catalog;
 import dev.fdl.internal.ducklake.catalog.CatalogTable;
 import java.nio.file.Path;
 import java.sql.SQLException;
-import java.util.StringJoiner;
 import java.util.function.BinaryOperator;
 
 /**
@@ -44,26 +43,7 @@ public final class LastSnapshot {
 
   /** Returns the copy, open for changing. */
   public static Catalog copy(Catalog source, Path file) throws SQLException {
-    // Another connection does the reading, and the two may not both write.
-    source.seal();
-
-    Catalog copy = source.owner().begin(file);
-    StringJoiner script = new StringJoiner(";");
-    for (CatalogTable table : CatalogTable.values()) {
-      if (table.isVersioned()) {
-        script.add(
-            "INSERT INTO %1$s SELECT %2$s FROM %3$s.%1$s WHERE %4$s ORDER BY rowid"
-                .formatted(
-                    table.sqlName(),
-                    table.columnList(),
-                    source.alias(),
-                    needed(table, source.alias())));
-      }
-    }
-    copy.execute(script.toString());
-
-    copy.execute("COMMIT");
-    return copy;
+    return source.owner().copyRows(source, file, table -> needed(table, source.alias()));
   }
 
   private static String ofLiveColumn(String from) {

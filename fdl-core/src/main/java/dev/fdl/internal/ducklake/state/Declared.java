@@ -17,6 +17,8 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.commons.io.FilenameUtils;
 
 /**
  * A lake's declarations as its catalog stores them: as options of the whole lake, which DuckLake
@@ -30,6 +32,14 @@ public record Declared(SortedMap<String, String> options) implements Declaration
   static final String KEY = PREFIX + "key.";
   static final String STORE = PREFIX + "store.";
   static final String CHECK = PREFIX + "check.";
+  static final String MERGE = PREFIX + "merge.";
+  static final String WARNING = PREFIX + "warning.";
+  static final String IGNORE = PREFIX + "ignore";
+  static final String RETENTION = PREFIX + "retention.";
+
+  /** The kinds of option that are about one table. */
+  static final List<String> OF_TABLE = List.of(KEY, STORE, MERGE);
+
   static final String ALLOW_BREAKING = PREFIX + "allow_breaking";
   static final String ICEBERG_BRANCHES = PREFIX + "iceberg.branches";
   static final String ICEBERG_BASE = PREFIX + "iceberg.base";
@@ -118,15 +128,13 @@ public record Declared(SortedMap<String, String> options) implements Declaration
   /** An option as the TOML calls it, such as {@code key} or {@code checks.latitude}. */
   public static String nameOf(String option) {
     if (isOfTable(option)) {
-      return option.startsWith(KEY) ? "key" : "store";
+      return option.substring(PREFIX.length(), option.indexOf('.', PREFIX.length()));
     }
-    return option.startsWith(CHECK)
-        ? "checks." + option.substring(CHECK.length())
-        : option.substring(PREFIX.length());
+    return option.substring(PREFIX.length()).replaceFirst("^(check|warning)\\.", "$1s.");
   }
 
   private static boolean isOfTable(String option) {
-    return (option.startsWith(KEY) || option.startsWith(STORE)) && unquote(option).size() == 2;
+    return OF_TABLE.stream().anyMatch(option::startsWith) && unquote(option).size() == 2;
   }
 
   /** The part of an option's key that names its table. */
@@ -163,12 +171,13 @@ public record Declared(SortedMap<String, String> options) implements Declaration
 
   /**
    * The declarations of an earlier state that a later one drops or changes, under the later one's
-   * names.
+   * names. Warnings bind nobody.
    */
   public static Declared removed(LakeState before, LakeState after) {
     SortedMap<String, String> options =
         new TreeMap<>(Renames.follow(of(before), before, after).options);
     options.entrySet().removeAll(of(after).options.entrySet());
+    options.keySet().removeIf(option -> option.startsWith(WARNING));
     return new Declared(options);
   }
 
@@ -212,6 +221,7 @@ public record Declared(SortedMap<String, String> options) implements Declaration
   /** Whether a version has anything to pass: a key, a query or a ban on breaking changes. */
   public boolean hasChecks() {
     return !checks().isEmpty()
+        || !warnings().isEmpty()
         || !allowsBreaking()
         || tables().stream().anyMatch(table -> !table.key().isEmpty());
   }
@@ -234,25 +244,73 @@ public record Declared(SortedMap<String, String> options) implements Declaration
                   name.get(0),
                   name.get(1),
                   unquote(options.getOrDefault(KEY + table, "")),
-                  options.containsKey(STORE + table));
+                  options.containsKey(STORE + table),
+                  mergeRule(table));
             })
         .toList();
   }
 
   @Override
   public Map<String, String> checks() {
-    Map<String, String> checks = new TreeMap<>();
+    return below(CHECK);
+  }
+
+  @Override
+  public Map<String, String> warnings() {
+    return below(WARNING);
+  }
+
+  @Override
+  public Map<String, String> retention() {
+    return below(RETENTION);
+  }
+
+  private Map<String, String> below(String prefix) {
+    Map<String, String> found = new TreeMap<>();
     options.forEach(
-        (key, query) -> {
-          if (key.startsWith(CHECK)) {
-            checks.put(key.substring(CHECK.length()), query);
+        (key, value) -> {
+          if (key.startsWith(prefix)) {
+            found.put(key.substring(prefix.length()), value);
           }
         });
-    return checks;
+    return found;
+  }
+
+  public Optional<MergeRule> mergeRuleOf(Named table) {
+    return mergeRule(suffix(table.schema(), table.name()));
+  }
+
+  private Optional<MergeRule> mergeRule(String suffix) {
+    return Stream.of(MergeRule.values())
+        .filter(rule -> rule.name().equalsIgnoreCase(options.get(MERGE + suffix)))
+        .findFirst();
+  }
+
+  @Override
+  public List<String> ignore() {
+    return unquote(options.getOrDefault(IGNORE, ""));
+  }
+
+  /** Whether a schema is never published. {@code main} itself always is. */
+  public boolean ignores(String schema) {
+    return !Named.fold(schema).equals("main")
+        && ignore().stream().anyMatch(pattern -> fits(pattern, schema));
+  }
+
+  public boolean ignores(String schema, String name) {
+    return ignores(schema)
+        || ignore().stream()
+            .anyMatch(
+                pattern ->
+                    fits(pattern.contains(".") ? pattern : "main." + pattern, schema + "." + name));
+  }
+
+  private static boolean fits(String pattern, String name) {
+    return FilenameUtils.wildcardMatch(Named.fold(name), Named.fold(pattern));
   }
 
   @Override
   public String toToml() {
-    return DeclaredToml.print(this);
+    return TomlText.print(this);
   }
 }

@@ -1,18 +1,17 @@
 package dev.fdl.internal.ducklake.state;
 
-import static dev.fdl.common.sql.Sql.identifier;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
 
-import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import dev.fdl.FdlException;
+import dev.fdl.RetentionOptions;
 import dev.fdl.common.text.NearMatches;
 import dev.fdl.common.text.Text;
 import dev.fdl.common.text.WebAddress;
+import dev.fdl.internal.format.DeclaredRetention;
 import dev.fdl.internal.format.RefName;
-import dev.fdl.lake.Declarations;
 import dev.fdl.lake.Named;
+import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -30,10 +29,10 @@ import org.tomlj.TomlParseError;
 import org.tomlj.TomlParseResult;
 import org.tomlj.TomlTable;
 
-/** Reads and prints declarations as TOML. */
+/** Reads declarations from TOML. */
 public final class DeclaredToml {
   private static final int MOST_CHARACTERS = 1 << 20;
-  private static final List<String> TEXTS = List.of("title", "description", "license", "source");
+  static final List<String> TEXTS = List.of("title", "description", "license", "source");
   private static final String PART = "(\"(?:[^\"]++|\"\")++\"|[^.\"]++)";
   private static final Pattern TABLE = Pattern.compile("(?:" + PART + "\\.)?" + PART);
 
@@ -53,6 +52,12 @@ public final class DeclaredToml {
             Text.quote(name) + " has the wrong kind of value", "Write it like this: " + example);
       }
       return type.cast(value);
+    }
+
+    List<String> texts(String example) {
+      return as(TomlArray.class, example).toList().stream()
+          .map(item -> new Entry(name, item, line).text(example))
+          .toList();
     }
 
     String text(String example) {
@@ -126,15 +131,10 @@ public final class DeclaredToml {
     switch (entry.name()) {
       case "tables" ->
           entries(entry.as(TomlTable.class, "[tables.towns]")).forEach(this::readTable);
-      case "checks" ->
-          entries(entry.as(TomlTable.class, "[checks]"))
-              .forEach(
-                  check -> {
-                    requireNotMisplaced(check);
-                    options.put(
-                        Declared.CHECK + check.name(),
-                        check.text("positive = \"FROM towns WHERE people < 0\""));
-                  });
+      case "checks" -> readQueries(entry, Declared.CHECK, Declared.WARNING);
+      case "warnings" -> readQueries(entry, Declared.WARNING, Declared.CHECK);
+      case "ignore" -> readIgnore(entry);
+      case "retention" -> readRetention(entry);
       case "iceberg" -> readIceberg(entry);
       case "none" ->
           throw entry.wrong(
@@ -149,7 +149,15 @@ public final class DeclaredToml {
         if (!TEXTS.contains(entry.name())) {
           throw entry.unknown(
               Stream.concat(
-                      Stream.of("tables", "checks", "iceberg", "allow_breaking"), TEXTS.stream())
+                      Stream.of(
+                          "tables",
+                          "checks",
+                          "warnings",
+                          "retention",
+                          "iceberg",
+                          "ignore",
+                          "allow_breaking"),
+                      TEXTS.stream())
                   .toList());
         }
         options.put(Declared.PREFIX + entry.name(), entry.text(entry.name() + " = \"Some text\""));
@@ -159,10 +167,54 @@ public final class DeclaredToml {
 
   /** In TOML a setting of the whole lake that stands below a heading belongs to that heading. */
   private static void requireNotMisplaced(Entry entry) {
-    if (TEXTS.contains(entry.name()) || entry.name().equals("allow_breaking")) {
+    if (TEXTS.contains(entry.name())
+        || entry.name().equals("allow_breaking")
+        || (entry.name().equals("ignore") && entry.value() instanceof TomlArray)) {
       throw entry.wrong(
           entry.name() + " is a setting of the whole lake",
           "Move it above the first heading in square brackets.");
+    }
+  }
+
+  private void readQueries(Entry section, String prefix, String otherPrefix) {
+    for (Entry query : entries(section.as(TomlTable.class, "[" + section.name() + "]"))) {
+      requireNotMisplaced(query);
+      if (options.containsKey(otherPrefix + query.name())) {
+        throw query.wrong(
+            Text.quote(query.name()) + " is both a check and a warning",
+            "Give one of them another name.");
+      }
+      options.put(prefix + query.name(), query.text("positive = \"FROM towns WHERE people < 0\""));
+    }
+  }
+
+  private void readIgnore(Entry entry) {
+    List<String> patterns = entry.texts("ignore = [\"*_staging\", \"main.scratch\"]");
+    if (patterns.stream().anyMatch(pattern -> pattern.matches("[*.]*"))) {
+      throw entry.wrong(
+          "ignore has a pattern with no name in it",
+          "Name the schemas or tables, as in \"*_staging\".");
+    } else if (!patterns.isEmpty()) {
+      options.put(Declared.IGNORE, Declared.quote(patterns));
+    }
+  }
+
+  private void readRetention(Entry section) {
+    for (Entry entry : entries(section.as(TomlTable.class, "[retention]"))) {
+      requireNotMisplaced(entry);
+      if (!DeclaredRetention.SETTINGS.contains(entry.name())) {
+        throw entry.unknown(DeclaredRetention.SETTINGS);
+      }
+      String value =
+          entry.name().equals("since")
+              ? entry.text("since = \"30d\"")
+              : entry.as(Long.class, entry.name() + " = 12").toString();
+      try {
+        DeclaredRetention.with(RetentionOptions.defaults(), entry.name(), value, Instant.EPOCH);
+      } catch (FdlException e) {
+        throw entry.wrong(String.valueOf(e.getMessage()), e.hint());
+      }
+      options.put(Declared.RETENTION + entry.name(), value);
     }
   }
 
@@ -175,12 +227,8 @@ public final class DeclaredToml {
             options.put(
                 Declared.ICEBERG_BRANCHES,
                 Declared.quote(
-                    entry.as(TomlArray.class, example).toList().stream()
-                        .map(
-                            name ->
-                                RefName.branch(
-                                        new Entry("branches", name, entry.line()).text(example))
-                                    .name())
+                    entry.texts(example).stream()
+                        .map(name -> RefName.branch(name).name())
                         .toList()));
         case "base" ->
             options.put(
@@ -217,7 +265,7 @@ public final class DeclaredToml {
       if (entry.value() instanceof TomlTable) {
         throw entry.wrong(
             "a name with a schema needs quotes",
-            "Write [tables.%s].".formatted(string(table.name() + "." + entry.name())));
+            "Write [tables.%s].".formatted(TomlText.string(table.name() + "." + entry.name())));
       }
       requireNotMisplaced(entry);
       switch (entry.name()) {
@@ -231,7 +279,16 @@ public final class DeclaredToml {
                 "store cannot be " + Text.quote(store), "Write \"files\" or \"changes\".");
           }
         }
-        default -> throw entry.unknown(List.of("key", "store"));
+        case "merge" -> {
+          String rule = entry.text("merge = \"derived\"");
+          if (!rule.matches("rows|ours|theirs|derived")) {
+            throw entry.wrong(
+                "merge cannot be " + Text.quote(rule),
+                "Write \"rows\", \"ours\", \"theirs\" or \"derived\".");
+          }
+          options.put(Declared.MERGE + suffix, rule);
+        }
+        default -> throw entry.unknown(List.of("key", "merge", "store"));
       }
     }
     if (shape.isEmpty() && !lake.tables().isEmpty()) {
@@ -248,10 +305,7 @@ public final class DeclaredToml {
 
   private static List<String> key(Entry entry, Optional<Shape> shape) {
     String example = "key = [\"id\"]";
-    List<String> columns =
-        entry.as(TomlArray.class, example).toList().stream()
-            .map(column -> new Entry("key", column, entry.line()).text(example))
-            .toList();
+    List<String> columns = entry.texts(example);
     if (columns.isEmpty()
         || columns.stream().map(Named::fold).distinct().count() < columns.size()) {
       throw entry.wrong(
@@ -265,59 +319,5 @@ public final class DeclaredToml {
       }
     }
     return columns;
-  }
-
-  static String print(Declared declared) {
-    StringBuilder toml = new StringBuilder();
-    for (String name : TEXTS) {
-      Optional.ofNullable(declared.options().get(Declared.PREFIX + name))
-          .ifPresent(text -> toml.append(name + " = " + string(text) + "\n"));
-    }
-    toml.append(declared.allowsBreaking() ? "" : "allow_breaking = false\n");
-    for (Declarations.TableRules table : declared.tables()) {
-      toml.append(
-          "\n[tables."
-              + name(
-                  (table.schema().equals("main") ? "" : part(table.schema()) + ".")
-                      + part(table.name()))
-              + "]\n");
-      toml.append(
-          table.key().isEmpty()
-              ? ""
-              : table.key().stream()
-                  .map(DeclaredToml::string)
-                  .collect(joining(", ", "key = [", "]\n")));
-      toml.append(table.storesFiles() ? "store = \"files\"\n" : "");
-    }
-    declared
-        .iceberg()
-        .ifPresent(
-            rules ->
-                toml.append(
-                        rules.branches().stream()
-                            .map(DeclaredToml::string)
-                            .collect(joining(", ", "\n[iceberg]\nbranches = [", "]\n")))
-                    .append(rules.base().map(base -> "base = " + string(base) + "\n").orElse("")));
-    toml.append(declared.checks().isEmpty() ? "" : "\n[checks]\n");
-    declared
-        .checks()
-        .forEach((name, query) -> toml.append(name(name) + " = " + string(query) + "\n"));
-    return toml.toString().stripLeading();
-  }
-
-  private static String part(String name) {
-    return name.contains(".") || name.contains("\"") ? identifier(name) : name;
-  }
-
-  private static String name(String name) {
-    return name.matches("[A-Za-z0-9_-]+") ? name : string(name);
-  }
-
-  /** JSON's escapes are TOML's too, and unlike the library's they leave accents readable. */
-  private static String string(String text) {
-    return '"'
-        + new String(JsonStringEncoder.getInstance().quoteAsString(text))
-            .replace("\u007f", "\\u007F")
-        + '"';
   }
 }

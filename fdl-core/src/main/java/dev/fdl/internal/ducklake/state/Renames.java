@@ -2,7 +2,6 @@ package dev.fdl.internal.ducklake.state;
 
 import dev.fdl.lake.Named;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
@@ -32,7 +31,7 @@ final class Renames {
       if (rebuilt || !after.tables().containsKey(uuid)) {
         continue;
       }
-      for (String kind : List.of(Declared.KEY, Declared.STORE)) {
+      for (String kind : Declared.OF_TABLE) {
         String value = earlier.get(kind + name);
         if (value != null && options.remove(kind + name, value)) {
           moved.put(

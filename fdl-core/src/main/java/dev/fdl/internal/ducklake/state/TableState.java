@@ -108,6 +108,18 @@ public record TableState(CatalogState lake, String uuid) implements Named {
             lake.id(uuid));
   }
 
+  /**
+   * Whether a snapshot after an earlier catalog's last has deleted any of its rows. A compaction
+   * deletes none.
+   */
+  public boolean hadDeletesSince(Catalog earlier) throws SQLException {
+    return lake.catalog()
+        .exists(
+            "FROM ducklake_snapshot_changes WHERE snapshot_id > ? AND list_contains(string_split(changes_made, ','), 'deleted_from_table:' || ?)",
+            Snapshot.last(earlier).id(),
+            lake.id(uuid));
+  }
+
   /** Whether the statistics of all these data files say that a column has no null. */
   public boolean hasNoNulls(long column, List<Long> fileIds) throws SQLException {
     return fileIds.size()

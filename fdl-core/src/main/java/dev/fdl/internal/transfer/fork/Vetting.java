@@ -25,6 +25,8 @@ import dev.fdl.internal.ducklake.state.CatalogState;
 import dev.fdl.internal.ducklake.state.Comparison;
 import dev.fdl.internal.ducklake.state.Declared;
 import dev.fdl.internal.format.Assurance;
+import dev.fdl.internal.format.CheckSummary;
+import dev.fdl.internal.format.DeclaredRetention;
 import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.Manifest;
 import dev.fdl.internal.format.VersionRecord;
@@ -265,7 +267,10 @@ final class Vetting {
             && version.snapshotId().stream()
                 .allMatch(Long.valueOf(Snapshot.last(state.catalog()).id())::equals)
             && !(isTied && version.takesAnyName())
-            && DeclaredExport.of(version).iceberg().equals(Declared.of(state.state()).iceberg()),
+            && DeclaredExport.of(version).iceberg().equals(Declared.of(state.state()).iceberg())
+            && DeclaredRetention.of(version)
+                .settings()
+                .equals(Declared.of(state.state()).retention()),
         "is not as its record describes it");
   }
 
@@ -278,20 +283,19 @@ final class Vetting {
       throws IOException, SQLException {
     List<String> claimed = Checks.passedBy(version);
     if (isTip && repo.runsChecks()) {
-      Checks.Summary found =
-          checks
-              .require(passedByParent, false)
-              .checks()
-              .orElse(new Checks.Summary(List.of(), List.of(), false));
+      CheckSummary found = checks.require(passedByParent, false).checks().orElse(CheckSummary.NONE);
       require(
           version,
           claimed.stream()
               .allMatch(name -> found.passed().contains(name) || found.skipped().contains(name)),
-          "says that it passed a check that it does not have");
+          "says that it passed a check, and does not");
     } else if (!claimed.isEmpty()) {
       List<String> sound =
           checks.run(passedByParent).stream()
-              .filter(result -> result.outcome() != CheckResult.Outcome.FAILED)
+              .filter(
+                  result ->
+                      result.outcome() == CheckResult.Outcome.PASSED
+                          || result.outcome() == CheckResult.Outcome.SKIPPED)
               .map(CheckResult::name)
               .toList();
       refuse(

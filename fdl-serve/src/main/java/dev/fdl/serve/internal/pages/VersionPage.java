@@ -1,8 +1,11 @@
 package dev.fdl.serve.internal.pages;
 
+import dev.fdl.Input;
 import dev.fdl.Version;
 import dev.fdl.VersionId;
 import dev.fdl.common.json.Json;
+import dev.fdl.common.text.Text;
+import dev.fdl.common.text.WebAddress;
 import dev.fdl.serve.internal.history.Timeline;
 import dev.fdl.serve.internal.history.VersionDetails;
 import dev.fdl.serve.internal.history.VersionDetails.State;
@@ -16,7 +19,14 @@ import java.util.stream.Stream;
 /** All about one version. */
 record VersionPage(Edition edition, Version version) implements Page {
   /** The member {@code checks} of a version's record. */
-  record Checks(List<String> passed, List<String> skipped, boolean overridden) {}
+  record Checks(
+      List<String> passed, List<String> skipped, boolean overridden, List<Warned> warned) {}
+
+  record Warned(String name, long rows) {
+    public String count() {
+      return Text.count(rows, "row");
+    }
+  }
 
   record Recorded(Optional<Checks> checks) {}
 
@@ -88,6 +98,7 @@ record VersionPage(Edition edition, Version version) implements Page {
         .with("notice", edition.rowsNote(details))
         .with("card", edition.card(version))
         .with("id", version.id().text())
+        .with("inputs", version.inputs().stream().map(VersionPage::input).toList())
         .with("pin", version.pin())
         .with("repaired", version.isRepaired())
         .with("branch", timeline.branchOf(version))
@@ -119,5 +130,16 @@ record VersionPage(Edition edition, Version version) implements Page {
 
   private Model relative(String relation, Version other) {
     return Model.of("relation", relation).with("card", edition.card(other));
+  }
+
+  /**
+   * Only a web address is shown, since a path tells of the publisher's machine and leads nowhere.
+   */
+  private static Model input(Input input) {
+    boolean isWeb = WebAddress.isWeb(input.repository());
+    return Model.of("name", input.name())
+        .with("number", "v" + input.seq())
+        .with("pin", input.pin())
+        .with("link", isWeb ? input.repository() + PagePaths.version(input.version()) : "");
   }
 }

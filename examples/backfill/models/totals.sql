@@ -1,0 +1,1 @@
+SELECT shop, sum(amount)::BIGINT AS amount FROM lake.raw.orders GROUP BY shop
