@@ -119,6 +119,8 @@ class ForkTest {
             "ALTER TABLE s.\"a b\" SET PARTITIONED BY (bucket(4, k), year(at_))",
             "ALTER TABLE s.\"a b\" SET SORTED BY (k DESC)",
             "INSERT INTO s.\"a b\" (k) FROM range(9)",
+            "CREATE TABLE columns (i INT); CREATE TABLE s.json (i INT); CREATE MACRO pg_x() AS 1",
+            "CREATE VIEW w AS WITH RECURSIVE r(n) AS (SELECT 1 UNION FROM r), later AS (FROM r) SELECT pg_x() FROM later, columns, s.json WHERE EXISTS (FROM later)",
             "CREATE MACRO twice(x, y := 2) AS x * y",
             "CREATE MACRO upto(n) AS TABLE FROM range(n)",
             "CREATE VIEW v AS WITH c AS (SELECT id, twice(id) AS two, unnest([1, 2]) AS u FROM lake.main.t) SELECT count(*), sum(two) OVER (), row_number() OVER (), (max(u)::VARCHAR).upper() LIKE 'a%', current_date, date(now()),"
@@ -182,6 +184,10 @@ class ForkTest {
       UPDATE ducklake_view SET sql = 'FROM ''http://127.0.0.1:1/a'''       | uses "http://127.0.0.1:1/a"
       UPDATE ducklake_view SET sql = 'WITH "a.csv" AS (FROM "a.csv") FROM "a.csv"' | uses "a.csv"
       UPDATE ducklake_view SET sql = 'FROM other.main.payroll'             | uses "other.main.payroll"
+      UPDATE ducklake_view SET sql = 'FROM private.main.t'                 | uses "private.main.t"
+      UPDATE ducklake_view SET sql = 'FROM (WITH a AS (SELECT 1) FROM a), a' | uses "a"
+      UPDATE ducklake_view SET sql = 'WITH b AS (FROM a), a AS (SELECT 1) FROM b' | uses "a"
+      UPDATE ducklake_table_stats SET next_row_id = 0                      | row ids that its tables have not given out
       UPDATE ducklake_view SET sql = 'SELECT 1; COPY t TO ''x'''           | not one query
       UPDATE ducklake_view SET sql = 'SELECT 1; SELECT 2'                  | not one query
       UPDATE ducklake_view SET sql = 'FROM (SUMMARIZE ''a'')'              | has the view "feed"
@@ -329,5 +335,46 @@ class ForkTest {
         .endsWith("exit 5\n");
     assertThat(fdl.transcript("fetch", "~/repo", "~/bob/repo", "main@" + big.pin() + ":pr"))
         .contains("Fetched 1 version");
+  }
+
+  @Test
+  void aForkCannotPassItsVersionOffAsOneThatTheOriginHas() throws IOException {
+    fdl.run("clone", "~/repo", "~/ann").ok();
+    String genuine = ours.sql("INSERT INTO t VALUES (4)").commit("Genuine").id().text();
+    Version forged = insert();
+    forge(
+        forged,
+        "CREATE TABLE x (a INT); DROP TABLE x",
+        manifest -> manifest.replace(forged.id().text(), genuine));
+    editRecord(forged, record -> record.replace(forged.id().text(), genuine));
+    Files.move(fileOf(forged, ""), fork.root().resolve("versions/" + genuine));
+    Files.writeString(fork.root().resolve("refs/heads/main"), genuine);
+    fdl.run("fetch", "~/ann", "~/bob/repo", "main:pr/1").ok();
+    assertThat(fdl.transcript("sync", "~/ann"))
+        .contains("have different records")
+        .endsWith("exit 5\n");
+    assertThat(fdl.run("sql", "~/ann", "SELECT count(*) AS n FROM t", "--csv").stdout())
+        .isEqualTo("n\n3\n");
+    fdl.run("branch", "~/ann", "main", "pr/1", "--move").ok();
+    assertThat(fdl.transcript("sync", "~/ann"))
+        .contains("have different records")
+        .endsWith("exit 5\n");
+  }
+
+  @Test
+  void whatAShallowForkLeftOutStillComesFromTheOrigin() {
+    fdl.run("clone", "~/repo", "~/ann").ok();
+    ours.sql("INSERT INTO t VALUES (4)").commit("Second");
+    ours.sql("INSERT INTO t VALUES (5)").commit("Third");
+    fdl.run("sync", "~/bob/repo").ok();
+    fork.checkout("main");
+    insert();
+    fdl.run("clone", "~/bob/repo", "~/www", "--depth", "1").ok();
+    fdl.run("fetch", "~/ann", "~/www", "main:pr/1").ok();
+    assertThat(fdl.run("sync", "~/ann").ok().stdout())
+        .contains("branch main: 2 behind; brought in");
+    assertThat(fdl.run("log", "~/ann", "--all").stdout()).doesNotContain("[expired]");
+    fdl.run("prune", "~/ann", "--grace", "0s", "--yes").ok();
+    assertThat(fdl.run("verify", "~/ann", "--deep").ok().stdout()).startsWith("Checked 4 versions");
   }
 }

@@ -266,14 +266,14 @@ class SyncTest {
     Cli.Result refused = fdl.run("sync", "~/laptop");
     assertThat(refused.exitCode()).isEqualTo(3);
     assertThat(refused.stderr())
-        .contains("was moved off", "fdl branch REPO main " + id("origin", "v1") + " --move");
+        .contains("was moved off", "fdl branch ~/laptop/ main " + id("origin", "v1") + " --move");
     fdl.run("branch", "~/laptop", "main", "v1", "--move").ok();
     fdl.run("sync", "~/laptop").ok();
     assertThat(values("laptop", "main")).isEqualTo("0 0 0 1");
 
     fdl.run("branch", "~/laptop", "main", bad, "--move").ok();
     assertThat(fdl.transcript("sync", "~/laptop"))
-        .contains("was moved off <end> here")
+        .contains("was moved off <end> here,")
         .endsWith("exit 3\n");
     fdl.run("sync", "~/laptop", "--theirs").ok();
     assertThat(values("origin", "main")).isEqualTo("0 0 0 666 1");
@@ -295,12 +295,16 @@ class SyncTest {
     change("laptop", "UPDATE t SET n = 5 WHERE id = 1");
     change("origin", "UPDATE t SET n = 6 WHERE id = 2");
     fdl.run("tag", "~/origin", "late", "v3").ok();
+    fdl.run("tag", "~/origin", "pruned", "v4").ok();
+    fdl.run("branch", "~/origin", "revived", "v4").ok();
     Stream.of("~/origin", "~/laptop")
         .forEach(repo -> fdl.run("prune", repo, "--keep", "1", "--grace", "0s", "--yes").ok());
     assertThat(fdl.transcript("expire", "~/laptop", "v5"))
         .contains("the next sync may merge from it");
     assertThat(fdl.run("sync", "~/laptop").ok().stdout())
-        .contains("tag late: left as it is, since the origin's version has expired here");
+        .contains("tag pruned: left as it is, since the origin's version has expired here");
+    assertThat(values("laptop", "late") + ", " + values("laptop", "revived"))
+        .isEqualTo("2 0 0, 3 0 0");
     assertThat(values("origin", "main")).isEqualTo("4 5 6");
     assertSound();
   }

@@ -3,6 +3,7 @@ package dev.fdl.cli.base;
 import dev.fdl.DamageException;
 import dev.fdl.FdlException;
 import dev.fdl.PinException;
+import dev.fdl.common.text.Text;
 import dev.fdl.common.text.WebAddress;
 import java.util.List;
 import java.util.Optional;
@@ -13,8 +14,7 @@ public final class Hints {
 
   /** Quotes a word for a POSIX shell, if it needs that. */
   public static String word(Object value) {
-    String text = value.toString();
-    return text.matches("[A-Za-z0-9_./:@%+=,-]+") ? text : "'" + text.replace("'", "'\\''") + "'";
+    return Text.shellWord(value.toString());
   }
 
   /** A space, the option and its value, or nothing if there is no value. */

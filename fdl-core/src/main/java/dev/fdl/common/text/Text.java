@@ -43,6 +43,11 @@ public final class Text {
     return '"' + oneLine(cut(text, 140)) + '"';
   }
 
+  /** Quotes a word for a POSIX shell, if it needs that. */
+  public static String shellWord(String text) {
+    return text.matches("[A-Za-z0-9_./:@%+=,-]+") ? text : "'" + text.replace("'", "'\\''") + "'";
+  }
+
   /** The first {@code most} code points, and three dots if there were more. */
   public static String cut(String text, int most) {
     return text.codePointCount(0, text.length()) <= most

@@ -38,11 +38,14 @@ final class Retired {
     return retired;
   }
 
-  /** Whether a version's expiry mark is a repair's. One that cannot be read may have been. */
+  /**
+   * Whether a version's expiry mark is a repair's. One that cannot be read may have been, and one
+   * that is gone belongs to a version that has just arrived.
+   */
   static boolean isMarked(Storage repo, VersionId id) throws IOException {
     return repo.store()
         .read(Layout.inVersion(id, Layout.EXPIRED), Json.MAX_BYTES)
-        .filter(mark -> !ExpiryMark.isByRetention(mark.bytes()))
-        .isPresent();
+        .filter(mark -> ExpiryMark.hasReason(mark.bytes(), ExpiryMark.RETENTION))
+        .isEmpty();
   }
 }

@@ -18,6 +18,7 @@ import dev.fdl.internal.ducklake.catalog.Catalog;
 import dev.fdl.internal.ducklake.catalog.Catalogs;
 import dev.fdl.internal.ducklake.catalog.LakeFiles;
 import dev.fdl.internal.format.Digest;
+import dev.fdl.internal.format.ExpiryMark;
 import dev.fdl.internal.format.HistoryFile;
 import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.Manifest;
@@ -204,8 +205,21 @@ public final class Versions {
     return Requests.unlessDenied(() -> isExpired(id), false);
   }
 
+  /** Whether a version counts as expired only because it never arrived whole. */
+  public boolean isLeftOut(VersionId id) throws IOException {
+    return Requests.ifVisible(
+            () -> repo.store().read(Layout.inVersion(id, Layout.EXPIRED), Json.MAX_BYTES))
+        .filter(mark -> ExpiryMark.hasReason(mark.bytes(), ExpiryMark.LEFT_OUT))
+        .isPresent();
+  }
+
+  /** Whether a version has expired, and no copy can bring it back. */
+  public boolean isGoneForGood(VersionId id) throws IOException {
+    return seemsExpired(id) && !isLeftOut(id);
+  }
+
   public VersionRecord requireLive(VersionRecord record) throws IOException {
-    if (seemsExpired(record.id())) {
+    if (seemsExpired(record.id()) && !(isLocal(record.id()) && isLeftOut(record.id()))) {
       throw expired(record);
     }
     return record;

@@ -2,6 +2,7 @@ package dev.fdl.internal.transfer;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.fdl.DamageException;
 import dev.fdl.PinException;
 import dev.fdl.Version;
 import dev.fdl.VersionId;
@@ -21,6 +22,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -78,7 +80,10 @@ public record Shipment(
               .forEach(unopened::add);
         }
       }
-      if (!had.contains(id) && !found.containsKey(id)) {
+      if (had.contains(id)) {
+        // A fork can give its own version the id of one that has yet to arrive.
+        requireSame(source, target, id);
+      } else if (!found.containsKey(id)) {
         VersionRecord record = reader.of(id);
         found.put(id, record);
         next.addAll(record.parents());
@@ -86,6 +91,38 @@ public record Shipment(
       }
     }
     return of(source, found.values(), Set.copyOf(expiredAmong(source.repo(), found.keySet())));
+  }
+
+  static void requireSame(Versions source, Versions target, VersionId id) throws IOException {
+    VersionRecord one = source.get(id);
+    VersionRecord other = target.get(id);
+    if (!one.pin().equals(other.pin()) && !one.isRepaired() && !other.isRepaired()) {
+      throw new DamageException(
+          "%s and %s have different records of version %s"
+              .formatted(source.repo().store().location(), target.repo().store().location(), id),
+          "One of them was edited or forged. Run verify on both. If a fork put it into a clone, make a new clone, and fetch your own branches from the old one.");
+    }
+  }
+
+  /** Also has those of these versions that the source has whole, and the target has left out. */
+  public Shipment fillingIn(Versions target, Collection<VersionId> needed) throws IOException {
+    List<VersionRecord> all = new ArrayList<>(versions.values());
+    for (VersionId id : new LinkedHashSet<>(needed)) {
+      if (!versions.containsKey(id)
+          && target.isLeftOut(id)
+          && source.find(id).isPresent()
+          && !source.seemsExpired(id)) {
+        all.add(source.get(id));
+      }
+    }
+    return of(source, all, leftOut);
+  }
+
+  /** Leaves out more versions. */
+  public Shipment without(Collection<VersionId> more) {
+    Set<VersionId> all = new HashSet<>(leftOut);
+    all.addAll(more);
+    return new Shipment(source, versions, all);
   }
 
   private static List<VersionId> expiredAmong(Storage repo, Collection<VersionId> ids)

@@ -1,13 +1,12 @@
 package dev.fdl.internal.transfer;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.fdl.Copied;
 import dev.fdl.DamageException;
 import dev.fdl.ExpiredException;
-import dev.fdl.PinException;
 import dev.fdl.StaleBaseException;
+import dev.fdl.Version;
 import dev.fdl.VersionId;
+import dev.fdl.common.errors.Failures;
 import dev.fdl.common.json.Json;
 import dev.fdl.internal.format.Config;
 import dev.fdl.internal.format.ExpiryMark;
@@ -24,6 +23,7 @@ import dev.fdl.internal.storage.Versions;
 import dev.fdl.store.Body;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store;
+import dev.fdl.store.StoreException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -97,8 +97,18 @@ public final class Transfer {
   /** Copies all but the refs, with requests that follow the shipment and not the history. */
   public Copied send() throws IOException {
     shipment.requirePins(target);
+    List<VersionId> marked =
+        shipment.whole().stream().map(Version::id).filter(listing.expired()::contains).toList();
+    List<VersionId> late = Requests.filter(repo, marked, target::isLeftOut);
+    late.forEach(
+        id -> {
+          listing.expired().remove(id);
+          published.remove(id);
+        });
     try {
-      return sendAll(Set.of());
+      Copied sent = sendAll(Set.of());
+      unmark(late);
+      return sent;
     } catch (DamageException | ExpiredException e) {
       if (shipment.wasSwept()) {
         throw new StaleBaseException(
@@ -106,6 +116,27 @@ public final class Transfer {
             "Run it again.");
       }
       throw e;
+    }
+  }
+
+  /** Lets versions that were left out be opened, now that they are whole. */
+  private void unmark(List<VersionId> late) throws IOException {
+    if (late.isEmpty()) {
+      return;
+    }
+    Optional<String> failure =
+        repo
+            .store()
+            .delete(late.stream().map(id -> Layout.inVersion(id, Layout.EXPIRED)).toList())
+            .values()
+            .stream()
+            .findFirst();
+    new HistoryIndex(repo).discard();
+    if (failure.isPresent()) {
+      throw new StoreException(
+          "A version's mark of expiry cannot be deleted: " + failure.get(),
+          Failures.hintFor(failure.get()),
+          null);
     }
   }
 
@@ -160,13 +191,7 @@ public final class Transfer {
   }
 
   private void requireSameRecord(VersionId id) throws IOException {
-    VersionRecord theirs = repo.versions().get(id);
-    VersionRecord ours = requireNonNull(shipment.versions().get(id));
-    if (!theirs.pin().equals(ours.pin()) && !theirs.isRepaired() && !ours.isRepaired()) {
-      throw new PinException(
-          "%s and %s have different records of version %s"
-              .formatted(source.repo().store().location(), repo.store().location(), id));
-    }
+    Shipment.requireSame(source, repo.versions(), id);
   }
 
   /** The live versions that the target would gain by a ref to this one. */
@@ -237,7 +262,7 @@ public final class Transfer {
           key,
           mark.map(file -> Body.of(file.bytes()))
               .orElseGet(
-                  () -> ExpiryMark.of(repo.options().clock().instant(), ExpiryMark.RETENTION)));
+                  () -> ExpiryMark.of(repo.options().clock().instant(), ExpiryMark.LEFT_OUT)));
     }
     try {
       sendIfThere(version.manifest().filter(manifest -> mark.isPresent()));

@@ -95,6 +95,10 @@ public final class ForeignCatalog implements AutoCloseable {
         return Optional.of("has rows in " + table.sqlName() + ", which a version leaves empty");
       }
     }
+    if (db.exists(
+        "FROM ducklake_data_file LEFT JOIN ducklake_table_stats AS s USING (table_id) WHERE end_snapshot IS NULL AND (s.next_row_id IS NULL OR row_id_start < 0 OR row_id_start::HUGEINT + ducklake_data_file.record_count > s.next_row_id OR s.next_row_id > (1::BIGINT << 60))")) {
+      return Optional.of("has row ids that its tables have not given out");
+    }
     Optional<String> word = db.text(ODD_WORDS);
     return word.isPresent()
         ? Optional.of("has the type or option " + Text.quote(word.get()))

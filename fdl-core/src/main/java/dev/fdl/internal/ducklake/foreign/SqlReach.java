@@ -26,22 +26,40 @@ import java.util.stream.Stream;
  * known to be harmless.
  */
 final class SqlReach {
-  /** Each function and table that a query names. An alias or a column is neither. */
+  /** Each function and table that a query names, apart from its own WITHs. */
   private static final String USES =
       """
-      WITH nodes AS (SELECT value FROM json_tree(json_serialize_sql(?::VARCHAR)) WHERE type = 'OBJECT')
-      FROM (
-        SELECT 'other' AS kind, 'text that is not one query' AS name, '' AS path FROM nodes
-          WHERE json_exists(value, 'error_message') OR json_array_length(value, 'statements') <> 1 AND json_exists(value, 'statements')
-        UNION SELECT 'other', 'a ' || (value ->> 'type') || ' clause', '' FROM nodes WHERE json_exists(value, 'sample') AND json_exists(value, 'alias')
-          AND (value ->> 'type') NOT IN ('BASE_TABLE', 'SUBQUERY', 'JOIN', 'TABLE_FUNCTION', 'EXPRESSION_LIST', 'EMPTY', 'PIVOT')
-        UNION SELECT 'function', value ->> 'function_name', '' FROM nodes WHERE json_exists(value, 'function_name')
-        UNION SELECT 'source', value ->> '$.function.function_name', '' FROM nodes WHERE (value ->> 'type') = 'TABLE_FUNCTION'
-        UNION SELECT 'table', value ->> 'table_name',
-            concat_ws('.', nullif(value ->> 'catalog_name', ''), nullif(value ->> 'schema_name', ''), value ->> 'table_name')
-          FROM nodes WHERE (value ->> 'type') = 'BASE_TABLE'
-        UNION SELECT 'cte', value ->> 'key', '' FROM nodes WHERE json_exists(value, '$.value.query'))
+      WITH nodes AS (SELECT value, fullkey AS place FROM json_tree(json_serialize_sql(?::VARCHAR)) WHERE type = 'OBJECT'),
+        ctes AS (SELECT lower(value ->> 'key') AS name, place, regexp_replace(place, 'cte_map[.]map.[0-9]+.$', '') AS scope,
+                   (value ->> '$.value.query.node.type') = 'RECURSIVE_CTE_NODE' AS recurs
+                 FROM nodes WHERE json_exists(value, '$.value.query')),
+        tables AS (SELECT place, value ->> 'table_name' AS name,
+                     concat_ws('.', nullif(value ->> 'catalog_name', ''), nullif(value ->> 'schema_name', ''), name) AS path
+                   FROM nodes WHERE (value ->> 'type') = 'BASE_TABLE')
+      SELECT 'other', 'text that is not one query', '' FROM nodes
+        WHERE json_exists(value, 'error_message') OR json_array_length(value, 'statements') <> 1 AND json_exists(value, 'statements')
+      UNION SELECT 'other', 'a clause such as describe', '' FROM nodes WHERE json_exists(value, 'sample') AND json_exists(value, 'alias')
+        AND (value ->> 'type') NOT IN ('BASE_TABLE', 'SUBQUERY', 'JOIN', 'TABLE_FUNCTION', 'EXPRESSION_LIST', 'EMPTY', 'PIVOT')
+      UNION SELECT 'function', value ->> 'function_name', '' FROM nodes WHERE json_exists(value, 'function_name')
+      UNION SELECT 'source', value ->> '$.function.function_name', '' FROM nodes WHERE (value ->> 'type') = 'TABLE_FUNCTION'
+      -- A WITH covers the rest of its query and the later WITHs beside it, and itself only where it recurs.
+      UNION SELECT 'table', name, path FROM tables AS t WHERE NOT EXISTS (
+        FROM ctes AS c WHERE c.name = lower(t.path) AND t.path = t.name AND starts_with(t.place, c.scope) AND (
+          NOT starts_with(t.place, c.scope || 'cte_map') OR (c.recurs AND starts_with(t.place, c.place || '.value.query.node.right'))
+          OR TRY_CAST(regexp_extract(t.place[length(c.scope) + 1:], '[0-9]+') AS INT) > regexp_extract(c.place[length(c.scope) + 1:], '[0-9]+')::INT))
       ORDER BY ALL
+      """;
+
+  /**
+   * The ways to write the names of the lake's tables and views. A name that is like a file's needs
+   * its schema, or is that file from another.
+   */
+  private static final String PATHS =
+      """
+      SELECT unnest([if(schema_name = 'main' OR NOT contains(name, '.'), name, ''), schema_name || '.' || name, 'lake.' || schema_name || '.' || name,
+                     if(schema_name = 'main', 'lake.' || name, '')])
+      FROM (SELECT schema_id, table_name AS name, end_snapshot FROM ducklake_table UNION ALL SELECT schema_id, view_name, end_snapshot FROM ducklake_view) AS o
+      JOIN ducklake_schema USING (schema_id) WHERE %s
       """;
 
   private static final Set<String> SOURCES =
@@ -111,9 +129,12 @@ final class SqlReach {
     Set<String> functions =
         texts(
             "SELECT function_name FROM duckdb_functions() WHERE function_type IN ('scalar', 'aggregate', 'macro')");
-    Set<String> builtInViews = texts("SELECT view_name FROM duckdb_views() WHERE internal");
-    Set<String> tables =
-        texts("SELECT table_name FROM ducklake_table UNION SELECT view_name FROM ducklake_view");
+    Set<String> builtInViews =
+        texts(
+            "SELECT unnest([if(schema_name = 'information_schema', '', view_name), schema_name || '.' || view_name]) FROM duckdb_views() WHERE internal");
+    Set<String> ever = texts(PATHS.formatted("true"));
+    Set<String> live = texts(PATHS.formatted("o.end_snapshot IS NULL"));
+    Set<StoredSql> current = Set.copyOf(StoredSql.liveIn(db));
     Map<StoredSql, String> reaching = new LinkedHashMap<>();
     uses.forEach(
         (sql, all) ->
@@ -124,18 +145,23 @@ final class SqlReach {
                       boolean isOwn = macros.contains(name);
                       return !switch (use.kind()) {
                         case "function" ->
-                            !NOSY.matcher(name).matches()
-                                && (isOwn
-                                    || functions.contains(name)
-                                    || SOURCES.contains(name)
-                                    || isSyntax(name));
+                            isOwn
+                                || (!NOSY.matcher(name).matches()
+                                    && (functions.contains(name)
+                                        || SOURCES.contains(name)
+                                        || isSyntax(name)));
                         case "source" -> isOwn || SOURCES.contains(name);
-                        case "table" ->
-                            !FILE.matcher(use.path()).matches()
-                                && !builtInViews.contains(name)
-                                && (tables.contains(name)
-                                    || all.contains(new Use("cte", name, "")));
-                        default -> use.kind().equals("cte");
+                        case "table" -> {
+                          // DuckDB looks for a name that the lake lacks among the reader's other
+                          // databases, and then its files.
+                          String path = Named.fold(use.path());
+                          yield !builtInViews.contains(path.replaceFirst("^lake\\.", ""))
+                              && (live.contains(path)
+                                  || (ever.contains(path)
+                                      && !current.contains(sql)
+                                      && !FILE.matcher(path).matches()));
+                        }
+                        default -> false;
                       };
                     })
                 .findFirst()
@@ -145,7 +171,11 @@ final class SqlReach {
                             sql,
                             use.kind().equals("other")
                                 ? use.name()
-                                : Text.quote(use.path().isEmpty() ? use.name() : use.path()))));
+                                : use.path().isEmpty()
+                                    ? Text.quote(use.name())
+                                        + ", a function that may reach beyond the lake"
+                                    : Text.quote(use.path())
+                                        + ", which is not one of the lake's tables or is DuckDB's own")));
     Set<String> tainted = names(reaching.keySet().stream());
     for (StoredSql sql : uses.keySet()) {
       usedBy(sql).stream()

@@ -16,8 +16,8 @@ import java.util.List;
 public record StoredSql(String kind, String name, String query) {
   private static final String ALL =
       """
-      SELECT 'view', view_name, sql FROM ducklake_view
-      UNION SELECT 'macro', macro_name, if(type = 'table', sql, 'SELECT ' || sql) FROM ducklake_macro JOIN ducklake_macro_impl USING (macro_id)
+      SELECT 'view', view_name, sql FROM ducklake_view WHERE %1$s
+      UNION SELECT 'macro', macro_name, if(type = 'table', sql, 'SELECT ' || sql) FROM ducklake_macro JOIN ducklake_macro_impl USING (macro_id) WHERE %1$s
       UNION SELECT 'default of', column_name, 'SELECT ' || default_value FROM ducklake_column
         WHERE default_value NOT NULL AND default_value_type <> 'literal'
       UNION SELECT 'sort order', expression, 'SELECT ' || expression FROM ducklake_sort_expression
@@ -25,8 +25,17 @@ public record StoredSql(String kind, String name, String query) {
       """;
 
   public static List<StoredSql> in(Db catalog) throws SQLException {
+    return read(catalog, "true");
+  }
+
+  /** Leaves out the views and macros that have been dropped. */
+  static List<StoredSql> liveIn(Db catalog) throws SQLException {
+    return read(catalog, "end_snapshot IS NULL");
+  }
+
+  private static List<StoredSql> read(Db catalog, String condition) throws SQLException {
     return catalog.list(
-        ALL,
+        ALL.formatted(condition),
         row ->
             new StoredSql(
                 row.getString(1),

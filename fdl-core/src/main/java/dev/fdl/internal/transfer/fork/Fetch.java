@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.fdl.Copied;
 import dev.fdl.FetchOptions;
 import dev.fdl.FetchResult;
-import dev.fdl.PinException;
 import dev.fdl.Ref;
 import dev.fdl.RefusedException;
 import dev.fdl.Revision;
@@ -19,6 +18,7 @@ import dev.fdl.internal.reading.OpenVersions;
 import dev.fdl.internal.rows.RowEngine;
 import dev.fdl.internal.storage.Ancestry;
 import dev.fdl.internal.storage.Refs;
+import dev.fdl.internal.storage.Requests;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.storage.Versions;
 import dev.fdl.internal.transfer.Arrivals;
@@ -69,9 +69,11 @@ public final class Fetch {
     boolean isTrusted =
         repo.origin().filter(origin -> origin.location().equals(location)).isPresent();
     Allowance allowance = new Allowance(location, isTrusted ? Long.MAX_VALUE : options.maxBytes());
-    Shipment shipment =
+    Shipment lacking =
         Shipment.lacking(
             source, id -> allowance.take(source.get(id)), List.of(tip.id()), versions, tips);
+    Shipment shipment =
+        lacking.without(Requests.filter(repo, lacking.versions().keySet(), versions::isExpired));
     requireFits(shipment, tip, before, tips);
     if (before.equals(Optional.of(tip.id()))) {
       return new FetchResult(name.name(), tip, false, Copied.NOTHING);
@@ -88,7 +90,9 @@ public final class Fetch {
       Transfer transfer = Transfer.of(shipment, versions, tips).from(arrivals);
       Copied received = transfer.send();
       // Before the branch, so that no sync can ever take it for our own work.
-      repo.put(Layout.noteOf(name), Body.of("fetched\n".getBytes(UTF_8)));
+      if (!isTrusted || !name.name().equals(wanted[0])) {
+        repo.put(Layout.noteOf(name), Body.of("fetched\n".getBytes(UTF_8)));
+      }
       transfer.publish(name, before, tip.id());
       transfer.index();
       return new FetchResult(name.name(), tip, true, received);
@@ -115,12 +119,6 @@ public final class Fetch {
       throw unrelated();
     }
     shipment.requirePins(versions);
-    if (!shipment.versions().containsKey(tip.id())
-        && !versions.get(tip.id()).pin().equals(tip.pin())) {
-      throw new PinException(
-          "%s has another record of %s than this repository"
-              .formatted(source.repo().store().location(), tip));
-    }
     if (shipment.leftOut().contains(tip.id()) || versions.isExpired(tip.id())) {
       throw new RefusedException(
           "The branch's version " + tip + " has expired",

@@ -327,7 +327,7 @@ final class Vetting {
       throw new RefusedException(
           "%s of %s %s"
               .formatted(version, shipment.source().repo().store().location(), problem.get()),
-          "Nothing was stored. Ask its author to make the change again without that, on a new branch from your latest version.");
+          "Nothing was stored. If this is a clone that is behind its origin, sync first. Otherwise ask its author to make the change again without that, on a new branch from your latest version.");
     }
   }
 }

@@ -12,6 +12,7 @@ import dev.fdl.internal.storage.Requests;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.storage.Versions;
 import dev.fdl.internal.transfer.Shipment;
+import dev.fdl.store.Key;
 import dev.fdl.store.StoreException;
 import java.io.IOException;
 import java.util.Collection;
@@ -92,8 +93,22 @@ record Side(Versions versions, Map<RefName, Origin.Seen> refs) {
     return List.copyOf(refs.values());
   }
 
-  /** What some of its versions would add to the other side. */
+  /**
+   * What some of its versions would add to the other side. What only a fork has given that side
+   * does not count as there.
+   */
   Shipment lackedBy(Side other, Collection<VersionId> tips) throws IOException {
-    return Shipment.lacking(versions, tips, other.versions, other.tips());
+    return Shipment.lacking(
+        versions, tips, other.versions, tips.isEmpty() ? List.of() : other.ownTips());
+  }
+
+  /** The versions of the refs that no fetch has made. */
+  List<VersionId> ownTips() throws IOException {
+    Set<Key> notes = Set.copyOf(Requests.unlessDenied(() -> repo().keys(Layout.NOTES), List.of()));
+    return refs.keySet().stream()
+        .filter(ref -> !ref.isBranch() || !notes.contains(Layout.noteOf(ref)))
+        .flatMap(ref -> tip(ref).stream())
+        .distinct()
+        .toList();
   }
 }

@@ -108,6 +108,13 @@ public final class Sync {
     if (!plan.moves.isEmpty()) {
       throw plan.moves.get(0);
     }
+    if (!plan.expiredHere.isEmpty() && !options.dryRun() && isWritable()) {
+      for (Step step : plan.expiredHere) {
+        merges.add(new SyncMerge(origin, options).renew(step.ref(), step.theirs().orElseThrow()));
+        hasMovedARef = true;
+      }
+      return attempt();
+    }
     isReadOnly =
         plan.steps.stream().anyMatch(step -> step.is(Action.SEND) || step.is(Action.MERGE))
             && !isWritable();
@@ -182,7 +189,7 @@ public final class Sync {
     Arrivals arrivals =
         new Arrivals(
             plan.theirs.repo().versions(), stage.versions(), stage.open(), stage.rows().drafts());
-    for (VersionRecord version : plan.incoming.versions().values()) {
+    for (VersionRecord version : plan.incoming.fillingIn(stage.versions(), needed).whole()) {
       if (needed.contains(version.id())) {
         arrivals.add(version);
         arrivals.add(arrivals.filesBeyond(version, known));
@@ -252,9 +259,17 @@ public final class Sync {
     if (!tips.isEmpty()) {
       clone.probeOnce();
       keep(plan, tips);
+      List<VersionId> needed = new ArrayList<>(tips);
+      for (Step step : diverged) {
+        needed.addAll(
+            MergeBase.find(plan.history, step.ours().orElseThrow(), step.theirs().orElseThrow())
+                .versions());
+      }
       Transfer transfer =
           Transfer.of(
-              plan.incoming.reachedBy(tips), clone.asMirrorTarget().versions(), plan.ours.tips());
+              plan.incoming.reachedBy(tips).fillingIn(plan.ours.versions(), needed),
+              clone.asMirrorTarget().versions(),
+              plan.ours.ownTips());
       received = received.plus(transfer.send());
       // The first merge is published only once all the others are known to work.
       for (Step step : diverged.stream().skip(1).toList()) {
@@ -284,7 +299,7 @@ public final class Sync {
 
   private void send(SyncPlan plan, Map<Step, VersionId> outgoing) throws IOException, SQLException {
     for (Map.Entry<Step, VersionId> ref : outgoing.entrySet()) {
-      if (ref.getKey().ref().isBranch() && plan.theirs.versions().isExpired(ref.getValue())) {
+      if (ref.getKey().ref().isBranch() && plan.theirs.versions().isGoneForGood(ref.getValue())) {
         VersionRecord renewed = merger.renew(ref.getKey().ref(), ref.getValue());
         hasMovedARef = true;
         merges.add(renewed);
@@ -294,9 +309,11 @@ public final class Sync {
     keep(plan, outgoing.values());
     Transfer transfer =
         Transfer.of(
-            plan.ours.lackedBy(plan.theirs, outgoing.values()),
+            plan.ours
+                .lackedBy(plan.theirs, outgoing.values())
+                .fillingIn(plan.theirs.versions(), outgoing.values()),
             plan.theirs.versions(),
-            plan.theirs.tips());
+            plan.theirs.ownTips());
     sent = sent.plus(transfer.send());
     for (Map.Entry<Step, VersionId> ref : outgoing.entrySet()) {
       Step step = ref.getKey();

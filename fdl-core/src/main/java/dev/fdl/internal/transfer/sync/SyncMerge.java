@@ -20,7 +20,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 
-/** Makes the versions of a sync, in the clone. */
+/** Makes the versions of a sync. */
 record SyncMerge(Storage repo, SyncOptions options) {
   /** Gives a stage the versions that the clone does not have yet. */
   @FunctionalInterface
@@ -73,7 +73,7 @@ record SyncMerge(Storage repo, SyncOptions options) {
   }
 
   /**
-   * Puts the same contents on top of a tip that the origin has expired, and so can never name
+   * Puts the same contents on top of a tip that the other side has expired, and so can never name
    * again.
    */
   VersionRecord renew(RefName branch, VersionId expired) throws IOException, SQLException {
@@ -86,7 +86,7 @@ record SyncMerge(Storage repo, SyncOptions options) {
               new NewVersion(
                   stage.versions(),
                   options.author(),
-                  "Repeat " + tip.label() + ", which has expired at the origin");
+                  "Repeat " + tip.label() + ", which has expired in another copy");
           VersionRecord made =
               stage.add(version.after(tip, catalog).withoutChecks(), stage.copy(catalog));
           stage.publishOn(branch, Optional.of(expired));

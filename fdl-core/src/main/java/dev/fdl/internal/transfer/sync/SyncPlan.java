@@ -5,6 +5,7 @@ import dev.fdl.Resolution;
 import dev.fdl.Standing;
 import dev.fdl.Standing.Action;
 import dev.fdl.VersionId;
+import dev.fdl.common.text.Text;
 import dev.fdl.internal.format.Layout;
 import dev.fdl.internal.format.Origin;
 import dev.fdl.internal.format.RefName;
@@ -65,6 +66,9 @@ final class SyncPlan {
   /** The branches that one side has moved off the last version that both had. */
   final List<RefusedException> moves = new ArrayList<>();
 
+  /** The branches whose tip at the origin the clone has expired. */
+  final List<Step> expiredHere = new ArrayList<>();
+
   /** All that the origin's changed refs would add. */
   final Shipment incoming;
 
@@ -95,7 +99,11 @@ final class SyncPlan {
     }
     List<VersionId> wanted =
         steps.stream()
-            .filter(step -> step.is(Action.BRING) || step.is(Action.MERGE))
+            .filter(
+                step ->
+                    step.is(Action.BRING)
+                        || step.is(Action.MERGE)
+                        || (step.is(Action.NONE) && !step.theirs().equals(agreed(step.ref()))))
             .map(step -> step.theirs().orElseThrow())
             .toList();
     this.incoming = theirs.lackedBy(ours, wanted);
@@ -190,11 +198,14 @@ final class SyncPlan {
               incoming.reachedBy(List.of(step.theirs().orElseThrow())).versions().size());
     }
     if ((step.is(Action.BRING) || step.is(Action.MERGE))
-        && ours.versions().seemsExpired(step.theirs().orElseThrow())) {
+        && ours.versions().isGoneForGood(step.theirs().orElseThrow())) {
+      if (step.ref().isBranch()) {
+        expiredHere.add(step);
+      }
       return step.left("the origin's version has expired here. A new clone would have it");
     } else if (step.is(Action.SEND)
         && !step.ref().isBranch()
-        && theirs.versions().seemsExpired(step.ours().orElseThrow())) {
+        && theirs.versions().isGoneForGood(step.ours().orElseThrow())) {
       return step.left("its version has expired at the origin");
     }
     return step;
@@ -208,12 +219,12 @@ final class SyncPlan {
             .map(base -> "%s --move".formatted(base))
             .orElse("--delete");
     return new RefusedException(
-        "The %s was moved off %s %s, and a sync would bring that version back"
+        "The %s was moved off %s %s, or deleted and made again, and a sync would bring that version back"
             .formatted(step.ref(), last.abbreviated(), byOrigin ? "at the origin" : "here"),
         "Nothing has changed. To bring it back, sync with %s. Or move the other side too, once any later work there is on another branch:\n  fdl branch %s %s %s"
             .formatted(
                 byOrigin ? "--ours" : "--theirs",
-                byOrigin ? "REPO" : "ORIGIN",
+                Text.shellWord((byOrigin ? ours : theirs).repo().store().location()),
                 step.ref().name(),
                 follow));
   }
