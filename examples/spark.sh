@@ -1,14 +1,15 @@
 #!/bin/sh
 # Runs one statement in a local Spark, with a repository as the catalog "lake", and prints the rows
 # as CSV. The first run has Maven fetch Spark and build fdl-spark/target/fdl-spark.jar.
+# A setting is one of the catalog's, such as ref=draft or message='Add towns'.
 #
-# Usage: examples/spark.sh REPOSITORY SQL
+# Usage: examples/spark.sh REPOSITORY SQL [SETTING=VALUE]...
 set -eu
 root=$(CDPATH='' cd -P -- "$(dirname -- "$0")/.." && pwd)
 # shellcheck source=scripts/common.sh
 . "$root/scripts/common.sh"
-if [ $# -ne 2 ]; then
-  say 'Usage: examples/spark.sh REPOSITORY SQL'
+if [ $# -lt 2 ]; then
+  say 'Usage: examples/spark.sh REPOSITORY SQL [SETTING=VALUE]...'
   exit 2
 fi
 
@@ -18,8 +19,8 @@ spark=$root/fdl-spark/target/spark.classpath
 
 is_current() {
   [ -f "$jar" ] && [ -f "$spark" ] &&
-    [ -z "$(cd "$root" && find pom.xml fdl-core/pom.xml fdl-stores/pom.xml fdl-spark/pom.xml \
-      fdl-core/src/main fdl-stores/src/main fdl-spark/src/main -newer "$spark")" ]
+    [ -z "$(cd "$root" && find pom.xml fdl-core/pom.xml fdl-stores/pom.xml fdl-iceberg/pom.xml fdl-spark/pom.xml \
+      fdl-core/src/main fdl-stores/src/main fdl-iceberg/src/main fdl-spark/src/main -newer "$spark")" ]
 }
 
 if ! is_current; then
@@ -45,4 +46,4 @@ SPARK_LOCAL_IP=127.0.0.1 SPARK_LOCAL_HOSTNAME=localhost \
   -Dspark.driver.host=127.0.0.1 -Dspark.driver.bindAddress=127.0.0.1 -Dspark.ui.enabled=false \
   -Dspark.sql.artifact.isolation.enabled=false \
   -Dspark.sql.warehouse.dir="$scratch" -Djava.io.tmpdir="$scratch" \
-  -cp "$(cat "$spark"):$jar" dev.fdl.spark.internal.local.CsvQuery "$1" "$2"
+  -cp "$(cat "$spark"):$jar" dev.fdl.spark.internal.local.CsvQuery "$@"

@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>fdl-spark</artifactId>
-  <description>A read-only catalog for Apache Spark.</description>
+  <description>A catalog for Apache Spark.</description>
 
   <properties>
     <fdl.module>dev.fdl.spark</fdl.module>
@@ -22,6 +22,18 @@
     <dependency>
       <groupId>dev.fdl</groupId>
       <artifactId>fdl-stores</artifactId>
+    </dependency>
+    <!-- Keeps a declared Iceberg export current after a write. Spark brings Avro. -->
+    <dependency>
+      <groupId>dev.fdl</groupId>
+      <artifactId>fdl-iceberg</artifactId>
+      <scope>runtime</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>org.apache.avro</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.apache.spark</groupId>

@@ -42,6 +42,15 @@ public interface Transaction extends AutoCloseable {
 
   void dropTable(String table);
 
+  /**
+   * Hands the transaction to an engine that writes field ids and partitions itself. It then takes
+   * no other steps, and must have taken none.
+   *
+   * @param read the version of the branch on which the engine planned its work; empty if there was
+   *     none
+   */
+  EngineEdits forEngine(Optional<Version> read);
+
   /** Replaces the declarations with those in a TOML text. */
   void declare(String toml);
 

@@ -148,9 +148,17 @@ class LakeViewTest {
                   false,
                   Optional.empty(),
                   Optional.of("A column"),
-                  Set.of("int32")),
+                  Set.of("int32"),
+                  Optional.empty()),
               new Field(
-                  3, "added", Scalar.INT32, true, Optional.of("7"), Optional.empty(), Set.of()));
+                  3,
+                  "added",
+                  Scalar.INT32,
+                  true,
+                  Optional.of("7"),
+                  Optional.empty(),
+                  Set.of(),
+                  Optional.of(new Field.Default("7", true))));
       assertThat(view.files(before)).hasSize(1);
     }
   }

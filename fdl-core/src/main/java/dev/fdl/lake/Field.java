@@ -10,6 +10,7 @@ import java.util.stream.Stream;
  * @param id its field id in the table's Parquet files
  * @param initialDefault as text, its value in the files that lack it
  * @param formerTypes other types that it has had. Older files and their statistics keep those.
+ * @param newRowDefault what a new row that leaves it out gets; empty for a null
  */
 public record Field(
     long id,
@@ -18,7 +19,11 @@ public record Field(
     boolean nullable,
     Optional<String> initialDefault,
     Optional<String> comment,
-    Set<String> formerTypes) {
+    Set<String> formerTypes,
+    Optional<Default> newRowDefault) {
+
+  /** A value as text or, unless it is a constant, an expression in DuckDB's SQL. */
+  public record Default(String text, boolean isConstant) {}
 
   /** This field and all that are nested in it. */
   public Stream<Field> flatten() {

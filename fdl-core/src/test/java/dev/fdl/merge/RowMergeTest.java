@@ -192,7 +192,8 @@ class RowMergeTest {
                 rebuild("k, k AS a, b"),
                 rebuild("k, a, -k AS b"),
                 "1:1:-1 2:2:-2 3:3:-3")
-            .keyedBy("k"),
+            .keyedBy("k")
+            .mergedByRows(),
         wide(
                 "rebuilt_wider",
                 rebuild("k::BIGINT AS k, b, a::BIGINT AS a, 'x' AS c"),

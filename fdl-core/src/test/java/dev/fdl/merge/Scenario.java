@@ -29,6 +29,7 @@ final class Scenario {
   String later = "";
   boolean keepsPast;
   List<String> key = List.of();
+  boolean byRows;
 
   private Scenario(String table) {
     this.table = table;
@@ -48,11 +49,19 @@ final class Scenario {
     return this;
   }
 
+  Scenario mergedByRows() {
+    byRows = true;
+    return this;
+  }
+
   /** The TOML that declares the scenarios' keys. */
   static String declarations(List<Scenario> all) {
     return all.stream()
         .filter(s -> !s.key.isEmpty())
-        .map(s -> "tables.%s.key = ['%s']\n".formatted(s.table, String.join("', '", s.key)))
+        .map(
+            s ->
+                "tables.%s.key = ['%s']\n".formatted(s.table, String.join("', '", s.key))
+                    + (s.byRows ? "tables.%s.merge = 'rows'\n".formatted(s.table) : ""))
         .reduce(String::concat)
         .orElse("none = true");
   }

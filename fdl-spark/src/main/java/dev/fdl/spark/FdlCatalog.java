@@ -2,32 +2,44 @@ package dev.fdl.spark;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.fdl.common.text.Text;
 import dev.fdl.spark.internal.QueryFailure;
+import dev.fdl.spark.internal.lake.LakeTable;
 import dev.fdl.spark.internal.lake.LakeVersion;
 import dev.fdl.spark.internal.lake.VersionFinder;
+import dev.fdl.spark.internal.publish.Change;
+import dev.fdl.spark.internal.publish.RunningStatement;
+import dev.fdl.spark.internal.publish.Target;
 import dev.fdl.spark.internal.scan.DataTable;
 import dev.fdl.spark.internal.scan.VersionsTable;
+import dev.fdl.spark.internal.write.Partitioner;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import org.apache.spark.sql.catalyst.analysis.NoSuchFunctionException;
 import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
 import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
+import org.apache.spark.sql.connector.catalog.Column;
+import org.apache.spark.sql.connector.catalog.FunctionCatalog;
 import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.NamespaceChange;
+import org.apache.spark.sql.connector.catalog.StagedTable;
+import org.apache.spark.sql.connector.catalog.StagingTableCatalog;
 import org.apache.spark.sql.connector.catalog.SupportsNamespaces;
 import org.apache.spark.sql.connector.catalog.Table;
-import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.connector.catalog.TableChange;
 import org.apache.spark.sql.connector.catalog.TableWritePrivilege;
+import org.apache.spark.sql.connector.catalog.functions.UnboundFunction;
 import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A read-only Spark catalog over an fdl repository.
+ * A Spark catalog over an fdl repository. Each statement that writes becomes one version.
  *
  * <pre>
  * spark.sql.catalog.lake      = dev.fdl.spark.FdlCatalog
@@ -37,7 +49,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The option {@code ref} picks another default than {@code HEAD}. {@code VERSION AS OF} takes
  * any revision, and {@code lake.fdl.versions} lists history.
  */
-public final class FdlCatalog implements TableCatalog, SupportsNamespaces {
+public final class FdlCatalog implements StagingTableCatalog, SupportsNamespaces, FunctionCatalog {
   private String name = "fdl";
   private @Nullable VersionFinder versions;
 
@@ -110,8 +122,10 @@ public final class FdlCatalog implements TableCatalog, SupportsNamespaces {
   }
 
   @Override
-  public Table loadTable(Identifier table, Set<TableWritePrivilege> privileges) {
-    throw QueryFailure.readOnly();
+  public Table loadTable(Identifier table, Set<TableWritePrivilege> privileges)
+      throws NoSuchTableException {
+    LakeTable found = writable(table);
+    return Target.of(new Change(versions(), Optional.of(found.lake())), found);
   }
 
   @Override
@@ -121,46 +135,125 @@ public final class FdlCatalog implements TableCatalog, SupportsNamespaces {
 
   @Override
   public Table createTable(
-      Identifier table,
-      org.apache.spark.sql.connector.catalog.Column[] columns,
-      Transform[] partitions,
-      Map<String, String> properties) {
-    throw QueryFailure.readOnly();
+      Identifier table, Column[] columns, Transform[] partitions, Map<String, String> properties) {
+    StagedTable made = stageCreate(table, columns, partitions, properties);
+    made.commitStagedChanges();
+    return made;
+  }
+
+  @Override
+  public StagedTable stageCreate(
+      Identifier table, Column[] columns, Transform[] partitions, Map<String, String> properties) {
+    return Target.create(
+        new Change(versions(), current()),
+        schemaOf(table.namespace()),
+        table.name(),
+        Optional.empty(),
+        columns,
+        partitions,
+        properties);
+  }
+
+  @Override
+  public StagedTable stageReplace(
+      Identifier table, Column[] columns, Transform[] partitions, Map<String, String> properties)
+      throws NoSuchTableException {
+    writable(table);
+    return stageCreateOrReplace(table, columns, partitions, properties);
+  }
+
+  @Override
+  public StagedTable stageCreateOrReplace(
+      Identifier table, Column[] columns, Transform[] partitions, Map<String, String> properties) {
+    String schema = schemaOf(table.namespace());
+    Optional<LakeVersion> read =
+        RunningStatement.versionRead(versions().location(), schema + "." + table.name())
+            .or(this::current);
+    return Target.create(
+        new Change(versions(), read),
+        schema,
+        table.name(),
+        read.flatMap(lake -> lake.table(schema, table.name())),
+        columns,
+        partitions,
+        properties);
   }
 
   @Override
   public Table alterTable(Identifier table, TableChange... changes) {
-    throw QueryFailure.readOnly();
+    throw QueryFailure.unsupported();
   }
 
   @Override
   public boolean dropTable(Identifier table) {
-    throw QueryFailure.readOnly();
+    try {
+      LakeTable found = writable(table);
+      new Change(versions(), Optional.of(found.lake()))
+          .publishOnly("Drop " + found.name(), edits -> edits.dropTable(found.definition()));
+      return true;
+    } catch (NoSuchTableException e) {
+      return false;
+    }
   }
 
   @Override
   public boolean purgeTable(Identifier table) {
-    throw QueryFailure.readOnly();
+    throw QueryFailure.unsupported();
   }
 
   @Override
   public void renameTable(Identifier from, Identifier to) {
-    throw QueryFailure.readOnly();
+    throw QueryFailure.unsupported();
   }
 
   @Override
   public void createNamespace(String[] namespace, Map<String, String> metadata) {
-    throw QueryFailure.readOnly();
+    String schema = schemaOf(namespace);
+    if (!Set.of(SupportsNamespaces.PROP_OWNER).containsAll(metadata.keySet())) {
+      throw new QueryFailure(
+          "A namespace of fdl has only a name", "Leave out COMMENT, LOCATION and PROPERTIES.");
+    }
+    new Change(versions(), current())
+        .publishOnly("Create schema " + schema, edits -> edits.createSchema(schema));
   }
 
   @Override
   public void alterNamespace(String[] namespace, NamespaceChange... changes) {
-    throw QueryFailure.readOnly();
+    throw QueryFailure.unsupported();
   }
 
   @Override
   public boolean dropNamespace(String[] namespace, boolean cascade) {
-    throw QueryFailure.readOnly();
+    throw QueryFailure.unsupported();
+  }
+
+  /** The only functions are those by which Spark groups the rows of a write. */
+  @Override
+  public Identifier[] listFunctions(String[] namespace) {
+    return new Identifier[0];
+  }
+
+  @Override
+  public UnboundFunction loadFunction(Identifier function) throws NoSuchFunctionException {
+    return Partitioner.named(function.name())
+        .orElseThrow(() -> new NoSuchFunctionException(function));
+  }
+
+  private LakeTable writable(Identifier table) throws NoSuchTableException {
+    if (load(table, current()) instanceof DataTable data) {
+      return data.table();
+    }
+    throw new QueryFailure(
+        table + " shows the history, and cannot be changed", "Write to another table.");
+  }
+
+  private static String schemaOf(String[] namespace) {
+    if (namespace.length != 1) {
+      throw new QueryFailure(
+          "A namespace of fdl has one level, unlike " + Text.quote(String.join(".", namespace)),
+          "Name a table as CATALOG.SCHEMA.TABLE.");
+    }
+    return namespace[0];
   }
 
   private Table load(Identifier table, Optional<LakeVersion> version) throws NoSuchTableException {
@@ -195,7 +288,8 @@ public final class FdlCatalog implements TableCatalog, SupportsNamespaces {
 
   private Set<String> namespaces() {
     Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-    current().ifPresent(version -> names.addAll(version.schemaNames()));
+    // The first version starts from a lake that has this one.
+    names.addAll(current().map(LakeVersion::schemaNames).orElse(List.of("main")));
     names.add(VersionsTable.SCHEMA);
     return names;
   }

@@ -165,20 +165,19 @@ class CatalogTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "INSERT INTO $.towns VALUES ('Rome')",
         "DELETE FROM $.towns",
         "UPDATE $.towns SET name = 'Rome'",
         "TRUNCATE TABLE $.towns",
-        "CREATE TABLE $.more (n INT)",
-        "CREATE TABLE $.more AS SELECT 1 AS n",
+        "DELETE FROM $.towns WHERE name = 'Rome'",
+        "DROP TABLE $.towns PURGE",
+        "MERGE INTO $.towns t USING (SELECT 'Rome' AS name) s ON t.name = s.name WHEN NOT MATCHED THEN INSERT *",
         "ALTER TABLE $.towns ADD COLUMN n INT",
         "ALTER TABLE $.towns RENAME TO places",
-        "DROP TABLE $.towns",
-        "CREATE NAMESPACE $2",
         "DROP NAMESPACE $ CASCADE"
       })
-  void refusesWrites(String sql) {
-    assertThatThrownBy(() -> lake.spark(sql)).hasMessageContainingAll("can only read", "DuckDB");
+  void refusesOtherWritesWithTheWayToDoThem(String sql) {
+    assertThatThrownBy(() -> lake.spark(sql))
+        .hasMessageContainingAll("can only create", "fdl run REPO --sql");
     assertThat(lake.repo.resolve(Revision.head())).isEqualTo(second);
   }
 

@@ -26,6 +26,18 @@ class DifferentialTest {
     return IntStream.rangeClosed(1, Integer.getInteger("fdl.spark.seeds", 2));
   }
 
+  static IntStream writeSeeds() {
+    return seeds().skip(1);
+  }
+
+  @ParameterizedTest
+  @MethodSource("writeSeeds")
+  void duckDbReadsAndChangesWhatSparkWrote(int seed) {
+    try (TestLake lake = new TestLake(folder)) {
+      new RoundTrip(lake, lake::spark, seed).run();
+    }
+  }
+
   @ParameterizedTest
   @MethodSource("seeds")
   void sparkAgreesWithDuckDb(int seed) {

@@ -21,6 +21,12 @@ import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.spark.Spark3Util;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -102,9 +108,44 @@ class IcebergTest {
     }
   }
 
+  @Test
+  void icebergReadsTheFilesThatSparkWroteAndSkipsSome() throws Exception {
+    MinioBucket bucket = MinioBucket.create();
+    try (TestLake lake = new TestLake(folder, Stores.open(folder.resolve("towns").toString()))) {
+      lake.repo.declare(lake.work, "iceberg.branches = ['main']");
+      lake.commit();
+      lake.spark(
+          "CREATE TABLE $.t PARTITIONED BY (bucket(4, n), p) AS SELECT id AS n, 'p' || id % 2 AS p, array(named_struct('a', id)) AS l FROM range(200)");
+      try (Nginx nginx = new Nginx(folder.resolve("nginx"), folder, "")) {
+        String name = catalog(bucket, Map.of("uri", nginx.url() + "towns/iceberg/main"));
+        for (Map.Entry<String, Integer> filter :
+            Map.of("true", 8, "p = 'p1'", 4, "n = 77", 2, "n > 198", 1).entrySet()) {
+          String query = "SELECT * FROM $.t WHERE " + filter.getKey();
+          assertThat(LocalSpark.rows(query.replace("$", name + ".main")))
+              .isNotEmpty()
+              .isEqualTo(lake.spark(query));
+          org.apache.iceberg.Table table =
+              Spark3Util.loadIcebergTable(LocalSpark.SESSION, name + ".main.t");
+          Expression rule =
+              switch (filter.getValue()) {
+                case 4 -> Expressions.equal("p", "p1");
+                case 2 -> Expressions.equal("n", 77L);
+                case 1 -> Expressions.greaterThan("n", 198L);
+                default -> Expressions.alwaysTrue();
+              };
+          try (CloseableIterable<FileScanTask> files = table.newScan().filter(rule).planFiles()) {
+            assertThat(files)
+                .as(query)
+                .hasSize(filter.getValue())
+                .allMatch(task -> task.file().location().contains("/added-"));
+          }
+        }
+      }
+    }
+  }
+
   /** The bucket's settings also keep a reader that misses the catalog's own from calling AWS. */
-  private static void assertAgrees(
-      Map<String, List<String>> expected, MinioBucket bucket, Map<String, String> options) {
+  private static String catalog(MinioBucket bucket, Map<String, String> options) {
     String name = "iceberg" + CATALOGS.incrementAndGet();
     Map<String, String> all = new HashMap<>(options);
     all.putAll(
@@ -129,6 +170,12 @@ class IcebergTest {
     all.forEach(
         (key, value) ->
             LocalSpark.SESSION.conf().set("spark.sql.catalog." + name + "." + key, value));
+    return name;
+  }
+
+  private static void assertAgrees(
+      Map<String, List<String>> expected, MinioBucket bucket, Map<String, String> options) {
+    String name = catalog(bucket, options);
     assertThat(LocalSpark.rows("SHOW TABLES IN " + name + ".main")).hasSize(4);
     expected.forEach(
         (sql, rows) ->

@@ -31,6 +31,9 @@ final class LocalSpark {
   static String catalog(Map<String, String> options) {
     String name = "lake" + CATALOGS.incrementAndGet();
     SESSION.conf().set("spark.sql.catalog." + name, FdlCatalog.class.getName());
+    SESSION
+        .conf()
+        .set("spark.sql.catalog." + name + ".extension.dir", TestLake.EXTENSIONS.toString());
     options.forEach(
         (key, value) -> SESSION.conf().set("spark.sql.catalog." + name + "." + key, value));
     return name;

@@ -107,7 +107,7 @@ public final class SparkBenchmark {
             .selectExpr("count(*)", "sum(id)", "sum(amount)", "max(day)", "sum(length(name))"));
   }
 
-  private static double median(double[] values) {
+  static double median(double[] values) {
     Arrays.sort(values);
     return values[values.length / 2];
   }

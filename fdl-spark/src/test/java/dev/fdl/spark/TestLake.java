@@ -26,6 +26,8 @@ import java.util.stream.Stream;
 
 /** A repository that the real DuckLake writes. */
 final class TestLake implements AutoCloseable {
+  static final Path EXTENSIONS = Path.of(System.getProperty("fdl.root"), ".cache", "extensions");
+
   final Repo repo;
   final Path work;
   private final Lake lake;
@@ -36,8 +38,8 @@ final class TestLake implements AutoCloseable {
   }
 
   TestLake(Path folder, Store store) {
-    Path extensions = Path.of(System.getProperty("fdl.root"), ".cache", "extensions");
-    repo = Repo.init(store, RepoOptions.defaults().withExtensionDir(extensions));
+
+    repo = Repo.init(store, RepoOptions.defaults().withExtensionDir(EXTENSIONS));
     work = folder.resolve("work.sqlite");
     repo.checkout(work);
     lake = repo.connect(work);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.fdl.CheckResult;
 import dev.fdl.CommitOptions;
 import dev.fdl.CommitResult;
+import dev.fdl.EngineEdits;
 import dev.fdl.FdlException;
 import dev.fdl.Lake;
 import dev.fdl.LakeDiff;
@@ -47,7 +48,9 @@ public final class OpenTransaction implements Transaction {
   private final Storage repo;
   private final Resolver.Target start;
   private final TransactionFiles files;
+  private final BranchCommit direct;
   private @Nullable QuickAppend quick;
+  private @Nullable EngineChange engine;
   private @Nullable PendingChange change;
   private @Nullable Lake lake;
   private boolean mayRebase = true;
@@ -59,8 +62,9 @@ public final class OpenTransaction implements Transaction {
     this.repo = repo;
     this.start = start;
     this.files = new TransactionFiles(repo);
+    this.direct = new BranchCommit(repo, start.branch().orElseThrow(), start.version());
     if (start.version().filter(NewVersion::vouchesForAppends).isPresent()) {
-      quick = new QuickAppend(repo, start.branch().orElseThrow(), start.version().get());
+      quick = new QuickAppend(repo, direct, start.version().get());
     }
   }
 
@@ -119,6 +123,33 @@ public final class OpenTransaction implements Transaction {
   @Override
   public void dropTable(String table) {
     step(() -> load(table, TableLoad::drop));
+  }
+
+  @Override
+  public EngineEdits forEngine(Optional<Version> read) {
+    return step(
+        () -> {
+          if (change != null || (quick != null && !quick.steps().isEmpty())) {
+            throw mixedSteps();
+          }
+          engine =
+              new EngineChange(
+                  repo,
+                  read,
+                  files,
+                  () -> {
+                    requireOpen();
+                    if (direct.isUnsettled()) {
+                      throw alreadyTried();
+                    }
+                  });
+          return engine;
+        });
+  }
+
+  private static FdlException mixedSteps() {
+    return new FdlException(
+        "A transaction takes either an engine's steps or others", "Use one transaction for each.");
   }
 
   @Override
@@ -181,6 +212,14 @@ public final class OpenTransaction implements Transaction {
         Errors.call(
             () -> {
               boolean isPlain = push.newBranch().isEmpty() && !options.forgetSnapshots();
+              if (engine != null) {
+                if (!isPlain) {
+                  throw new FdlException(
+                      "An engine's transaction cannot make a branch or forget snapshots",
+                      "Do that in a step of its own.");
+                }
+                return engine.commit(direct, options, mayRebase);
+              }
               if (quick != null && isPlain && quick.steps().isEmpty()) {
                 return Optional.empty();
               }
@@ -206,13 +245,20 @@ public final class OpenTransaction implements Transaction {
     }
     isClosed = true;
     try (PendingChange pending = change;
-        QuickAppend appends = quick) {
+        QuickAppend appends = quick;
+        EngineChange edits = engine) {
       if (lake != null) {
         lake.close();
+      }
+      if (edits != null) {
+        edits.stopRenewing();
       }
       Set<Key> own = files.all();
       if (appends != null && (isCommitted || appends.isUnsettled())) {
         appends.steps().forEach(step -> step.files().forEach(file -> own.remove(file.key())));
+      }
+      if (edits != null && (isCommitted || direct.isUnsettled())) {
+        own.removeAll(edits.hashes().keySet());
       }
       if (pending == null) {
         repo.tidy(own);
@@ -238,6 +284,9 @@ public final class OpenTransaction implements Transaction {
 
   private <T> T step(Errors.Call<T> call) {
     requireOpen();
+    if (engine != null) {
+      throw mixedSteps();
+    }
     if (quick == null ? change != null && change.hasVersion() : quick.isUnsettled()) {
       throw alreadyTried();
     }

@@ -2,7 +2,6 @@ package dev.fdl.internal.ops;
 
 import dev.fdl.CommitOptions;
 import dev.fdl.Version;
-import dev.fdl.common.errors.Errors;
 import dev.fdl.common.threads.Caches;
 import dev.fdl.internal.ducklake.append.PlainFile;
 import dev.fdl.internal.ducklake.append.PlainTable;
@@ -12,16 +11,11 @@ import dev.fdl.internal.ducklake.catalog.Snapshot;
 import dev.fdl.internal.ducklake.state.Declared;
 import dev.fdl.internal.format.CommitNote;
 import dev.fdl.internal.format.Layout;
-import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.format.VersionRecord;
-import dev.fdl.internal.history.Refusals;
-import dev.fdl.internal.publish.CommitLoop;
 import dev.fdl.internal.publish.NewVersion;
 import dev.fdl.internal.publish.Stage;
 import dev.fdl.internal.reading.OpenVersions;
-import dev.fdl.internal.storage.Ancestry;
 import dev.fdl.internal.storage.Storage;
-import dev.fdl.internal.storage.Versions;
 import dev.fdl.store.Key;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -99,22 +93,16 @@ final class QuickAppend implements AutoCloseable {
   record Step(String table, String uuid, List<PlainFile> files) {}
 
   private final Storage repo;
-  private final RefName branch;
+  private final BranchCommit commit;
   private final VersionRecord base;
   private final OpenVersions open;
   private final List<Step> steps = new ArrayList<>();
 
-  /**
-   * The versions that were sent, and are not known to have lost. However a commit failed, one of
-   * them may have landed, or may yet.
-   */
-  private final List<VersionRecord> unsettled = new ArrayList<>();
-
   private @Nullable Patch patch;
 
-  QuickAppend(Storage repo, RefName branch, VersionRecord base) throws IOException {
+  QuickAppend(Storage repo, BranchCommit commit, VersionRecord base) throws IOException {
     this.repo = repo;
-    this.branch = branch;
+    this.commit = commit;
     this.base = base;
     this.open = OpenVersions.start(repo.versions());
   }
@@ -124,7 +112,7 @@ final class QuickAppend implements AutoCloseable {
   }
 
   boolean isUnsettled() {
-    return !unsettled.isEmpty();
+    return commit.isUnsettled();
   }
 
   /** A table's folder below the data folder; empty if the table is not plain. */
@@ -177,32 +165,18 @@ final class QuickAppend implements AutoCloseable {
   /** Empty, with nothing published, if the branch has changed so that this needs a merge. */
   Optional<Version> commit(CommitOptions options, boolean mayRebase)
       throws IOException, SQLException {
-    return CommitLoop.run(repo, stage -> stage(stage, options, mayRebase));
+    return commit.run(mayRebase, (stage, tip) -> build(stage, tip.orElseThrow(), options));
   }
 
-  private Errors.Call<Optional<Version>> stage(
-      Stage stage, CommitOptions options, boolean mayRebase) throws IOException, SQLException {
-    Versions versions = stage.versions();
-    versions.remember(base);
-    VersionRecord tip =
-        versions.get(repo.refs().read(branch).orElseThrow(() -> Refusals.deleted(branch)).id());
-    for (VersionRecord tried : unsettled) {
-      if (new Ancestry(versions).reaches(tip.id(), tried.id())) {
-        return () -> Optional.of(tried);
-      }
-    }
-    // A swap cannot land once the branch has moved on from the version that it expects.
-    unsettled.removeIf(tried -> !tried.parents().contains(tip.id()));
-    if (!mayRebase && !tip.equals(base)) {
-      throw Refusals.stale(versions, branch, tip);
-    }
+  private Optional<VersionRecord> build(Stage stage, VersionRecord tip, CommitOptions options)
+      throws IOException, SQLException {
     Patch next = tip.equals(base) ? patchOfBase() : patchOf(tip).orElse(null);
     if (next == null) {
-      return Optional::empty;
+      return Optional.empty();
     }
     patch = null;
     NewVersion version =
-        new NewVersion(versions, options.author(), options.message())
+        new NewVersion(stage.versions(), options.author(), options.message())
             .noting(CommitNote.of(options));
     if (next.hasChecks) {
       version.after(tip, stage.open().catalog(tip));
@@ -213,8 +187,7 @@ final class QuickAppend implements AutoCloseable {
     if (!next.hasChecks) {
       MADE.put(keyOf(made), new Known(next.last, Map.copyOf(next.byName)));
     }
-    stage.publishOn(branch, Optional.of(tip.id()), () -> unsettled.add(made));
-    return () -> Optional.of(made);
+    return Optional.of(made);
   }
 
   @Override

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 
 /** The Parquet files that a transaction's user hands over, as the repository has them. */
 final class TransactionFiles {
@@ -31,6 +32,11 @@ final class TransactionFiles {
 
   /** Where an engine writes for a table, whose own folder is given below the data folder. */
   String location(String table, String tableFolder) throws IOException {
+    return repo.store().location() + folder(table, tableFolder);
+  }
+
+  /** The same, as the start of a key. */
+  String folder(String table, String tableFolder) throws IOException {
     String folder =
         folders.computeIfAbsent(
             table,
@@ -39,7 +45,7 @@ final class TransactionFiles {
     if (root.isPresent()) {
       Files.createDirectories(root.get().resolve(folder));
     }
-    return repo.store().location() + folder;
+    return folder;
   }
 
   /** Copies into the table's folder all but those at its {@link #location}. */
@@ -93,6 +99,20 @@ final class TransactionFiles {
       all.addAll(repo.keys(folder));
     }
     return all;
+  }
+
+  /** Refuses unless the folders have these files, with these sizes. */
+  void requireWhole(Map<Key, Long> sizes) throws IOException {
+    Map<Key, Long> missing = new TreeMap<>(sizes);
+    for (String folder : folders.values()) {
+      repo.list(folder, file -> missing.remove(file.key(), file.size()));
+    }
+    if (!missing.isEmpty()) {
+      throw new FdlException(
+          "These files are missing, or are not as they were written:"
+              + Text.indentedList(missing.keySet().stream().map(repo::locate).toList()),
+          "Nothing was published. Write them again, from machines that all see the repository at this address.");
+    }
   }
 
   static Path requireFile(Path given) {

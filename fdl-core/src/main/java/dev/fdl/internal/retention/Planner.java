@@ -1,5 +1,7 @@
 package dev.fdl.internal.retention;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.fdl.FdlException;
 import dev.fdl.RetentionOptions;
 import dev.fdl.Revision;
@@ -33,6 +35,7 @@ import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -182,6 +185,10 @@ public final class Planner {
         || OF_A_TRANSACTION.matcher(file.key().path()).find();
   }
 
+  private static Stream<String> transactionOf(Store.Entry file) {
+    return OF_A_TRANSACTION.matcher(file.key().path()).results().map(MatchResult::group);
+  }
+
   private List<Store.Entry> candidates() {
     return unused.values().stream().flatMap(Optional::stream).toList();
   }
@@ -189,11 +196,17 @@ public final class Planner {
   private void spareWhatOthersMayNeed() throws IOException {
     KeptFiles ofRetired = KeptFiles.ofRetired(versions, retired);
     KeptFiles unpushed = KeptFiles.ofUnpushed(versions, roots.unpushedLists(false));
+    Set<String> beingWritten =
+        candidates().stream()
+            .filter(roots::isFreshMark)
+            .flatMap(Planner::transactionOf)
+            .collect(toSet());
     for (Store.Entry file : candidates()) {
       if (ofRetired.spares(file.key())) {
         retiredBytes += file.size();
         unused.put(file.key(), Optional.empty());
-      } else if (unpushed.spares(file.key())) {
+      } else if (unpushed.spares(file.key())
+          || transactionOf(file).anyMatch(beingWritten::contains)) {
         spareStray(file);
         unused.put(file.key(), Optional.empty());
       }

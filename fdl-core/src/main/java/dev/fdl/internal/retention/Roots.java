@@ -51,12 +51,12 @@ record Roots(
    */
   static Roots take(Versions versions, RetentionOptions options) throws IOException {
     Storage repo = versions.repo();
-    Duration grace = options.minimumAge();
     Instant now = repo.store().now();
-    Duration holdLife = grace.compareTo(SHORTEST_HOLD) > 0 ? grace : SHORTEST_HOLD;
     List<Key> holds = new ArrayList<>();
     List<Key> stale = new ArrayList<>();
-    repo.list(Layout.HOLDS, hold -> (isOlder(hold, holdLife, now) ? stale : holds).add(hold.key()));
+    repo.list(
+        Layout.HOLDS,
+        hold -> (isOlder(hold, holdLife(options), now) ? stale : holds).add(hold.key()));
     Set<VersionId> held = new HashSet<>(read(repo, holds).values());
     SortedMap<Key, VersionId> refs = readRefs(repo);
     List<VersionId> shared = repo.origin().map(Origin::keep).orElse(List.of());
@@ -101,6 +101,15 @@ record Roots(
    */
   private static boolean isOlder(Store.Entry entry, Duration period, Instant now) {
     return period.isZero() || Duration.between(entry.modified(), now).compareTo(period) > 0;
+  }
+
+  private static Duration holdLife(RetentionOptions options) {
+    return options.minimumAge().compareTo(SHORTEST_HOLD) > 0 ? options.minimumAge() : SHORTEST_HOLD;
+  }
+
+  /** Whether this is the mark of an engine that may still be writing to its folder. */
+  boolean isFreshMark(Store.Entry file) {
+    return file.key().name().equals(Layout.WRITING) && !isOlder(file, holdLife(options), now);
   }
 
   boolean isPastGrace(Store.Entry entry) {

@@ -16,10 +16,10 @@ public final class QueryFailure extends FdlException {
     super(message + (message.endsWith(".") ? " " : ". ") + hint, hint, cause);
   }
 
-  public static FdlException readOnly() {
+  public static FdlException unsupported() {
     return new QueryFailure(
-        "Spark can only read an fdl repository",
-        "To change it, check out a working catalog with fdl, write to that with DuckDB, and commit.");
+        "In an fdl repository Spark can only create, replace and drop tables, create namespaces, and insert or overwrite rows",
+        "For anything else, run DuckDB's statement with: fdl run REPO --sql STATEMENT -m MESSAGE");
   }
 
   public static <T> T call(Errors.Call<T> operation) {

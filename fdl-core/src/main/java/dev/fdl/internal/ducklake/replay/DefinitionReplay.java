@@ -49,6 +49,15 @@ final class DefinitionReplay {
       } else if (ours.schemas().containsKey(uuid)) {
         edit.target.execute(
             "UPDATE ducklake_schema SET schema_name = ? WHERE schema_id = ?", name, id);
+      } else if (!edit.theirs.ids().containsKey(uuid)) {
+        edit.target.execute(
+            "INSERT INTO ducklake_schema VALUES (?, ?::UUID, ?, NULL, ?, ?, true)",
+            id,
+            uuid,
+            edit.snapshotId(),
+            name,
+            Replay.folderOfNew(name, uuid));
+        edit.note("created_schema", identifier(name));
       } else {
         edit.copy(
             CatalogTable.SCHEMA,
@@ -80,8 +89,17 @@ final class DefinitionReplay {
             CatalogTable.TABLE,
             "WHERE " + rows + LIVE,
             Map.of("table_name", literal(name.name()), "schema_id", edit.id(name.schema())));
-      } else {
+      } else if (edit.theirs.ids().containsKey(uuid)) {
         createTable(uuid, name);
+      } else {
+        edit.target.execute(
+            "INSERT INTO ducklake_table VALUES (?, ?::UUID, ?, NULL, ?, ?, ?, true)",
+            id,
+            uuid,
+            edit.snapshotId(),
+            edit.id(name.schema()),
+            name.name(),
+            Replay.folderOfNew(name.name(), uuid));
       }
       edit.note("created_table", quoted(name));
       edit.startSchemaVersion(id);

@@ -77,6 +77,16 @@ final class Edit {
     reshaped.add(tableId);
   }
 
+  /** A new version derives the table's other counters from its files. */
+  void reserveRowIds(long tableId, long end) throws SQLException {
+    target.execute(
+        target.exists("FROM ducklake_table_stats WHERE table_id = ?", tableId)
+            ? "UPDATE ducklake_table_stats SET next_row_id = greatest(next_row_id, $2) WHERE table_id = $1"
+            : "INSERT INTO ducklake_table_stats VALUES ($1, 0, $2, 0)",
+        tableId,
+        end);
+  }
+
   /** Ends the live rows that match. */
   void end(CatalogTable table, String condition) throws SQLException {
     target.execute(

@@ -151,7 +151,7 @@ final class FileReplay {
             "mapping_id",
             "m.mapping"));
     keepTraceOfSorting();
-    reserveRowIds(rowIds.end());
+    edit.reserveRowIds(tableId, rowIds.end());
     edit.note("inserted_into_table", tableId);
   }
 
@@ -169,16 +169,6 @@ final class FileReplay {
           edit.snapshotId(),
           edit.snapshotId());
     }
-  }
-
-  /** A new version derives the table's other counters from its files. */
-  private void reserveRowIds(long end) throws SQLException {
-    edit.target.execute(
-        edit.target.exists("FROM ducklake_table_stats WHERE table_id = ?", tableId)
-            ? "UPDATE ducklake_table_stats SET next_row_id = greatest(next_row_id, $2) WHERE table_id = $1"
-            : "INSERT INTO ducklake_table_stats VALUES ($1, 0, $2, 0)",
-        tableId,
-        end);
   }
 
   private long newId(FileId file, FileRow row) {

@@ -1,5 +1,6 @@
 package dev.fdl.internal.ducklake.replay;
 
+import dev.fdl.EngineEdits;
 import dev.fdl.FdlException;
 import dev.fdl.internal.ducklake.catalog.Catalog;
 import dev.fdl.internal.ducklake.catalog.LakeFiles;
@@ -35,10 +36,44 @@ public final class Replay {
       Map<String, IdMap> rowIds,
       Instant now)
       throws SQLException {
+    run(new Edit(target, ours, theirs, merged), rowIds, Map.of(), now);
+  }
+
+  /**
+   * Like {@link #run}, with no other side: what is new comes from the state alone.
+   *
+   * @param written by table, the files to add besides
+   */
+  public static void ofEngine(
+      Catalog target,
+      CatalogState ours,
+      LakeState wanted,
+      Map<String, List<EngineEdits.WrittenFile>> written,
+      Instant now)
+      throws SQLException {
+    run(new Edit(target, ours, ours, wanted), Map.of(), written, now);
+  }
+
+  /**
+   * The folder of a schema or table that is made here, below its parent's, as DuckLake names it.
+   */
+  public static String folderOfNew(String name, String uuid) {
+    return (name.matches("[\\w-]{1,200}") ? name : uuid) + "/";
+  }
+
+  private static void run(
+      Edit edit,
+      Map<String, IdMap> rowIds,
+      Map<String, List<EngineEdits.WrittenFile>> written,
+      Instant now)
+      throws SQLException {
+    Catalog target = edit.target;
     target.execute("BEGIN");
-    Edit edit = new Edit(target, ours, theirs, merged);
     new DefinitionReplay(edit).run();
     FileReplay.run(edit, rowIds);
+    for (Map.Entry<String, List<EngineEdits.WrittenFile>> files : written.entrySet()) {
+      AddedFiles.run(edit, files.getKey(), files.getValue());
+    }
     edit.writeSnapshot(now);
     RelativePaths.apply(target, edit.dataPath);
     target.execute("COMMIT");

@@ -161,6 +161,14 @@ public record TableState(CatalogState lake, String uuid) implements Named {
         column.nullable(),
         column.initialDefault(),
         lake.state().comment(uuid, column.id()),
-        formerTypes);
+        formerTypes,
+        column
+            .newRowDefault()
+            .value()
+            .filter(text -> !text.equals("NULL"))
+            .map(
+                text ->
+                    new Field.Default(
+                        text, !column.newRowDefault().kind().equals(Optional.of("expression")))));
   }
 }

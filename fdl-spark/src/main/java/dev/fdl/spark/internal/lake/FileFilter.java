@@ -8,11 +8,10 @@ import dev.fdl.lake.DataFile.PartitionValue;
 import dev.fdl.lake.DataFile.Statistics;
 import dev.fdl.lake.Field;
 import dev.fdl.lake.Table;
+import dev.fdl.spark.internal.Buckets;
 import dev.fdl.spark.internal.Condition;
 import dev.fdl.spark.internal.Kind;
 import dev.fdl.spark.internal.LakeColumn;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -22,10 +21,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.apache.commons.codec.digest.MurmurHash3;
 import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +30,6 @@ import org.jspecify.annotations.Nullable;
 final class FileFilter {
   private static final Statistics NO_STATISTICS =
       new Statistics(Optional.empty(), Optional.empty(), OptionalLong.empty(), Optional.empty());
-  private static final Pattern BUCKET = Pattern.compile("bucket\\(([1-9]\\d{0,8})\\)");
 
   /** The types whose bucket hash is known here. Files keep that of the type their column had. */
   private static final Set<String> HASHED_TYPES =
@@ -128,17 +123,14 @@ final class FileFilter {
 
   /** False only if the partition is a bucket, and the value belongs in another. */
   private static boolean mayHold(PartitionValue partition, Object value) {
-    Matcher buckets = BUCKET.matcher(partition.key().transform());
+    int buckets = Buckets.countOf(partition.key().transform());
     int bucket = NumberUtils.toInt(partition.value().orElse(""), -1);
-    if (bucket < 0 || !buckets.matches()) {
-      return true;
-    }
-    byte[] bytes =
-        value instanceof UTF8String text
-            ? text.getBytes()
-            : ByteBuffer.allocate(8).order(ByteOrder.LITTLE_ENDIAN).putLong((Long) value).array();
-    return (MurmurHash3.hash32x86(bytes) & Integer.MAX_VALUE) % Integer.parseInt(buckets.group(1))
-        == bucket;
+    return bucket < 0
+        || buckets == 0
+        || bucket
+            == Buckets.of(
+                value instanceof UTF8String text ? text.getBytes() : Buckets.bytesOf((Long) value),
+                buckets);
   }
 
   private static double below(double value) {

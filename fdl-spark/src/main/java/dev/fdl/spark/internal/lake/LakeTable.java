@@ -20,7 +20,7 @@ public record LakeTable(
     this(lake, definition, snapshot, toColumns(definition.fields(), ""));
   }
 
-  private static List<LakeColumn> toColumns(List<Field> fields, String prefix) {
+  public static List<LakeColumn> toColumns(List<Field> fields, String prefix) {
     List<LakeColumn> columns = new ArrayList<>();
     for (Field field : fields) {
       String path = prefix + field.name();

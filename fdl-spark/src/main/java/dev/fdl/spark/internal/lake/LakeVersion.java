@@ -14,8 +14,12 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** One version of one repository. */
-public record LakeVersion(Location location, Repo repo, Version version) {
+/**
+ * One version of one repository.
+ *
+ * @param wasNewest whether it was found as the catalog's ref, and not by time travel
+ */
+public record LakeVersion(Location location, Repo repo, Version version, boolean wasNewest) {
   /** This version and its ancestors, newest first. */
   public List<LogEntry> history() {
     return QueryFailure.call(() -> repo.log(LogOptions.of(Revision.of(version.id()))));

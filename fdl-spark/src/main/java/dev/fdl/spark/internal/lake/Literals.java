@@ -15,13 +15,13 @@ import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
 /** A catalog keeps values as text. DuckDB wrote that text, so it is the one to read it. */
-final class Literals {
+public final class Literals {
   private static @Nullable Db duckDb;
 
   private Literals() {}
 
   /** The value of each text. The result is empty for a type that has no constants in Spark. */
-  static Map<String, Object> parse(ColumnType type, Set<String> texts) {
+  public static Map<String, Object> parse(ColumnType type, Set<String> texts) {
     boolean hasValues = type.kind().isOrdered() || type.kind() == Kind.BLOB;
     String fits =
         type.name().equals("timestamp_ns") ? "coalesce(nanosecond(typed) % 1000, 0) = 0" : "true";

@@ -1,11 +1,17 @@
 package dev.fdl.spark.internal.lake;
 
+import dev.fdl.Progress;
+import dev.fdl.Ref;
 import dev.fdl.Repo;
+import dev.fdl.RepoOptions;
 import dev.fdl.Revision;
+import dev.fdl.Transaction;
 import dev.fdl.Version;
+import dev.fdl.common.text.Text;
 import dev.fdl.spark.internal.Location;
 import dev.fdl.spark.internal.QueryFailure;
 import dev.fdl.stores.Stores;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.HashMap;
@@ -17,13 +23,17 @@ import java.util.TreeSet;
 import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.spark.sql.catalyst.QueryPlanningTracker;
+import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** The repository behind one Spark catalog. Finds the versions that queries name. */
 public final class VersionFinder {
+  private final String prefix;
   private final Location location;
   private final Revision ref;
+  private final RepoOptions options;
 
   /** Each query's versions. Spark loads its tables one by one, and a branch may move in between. */
   private final Map<QueryPlanningTracker, Map<String, Optional<LakeVersion>>> pinned =
@@ -31,7 +41,9 @@ public final class VersionFinder {
 
   private @Nullable Repo repository;
 
-  private VersionFinder(Location location, Revision ref) {
+  private VersionFinder(String prefix, Location location, Revision ref, RepoOptions options) {
+    this.prefix = prefix;
+    this.options = options;
     this.location = location;
     this.ref = ref;
   }
@@ -39,7 +51,7 @@ public final class VersionFinder {
   public static VersionFinder configured(String catalog, CaseInsensitiveStringMap options) {
     String prefix = "spark.sql.catalog." + catalog + ".";
     Set<String> known = new TreeSet<>(Stores.optionNames());
-    known.addAll(List.of("repo", "ref"));
+    known.addAll(List.of("repo", "ref", "message", "author", "extension.dir"));
     for (String option : options.keySet()) {
       // Spark itself reads defaultDatabase.
       if (!known.contains(option) && !option.equals("defaultdatabase")) {
@@ -53,8 +65,55 @@ public final class VersionFinder {
           "The catalog " + catalog + " names no repository",
           "Set " + prefix + "repo to the repository's folder or URL.");
     }
+    Optional<Path> extensions =
+        Optional.ofNullable(
+                options.getOrDefault("extension.dir", System.getenv("FDL_EXTENSION_DIR")))
+            .filter(folder -> !folder.isEmpty())
+            .map(Path::of);
     return new VersionFinder(
-        Location.of(url, options), Revision.of(options.getOrDefault("ref", "HEAD")));
+        prefix,
+        Location.of(url, options),
+        Revision.of(options.getOrDefault("ref", "HEAD")),
+        RepoOptions.defaults().withExtensionDir(extensions).withProgress(new Notes()));
+  }
+
+  private static final class Notes implements Progress {
+    @Override
+    public void update(String task, long done, long total) {}
+
+    @Override
+    public void note(String text) {
+      LoggerFactory.getLogger("dev.fdl.spark").warn("{}", text);
+    }
+  }
+
+  public Location location() {
+    return location;
+  }
+
+  /**
+   * One of the catalog's settings as the session has it now, so that each statement can have its
+   * own.
+   */
+  public Optional<String> setting(String name) {
+    return Optional.of(SQLConf.get().getConfString(prefix + name, ""))
+        .filter(value -> !value.isBlank());
+  }
+
+  public Transaction begin() {
+    Repo repo = repository();
+    String branch =
+        ref.text().equals("HEAD")
+            ? repo.defaultBranch()
+            : ref.text().replaceFirst("^(refs/)?heads/", "");
+    if (!branch.equals(repo.defaultBranch())
+        && repo.refs().stream()
+            .noneMatch(known -> known.kind() == Ref.Kind.BRANCH && known.name().equals(branch))) {
+      throw new QueryFailure(
+          "Spark writes only to a branch, and " + Text.quote(ref.text()) + " is none",
+          "Set " + prefix + "ref to a branch. fdl branch makes one.");
+    }
+    return repo.begin(branch);
   }
 
   /** Empty while the repository has no version. */
@@ -88,7 +147,11 @@ public final class VersionFinder {
       Optional<Version> named = repo.find(revision.along(line));
       // This fails for an expired version, whose view may still be open from an earlier query.
       named.ifPresent(repo::url);
-      found = named.map(version -> new LakeVersion(location, repo, version));
+      found =
+          named.map(
+              version ->
+                  new LakeVersion(
+                      location, repo, version, revision.toString().equals(ref.toString())));
       seen.put(revision.toString(), found);
     }
     return found;
@@ -104,7 +167,7 @@ public final class VersionFinder {
 
   private synchronized Repo repository() {
     if (repository == null) {
-      repository = Repo.open(location.open());
+      repository = Repo.open(location.open(), options);
     }
     return repository;
   }

@@ -29,8 +29,8 @@ public final class CsvQuery {
   private CsvQuery() {}
 
   public static void main(String[] args) {
-    if (args.length != 2) {
-      System.err.println("Usage: CsvQuery REPOSITORY SQL");
+    if (args.length < 2 || !Stream.of(args).skip(2).allMatch(setting -> setting.contains("="))) {
+      System.err.println("Usage: CsvQuery REPOSITORY SQL [SETTING=VALUE]...");
       System.exit(2);
     }
     SparkConf conf =
@@ -40,6 +40,10 @@ public final class CsvQuery {
             .set("spark.sql.catalog.lake", FdlCatalog.class.getName())
             .set("spark.sql.catalog.lake.repo", args[0])
             .set("spark.sql.defaultCatalog", "lake");
+    Stream.of(args)
+        .skip(2)
+        .map(setting -> setting.split("=", 2))
+        .forEach(setting -> conf.set("spark.sql.catalog.lake." + setting[0], setting[1]));
     SparkSession spark = SparkSession.builder().config(conf).getOrCreate();
     int status = 0;
     try (Writer out =

@@ -56,7 +56,7 @@ public record DataTable(LakeTable table) implements SupportsRead, TruncatableTab
 
   @Override
   public boolean truncateTable() {
-    throw QueryFailure.readOnly();
+    throw QueryFailure.unsupported();
   }
 
   @Override

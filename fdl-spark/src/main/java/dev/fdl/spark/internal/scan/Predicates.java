@@ -17,15 +17,35 @@ import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.unsafe.types.UTF8String;
 
 /** Turns Spark's predicates into conditions. What it does not understand lets every row through. */
-final class Predicates {
+public final class Predicates {
   private final List<LakeColumn> columns;
 
-  Predicates(List<LakeColumn> columns) {
+  public Predicates(List<LakeColumn> columns) {
     this.columns = columns;
   }
 
-  Condition translate(Predicate predicate) {
+  public Condition translate(Predicate predicate) {
     return translate(predicate, true);
+  }
+
+  /** The rows for which it is false, or may be null. */
+  public Condition untrue(Predicate predicate) {
+    Condition isFalse = translate(predicate, false);
+    return join(
+        false,
+        Stream.concat(
+            Stream.of(isFalse),
+            compared(isFalse).map(column -> new Condition.IsNull(column, true))));
+  }
+
+  private static Stream<LakeColumn> compared(Condition condition) {
+    List<Condition> parts =
+        condition instanceof Condition.All all
+            ? all.parts()
+            : condition instanceof Condition.Any any ? any.parts() : List.of();
+    return condition instanceof Condition.Compare
+        ? condition.columns()
+        : parts.stream().flatMap(Predicates::compared);
   }
 
   /**
@@ -48,7 +68,15 @@ final class Predicates {
       case "<=" -> compare(sides[0], Operator.AT_MOST, sides[1], wanted);
       case ">" -> compare(sides[0], Operator.GREATER, sides[1], wanted);
       case ">=" -> compare(sides[0], Operator.AT_LEAST, sides[1], wanted);
-      case "<=>" -> wanted ? compare(sides[0], Operator.EQUAL, sides[1], true) : Condition.ANY_ROW;
+      case "<=>" ->
+          wanted
+              ? compare(sides[0], Operator.EQUAL, sides[1], true)
+              : join(
+                  false,
+                  Stream.of(
+                      compare(sides[0], Operator.EQUAL, sides[1], false), isNull(sides[0], true)));
+      case "ALWAYS_TRUE" -> join(wanted, Stream.empty());
+      case "ALWAYS_FALSE" -> join(!wanted, Stream.empty());
       case "IN" ->
           join(
               !wanted,

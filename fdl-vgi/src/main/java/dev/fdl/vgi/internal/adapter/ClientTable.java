@@ -65,7 +65,8 @@ record ClientTable(String schema, String name, Table stored, Schema arrow, Optio
         field.nullable(),
         field.initialDefault(),
         field.comment(),
-        field.formerTypes());
+        field.formerTypes(),
+        Optional.empty());
   }
 
   /** Takes a position that the client sent. */
