@@ -195,3 +195,37 @@ def test_a_delete_hits_only_one_of_two_files_with_the_same_rows(repo, how, sort)
     expected = sorted([*range(100), *range(30, 100)])
     assert sorted(polars.scan_iceberg(metadata).collect()["n"]) == expected
     assert sorted(StaticTable.from_metadata(metadata).scan().to_arrow()["n"].to_pylist()) == expected
+
+
+def test_readers_skip_the_files_of_other_buckets(repo, minio):
+    values = {
+        "TINYINT": "range - 20",
+        "BIGINT": "range * 1000000007",
+        "VARCHAR": "'é' || range % 7 || range",
+        "DATE": "DATE '1969-12-20' + range::INT",
+        "TIMESTAMP": "make_timestamp(range * 1000001)",
+        "TIMESTAMPTZ": "to_timestamp(range)",
+    }
+    with repo.write("Start") as con:
+        for sort in values:
+            con.execute(f"CREATE TABLE of_{sort} (id INT, v {sort}); INSERT INTO of_{sort} VALUES (-1, NULL)")
+        for sort in values:
+            con.execute(f"ALTER TABLE of_{sort} SET PARTITIONED BY (bucket(5, v))")
+    with repo.write("Load") as con:
+        for sort, value in values.items():
+            con.execute(f"INSERT INTO of_{sort} SELECT range, {value} FROM range(40)")
+            con.execute(f"DELETE FROM of_{sort} WHERE id = 21")
+    export = repo.iceberg()
+    with repo.read() as con, duckdb_with_iceberg(minio) as reader:
+        con.execute("SET TimeZone = 'UTC'")
+        for sort in values:
+            metadata = export[f"of_{sort}"]
+            loaded, scan = StaticTable.from_metadata(metadata), f"SELECT id FROM iceberg_scan('{metadata}')"
+            assert loaded.scan().to_arrow().num_rows == len(reader.execute(scan).fetchall()) == 40
+            assert reader.execute(f"{scan} WHERE v IS NULL").fetchall() == [(-1,)]
+            assert loaded.scan(expressions.IsNull("v")).to_arrow()["id"].to_pylist() == [-1]
+            for row, value in con.execute(f"SELECT id, v FROM of_{sort} WHERE id BETWEEN 18 AND 23").fetchall():
+                found = loaded.scan(expressions.EqualTo("v", value))
+                assert (len(found.plan_files()), found.to_arrow()["id"].to_pylist()) == (1, [row])
+                assert reader.execute(f"{scan} WHERE v = ?", [value]).fetchall() == [(row,)]
+                assert polars.scan_iceberg(loaded).filter(polars.col("v") == value).collect()["id"].to_list() == [row]

@@ -40,12 +40,12 @@ public interface EngineEdits {
   void removeFiles(Table table, Set<Key> files);
 
   /**
-   * What the keys of a table's new files must start with. No prune takes a file there while the
+   * What the keys of a table's new files must start with. No prune takes such a file while the
    * transaction is open, and closing it removes those that it has not published.
    */
-  String folder(Table table);
+  String keyStart(Table table);
 
-  /** Appends files that are in the table's {@link #folder}. */
+  /** Appends files whose keys have the table's {@link #keyStart}. */
   void addFiles(Table table, List<WrittenFile> files);
 
   /**

@@ -61,6 +61,20 @@ public interface Store extends Closeable {
    */
   void list(String folder, Consumer<Entry> each) throws IOException;
 
+  /**
+   * Like {@link #list}, for the keys that start with any text. Unless a store overrides it, this
+   * lists their whole folder.
+   */
+  default void listStarting(String start, Consumer<Entry> each) throws IOException {
+    list(
+        start.substring(0, start.lastIndexOf('/') + 1),
+        entry -> {
+          if (entry.key().path().startsWith(start)) {
+            each.accept(entry);
+          }
+        });
+  }
+
   /** Whether the root holds nothing, the store's own locks and temporary files aside. */
   boolean isEmpty() throws IOException;
 

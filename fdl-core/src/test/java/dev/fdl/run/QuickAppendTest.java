@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.fdl.CheckFailedException;
 import dev.fdl.CommitOptions;
 import dev.fdl.ConflictException;
+import dev.fdl.EngineEdits;
 import dev.fdl.FdlException;
 import dev.fdl.MergeOptions;
 import dev.fdl.OutcomeUnknownException;
@@ -320,6 +321,26 @@ class QuickAppendTest {
     }
     nights.store.heal().deliverDelayed();
     assertThat(towns()).isEqualTo("Ghent,Rye");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void anEnginesCommitThatIsRepeatedLandsOnce(Fate fate) throws IOException {
+    int versions = bare.log().size();
+    try (Transaction change = bare.begin("main")) {
+      EngineEdits edits = change.forEngine(change.base());
+      edits.createSchema("sales");
+      assertThatThrownBy(() -> edits.createSchema("SALES")).hasMessageContaining("taken");
+      assertThatThrownBy(() -> change.dropTable("towns"))
+          .hasMessageContaining("either an engine's");
+      loseTheSwap(fate);
+      assertThatThrownBy(() -> change.commit(ADD)).isInstanceOf(OutcomeUnknownException.class);
+      assertThatThrownBy(() -> edits.createSchema("more"))
+          .hasMessageContaining("may already be published");
+      nights.store.heal().deliverDelayed();
+      assertThat(change.commit(ADD).orElseThrow()).isEqualTo(bare.resolve(Revision.head()));
+    }
+    assertThat(bare.log()).hasSize(versions + 1);
   }
 
   @Test

@@ -255,6 +255,16 @@ public abstract class StoreContract {
   }
 
   @Test
+  protected void listsByTheStartOfAName() throws Exception {
+    for (String path : List.of("data/t/a-1", "data/t/a-2/x", "data/t/ab", "data/u/a-1")) {
+      put(new Key(path), "");
+    }
+    List<String> found = new ArrayList<>();
+    store.listStarting("data/t/a-", entry -> found.add(entry.key().path()));
+    assertThat(found).containsExactlyInAnyOrder("data/t/a-1", "data/t/a-2/x");
+  }
+
+  @Test
   protected void oneOfManyCreatorsWins() throws Exception {
     for (int round = 0; round < 5; round++) {
       Key key = new Key("refs/tags/" + round);

@@ -19,7 +19,6 @@ import java.sql.Statement;
 import java.util.List;
 import java.util.Random;
 import java.util.SplittableRandom;
-import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
@@ -70,12 +69,16 @@ final class RoundTrip {
   private static final int FLAT = TYPES.length - 3;
   private static final int ROWS = 24;
 
+  interface Spark {
+    /** Runs a statement, in which {@code $} stands for the lake's main schema. */
+    List<String> rows(String sql);
+  }
+
   private final TestLake lake;
-  private final Function<String, List<String>> spark;
+  private final Spark spark;
   private final Random random;
 
-  /** {@code spark} runs a statement, in which {@code $} stands for the lake's main schema. */
-  RoundTrip(TestLake lake, Function<String, List<String>> spark, long seed) {
+  RoundTrip(TestLake lake, Spark spark, long seed) {
     this.lake = lake;
     this.spark = spark;
     this.random = new Random(new SplittableRandom(seed).nextLong());
@@ -104,11 +107,11 @@ final class RoundTrip {
                     .collect(joining(", "))));
     int before = lake.repo.log().size();
 
-    spark.apply("SET spark.sql.files.maxRecordsPerFile = 3");
-    spark.apply("CREATE TABLE $.made PARTITIONED BY (bucket(3, id)) AS SELECT * FROM $.source");
-    spark.apply("INSERT INTO $.parted SELECT * FROM $.source");
-    spark.apply("INSERT OVERWRITE $.hashed SELECT * FROM $.source");
-    spark.apply("RESET spark.sql.files.maxRecordsPerFile");
+    spark.rows("SET spark.sql.files.maxRecordsPerFile = 3");
+    spark.rows("CREATE TABLE $.made PARTITIONED BY (bucket(3, id)) AS SELECT * FROM $.source");
+    spark.rows("INSERT INTO $.parted SELECT * FROM $.source");
+    spark.rows("INSERT OVERWRITE $.hashed SELECT * FROM $.source");
+    spark.rows("RESET spark.sql.files.maxRecordsPerFile");
 
     assertThat(lake.repo.log()).hasSize(before + 3);
     lake.repo.pull(lake.work);
@@ -136,7 +139,7 @@ final class RoundTrip {
       assertThat(lake.rows(extremes + table)).isEqualTo(lake.rows(extremes + "plain"));
     }
     String filtered = "SELECT id FROM %s WHERE c10 > 0.5 OR c9 = CAST('NaN' AS FLOAT)";
-    assertThat(spark.apply(filtered.formatted("$.made")))
+    assertThat(spark.rows(filtered.formatted("$.made")))
         .isEqualTo(lake.rows(filtered.formatted("plain")));
     changeOnTwoBranches();
     assertThat(lake.repo.verify(VerifyOptions.defaults().withDeep(true)).damage()).isEmpty();
@@ -201,10 +204,10 @@ final class RoundTrip {
     lake.repo.compact(CompactOptions.defaults());
     lake.repo.pull(lake.work);
     lake.commit("CREATE TABLE expected AS FROM plain");
-    List<String> expected = spark.apply("SELECT * FROM $.expected");
+    List<String> expected = spark.rows("SELECT * FROM $.expected");
     assertThat(expected).hasSize(ROWS - ROWS / 4 + 1);
-    assertThat(spark.apply("SELECT * FROM $.parted")).isEqualTo(expected);
-    assertThat(spark.apply("SELECT * FROM $.made")).isEqualTo(expected);
+    assertThat(spark.rows("SELECT * FROM $.parted")).isEqualTo(expected);
+    assertThat(spark.rows("SELECT * FROM $.made")).isEqualTo(expected);
   }
 
   private static String texts() {

@@ -171,7 +171,7 @@ class WriteTest {
         .containsExactly("Its key|false", "null|true");
     assertThat(duck("SELECT comment FROM duckdb_tables() WHERE table_name = 'a.b é'"))
         .containsExactly("Odd");
-    assertThat(files()).noneMatch(file -> file.endsWith("_writing"));
+    assertThat(files()).noneMatch(file -> file.toString().endsWith("writing"));
     assertThat(lake.repo.verify(VerifyOptions.defaults().withDeep(true)).damage()).isEmpty();
   }
 
@@ -228,6 +228,11 @@ class WriteTest {
         .writeTo(table)
         .overwritePartitions();
     assertThat(duck("FROM t")).containsExactly("10|a", "30|b", "41|null", "5|c", "60|d", "null|c");
+    lake.spark("INSERT INTO $.t VALUES (6, 'c')");
+    lake.repo.pull(lake.work);
+    lake.commit("CALL ducklake_merge_adjacent_files('lake', 't')");
+    assertThat(lake.files("t", "data_file")).hasSize(5);
+    assertThat(lake.spark("SELECT n FROM $.t WHERE p = 'c'")).containsExactly("5", "6", "null");
 
     lake.spark(
         "CREATE TABLE $.days PARTITIONED BY (days(at)) AS SELECT timestamp_seconds(id * 43200) AS at, id FROM range(0, 80, 1, 4)");

@@ -66,6 +66,11 @@ final class S3Store implements Store {
   }
 
   @Override
+  public void listStarting(String start, Consumer<Entry> each) throws IOException {
+    session().reader().list(new Key(start).path(), each);
+  }
+
+  @Override
   public boolean isEmpty() throws IOException {
     return session().reader().isEmpty();
   }

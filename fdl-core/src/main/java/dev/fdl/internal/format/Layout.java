@@ -31,8 +31,8 @@ public final class Layout {
   public static final String SWEEPS = "sweeps/";
   public static final String UNPUSHED = "unpushed/";
 
-  /** The name of the file that marks a data folder in which an engine is still writing. */
-  public static final String WRITING = "_writing";
+  /** Ends the name of the mark beside the files that an engine is still writing. */
+  public static final String WRITING = "writing";
 
   public static final String REPAIRS = "repairs/";
   public static final String NOTES = "ref-notes/";

@@ -161,9 +161,9 @@ final class EngineChange implements EngineEdits, AutoCloseable {
   }
 
   @Override
-  public String folder(Table table) {
+  public String keyStart(Table table) {
     String uuid = uuidOf(table);
-    return Errors.call(() -> marks.mark(files.folder(uuid, folderOf(uuid))));
+    return Errors.call(() -> marks.mark(files.keyStart(uuid, folderOf(uuid))));
   }
 
   private String folderOf(String table) throws SQLException {
@@ -180,17 +180,17 @@ final class EngineChange implements EngineEdits, AutoCloseable {
 
   @Override
   public void addFiles(Table table, List<WrittenFile> written) {
-    String folder = folder(table);
+    String keyStart = keyStart(table);
     Shape shape = draft.shape(table.uuid());
     Set<Key> seen = new HashSet<>(hashes().keySet());
     for (WrittenFile file : written) {
-      if (!file.key().path().startsWith(folder)
+      if (!file.key().path().startsWith(keyStart)
           || !seen.add(file.key())
           || file.partition().size() != shape.partition().size()
           || !file.sha256().matches("[0-9a-f]{64}")) {
         throw new FdlException(
             repo.locate(file.key()) + " cannot be added to " + Text.quote(table.name()),
-            "Give each file once, from the table's folder, with its SHA-256 and a value for each partition key.");
+            "Give each file once, under the table's start of a key, with its SHA-256 and a value for each partition key.");
       }
       for (Shape.Field column : shape.children(Shape.TOP)) {
         DataFile.Statistics known = file.statistics().get(column.id());

@@ -5,6 +5,7 @@ import dev.fdl.common.text.Text;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.store.Body;
 import dev.fdl.store.Key;
+import dev.fdl.store.Store;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -17,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 
 /** The Parquet files that a transaction's user hands over, as the repository has them. */
 final class TransactionFiles {
@@ -32,20 +34,37 @@ final class TransactionFiles {
 
   /** Where an engine writes for a table, whose own folder is given below the data folder. */
   String location(String table, String tableFolder) throws IOException {
-    return repo.store().location() + folder(table, tableFolder);
+    return repo.store().location() + start(table, tableFolder, "/");
   }
 
-  /** The same, as the start of a key. */
-  String folder(String table, String tableFolder) throws IOException {
-    String folder =
+  /**
+   * The start of the keys of an engine's files. They lie beside DuckLake's own, whose compaction
+   * cannot join a partition's files across folders.
+   */
+  String keyStart(String table, String tableFolder) throws IOException {
+    return start(table, tableFolder, "-");
+  }
+
+  private String start(String table, String tableFolder, String end) throws IOException {
+    String start =
         folders.computeIfAbsent(
             table,
-            name -> repo.config().dataDir() + tableFolder + "added-" + repo.ids().next() + "/");
+            name -> repo.config().dataDir() + tableFolder + "added-" + repo.ids().next() + end);
     Optional<Path> root = repo.store().folder();
     if (root.isPresent()) {
-      Files.createDirectories(root.get().resolve(folder));
+      Files.createDirectories(root.get().resolve(start.substring(0, start.lastIndexOf('/'))));
     }
-    return folder;
+    return start;
+  }
+
+  private void list(Consumer<Store.Entry> each) throws IOException {
+    for (String start : folders.values()) {
+      if (start.endsWith("/")) {
+        repo.list(start, each);
+      } else {
+        repo.store().listStarting(start, each);
+      }
+    }
   }
 
   /** Copies into the table's folder all but those at its {@link #location}. */
@@ -95,18 +114,14 @@ final class TransactionFiles {
   /** All that were copied in or written for the transaction, be they used or not. */
   Set<Key> all() throws IOException {
     Set<Key> all = new HashSet<>(copied);
-    for (String folder : folders.values()) {
-      all.addAll(repo.keys(folder));
-    }
+    list(file -> all.add(file.key()));
     return all;
   }
 
-  /** Refuses unless the folders have these files, with these sizes. */
+  /** Refuses unless these files were written, with these sizes. */
   void requireWhole(Map<Key, Long> sizes) throws IOException {
     Map<Key, Long> missing = new TreeMap<>(sizes);
-    for (String folder : folders.values()) {
-      repo.list(folder, file -> missing.remove(file.key(), file.size()));
-    }
+    list(file -> missing.remove(file.key(), file.size()));
     if (!missing.isEmpty()) {
       throw new FdlException(
           "These files are missing, or are not as they were written:"

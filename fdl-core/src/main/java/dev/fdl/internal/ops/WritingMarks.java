@@ -13,7 +13,7 @@ import java.util.Timer;
 import java.util.TimerTask;
 import java.util.concurrent.TimeUnit;
 
-/** Keeps a mark fresh in each folder that an engine writes to, so that a prune leaves its files. */
+/** Keeps a fresh mark beside the files that an engine is writing, so that a prune leaves them. */
 final class WritingMarks {
   /** A prune respects a mark for at least an hour. */
   private static final long MINUTES = 5;
@@ -26,9 +26,9 @@ final class WritingMarks {
     this.repo = repo;
   }
 
-  /** Returns the folder. */
-  synchronized String mark(String folder) throws IOException {
-    Key mark = new Key(folder + Layout.WRITING);
+  /** Returns its argument. */
+  synchronized String mark(String keyStart) throws IOException {
+    Key mark = new Key(keyStart + Layout.WRITING);
     if (!marks.contains(mark)) {
       repo.put(mark, Body.of(new byte[0]));
       marks.add(mark);
@@ -43,7 +43,7 @@ final class WritingMarks {
           period,
           period);
     }
-    return folder;
+    return keyStart;
   }
 
   private synchronized void renew(Key mark) {

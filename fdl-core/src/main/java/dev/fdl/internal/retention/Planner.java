@@ -42,7 +42,7 @@ import java.util.stream.Stream;
 /** Works out what an expire or a prune would remove. It only reads. */
 public final class Planner {
 
-  private static final Pattern OF_A_TRANSACTION = Pattern.compile("/added-[0-9a-f-]{36}/");
+  private static final Pattern OF_A_TRANSACTION = Pattern.compile("/added-[0-9a-f-]{36}[/-]");
 
   private final Storage repo;
   private final Versions versions;

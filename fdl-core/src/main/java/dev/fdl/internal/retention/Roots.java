@@ -107,9 +107,9 @@ record Roots(
     return options.minimumAge().compareTo(SHORTEST_HOLD) > 0 ? options.minimumAge() : SHORTEST_HOLD;
   }
 
-  /** Whether this is the mark of an engine that may still be writing to its folder. */
+  /** Whether this is the mark of an engine that may still be writing. */
   boolean isFreshMark(Store.Entry file) {
-    return file.key().name().equals(Layout.WRITING) && !isOlder(file, holdLife(options), now);
+    return file.key().name().endsWith(Layout.WRITING) && !isOlder(file, holdLife(options), now);
   }
 
   boolean isPastGrace(Store.Entry entry) {

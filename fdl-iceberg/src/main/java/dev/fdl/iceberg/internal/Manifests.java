@@ -4,11 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.fdl.common.json.Json;
+import dev.fdl.common.json.JsonObject;
 import dev.fdl.lake.Table;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -34,24 +36,31 @@ final class Manifests {
    */
   static final long FIRST = 1;
 
-  private static final Schema ENTRY = schema("manifest-entry.avsc");
-  private static final Schema MANIFEST = schema("manifest-file.avsc");
+  private static final String ENTRY = resource("manifest-entry.avsc");
+  private static final Schema MANIFEST = new Schema.Parser().parse(resource("manifest-file.avsc"));
   private static final byte[] BLOCK_MARKER = "fdl-iceberg-sync".getBytes(UTF_8);
 
   /** A data file, or the delete file of the data file at {@code target}. */
-  record Entry(String location, long bytes, long rows, Metrics metrics, Optional<String> target) {}
+  record Entry(
+      String location,
+      long bytes,
+      long rows,
+      Metrics metrics,
+      List<Optional<Integer>> buckets,
+      Optional<String> target) {}
 
   private Manifests() {}
 
-  private static Schema schema(String resource) {
+  private static String resource(String resource) {
     try (InputStream in = Manifests.class.getResourceAsStream(resource)) {
-      return new Schema.Parser().parse(requireNonNull(in));
+      return new String(requireNonNull(in).readAllBytes(), UTF_8);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
-  static byte[] manifest(Table table, boolean ofDeletes, List<Entry> entries) throws IOException {
+  static byte[] manifest(Table table, List<Bucket> buckets, boolean ofDeletes, List<Entry> entries)
+      throws IOException {
     Map<String, String> header =
         Map.of(
             "schema",
@@ -59,16 +68,27 @@ final class Manifests {
             "schema-id",
             "0",
             "partition-spec",
-            "[]",
+            Json.text(Bucket.spec(buckets)),
             "partition-spec-id",
             "0",
             "content",
             ofDeletes ? "deletes" : "data");
-    return write(ENTRY, header, entries.stream().map(Manifests::entry).toList());
+    List<JsonObject> partition =
+        buckets.stream()
+            .map(
+                one ->
+                    JsonObject.of("name", one.name())
+                        .with("type", List.of("null", "int"))
+                        .with("field-id", one.id()))
+            .toList();
+    Schema schema =
+        new Schema.Parser()
+            .parse(ENTRY.replace("\"fields\": []", "\"fields\": " + Json.text(partition)));
+    return write(schema, header, entries.stream().map(entry -> entry(schema, entry)).toList());
   }
 
-  private static GenericRecord entry(Entry entry) {
-    Schema schema = ENTRY.getField("data_file").schema();
+  private static GenericRecord entry(Schema outer, Entry entry) {
+    Schema schema = outer.getField("data_file").schema();
     Map<Long, Long> values = new TreeMap<>(entry.metrics().nulls());
     values.replaceAll((field, nulls) -> entry.rows());
     GenericRecord file =
@@ -77,7 +97,9 @@ final class Manifests {
             entry.target().isPresent() ? 1 : 0,
             entry.location(),
             "PARQUET",
-            row(schema.getField("partition").schema()),
+            row(
+                schema.getField("partition").schema(),
+                entry.buckets().stream().map(number -> number.orElse(null)).toArray()),
             entry.rows(),
             entry.bytes(),
             pairs(schema, "value_counts", values),
@@ -86,7 +108,7 @@ final class Manifests {
             pairs(schema, "upper_bounds", entry.metrics().upper()),
             entry.target().orElse(null));
     int statusExisting = 0;
-    return row(ENTRY, statusExisting, FIRST, FIRST, FIRST, file);
+    return row(outer, statusExisting, FIRST, FIRST, FIRST, file);
   }
 
   private static List<GenericRecord> pairs(Schema file, String name, Map<Long, ?> byField) {
@@ -96,7 +118,21 @@ final class Manifests {
         .toList();
   }
 
-  static byte[] list(Place place, long snapshot, List<Piece> manifests) throws IOException {
+  static byte[] list(Place place, List<Bucket> buckets, long snapshot, List<Piece> manifests)
+      throws IOException {
+    Schema summary = MANIFEST.getField("partitions").schema().getTypes().get(1).getElementType();
+    // Any manifest may have any bucket.
+    List<GenericRecord> ranges =
+        buckets.stream()
+            .map(
+                one ->
+                    row(
+                        summary,
+                        true,
+                        false,
+                        ByteBuffer.allocate(4),
+                        Metrics.little(4).putInt(0, one.count() - 1)))
+            .toList();
     List<GenericRecord> rows =
         manifests.stream()
             .map(
@@ -116,7 +152,7 @@ final class Manifests {
                         0L,
                         one.rows(),
                         0L,
-                        List.of()))
+                        ranges))
             .toList();
     return write(
         MANIFEST,

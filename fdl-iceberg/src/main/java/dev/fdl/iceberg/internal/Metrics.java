@@ -99,7 +99,7 @@ record Metrics(Map<Long, Long> nulls, Map<Long, ByteBuffer> lower, Map<Long, Byt
                     .array());
   }
 
-  private static ByteBuffer little(int bytes) {
+  static ByteBuffer little(int bytes) {
     return ByteBuffer.allocate(bytes).order(ByteOrder.LITTLE_ENDIAN);
   }
 }

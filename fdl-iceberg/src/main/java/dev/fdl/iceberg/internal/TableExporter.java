@@ -2,6 +2,7 @@ package dev.fdl.iceberg.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import dev.fdl.Progress;
 import dev.fdl.Repo;
@@ -50,7 +51,8 @@ public final class TableExporter implements AutoCloseable {
             place.root(),
             Json.text(Types.schema(table)),
             Types.meaning(table.fields()),
-            view.hasTrueStatistics());
+            view.hasTrueStatistics()
+                + Bucket.of(table, view).stream().map(Bucket::toString).collect(joining()));
     List<Piece> pieces = new ArrayList<>();
     List<FileGroup> groups = view.groups(table);
     for (int done = 0; done < groups.size(); done++) {
@@ -89,9 +91,12 @@ public final class TableExporter implements AutoCloseable {
             ? ParquetColumn.withInfiniteTimes(converter.db(), locations)
             : List.of();
     List<Piece> pieces = new ArrayList<>();
+    List<Bucket> buckets = Bucket.of(table, view);
     List<Manifests.Entry> data = new ArrayList<>();
     List<Manifests.Entry> deletes = new ArrayList<>();
     for (DataFile file : files) {
+      List<Optional<Integer>> numbers =
+          buckets.stream().map(bucket -> bucket.numberOf(file)).toList();
       FileFit fit = new FileFit(file, requireNonNull(roots.get(file.location())));
       Metrics metrics =
           view.hasTrueStatistics() && !Converter.hasOwnDeletes(file)
@@ -99,7 +104,12 @@ public final class TableExporter implements AutoCloseable {
               : Metrics.none();
       Manifests.Entry entry =
           new Manifests.Entry(
-              place.locate(file.key()), file.bytes(), file.storedRows(), metrics, Optional.empty());
+              place.locate(file.key()),
+              file.bytes(),
+              file.storedRows(),
+              metrics,
+              numbers,
+              Optional.empty());
       // Iceberg tells files apart by their locations alone.
       boolean mayRepeat = group.hasRepeatedFile() && file.names().isPresent();
       if (mayRepeat
@@ -111,7 +121,12 @@ public final class TableExporter implements AutoCloseable {
         pieces.add(copy);
         entry =
             new Manifests.Entry(
-                place.locate(copy.key()), copy.bytes(), copy.rows(), metrics, Optional.empty());
+                place.locate(copy.key()),
+                copy.bytes(),
+                copy.rows(),
+                metrics,
+                numbers,
+                Optional.empty());
       }
       data.add(entry);
       if (file.deletes().isPresent() && !Converter.hasOwnDeletes(file)) {
@@ -124,6 +139,7 @@ public final class TableExporter implements AutoCloseable {
                 copy.bytes(),
                 copy.rows(),
                 Metrics.none().bound(Manifests.FILE_PATH, target, target),
+                numbers,
                 Optional.of(entry.location())));
       }
     }
@@ -144,7 +160,9 @@ public final class TableExporter implements AutoCloseable {
 
   private Piece manifest(Table table, Piece.Kind kind, List<Manifests.Entry> entries, String recipe)
       throws IOException {
-    byte[] bytes = Manifests.manifest(table, kind == Piece.Kind.DELETE_MANIFEST, entries);
+    byte[] bytes =
+        Manifests.manifest(
+            table, Bucket.of(table, view), kind == Piece.Kind.DELETE_MANIFEST, entries);
     return shelf.put(
         kind,
         Body.of(bytes),
@@ -159,12 +177,13 @@ public final class TableExporter implements AutoCloseable {
     Piece list =
         shelf.put(
             Piece.Kind.MANIFEST_LIST,
-            Body.of(Manifests.list(place, snapshot, manifests)),
+            Body.of(Manifests.list(place, Bucket.of(table, view), snapshot, manifests)),
             recipe,
             0,
             0);
     JsonObject metadata =
-        TableMetadata.of(table, place, snapshot, version.createdAt(), list, manifests);
+        TableMetadata.of(
+            table, Bucket.of(table, view), place, snapshot, version.createdAt(), list, manifests);
     return List.of(
         list, shelf.put(Piece.Kind.METADATA, Body.of(Json.bytes(metadata)), recipe, 0, 0));
   }

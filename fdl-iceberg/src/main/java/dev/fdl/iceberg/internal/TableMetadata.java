@@ -10,17 +10,20 @@ import java.util.Map;
 import java.util.function.ToLongFunction;
 
 /**
- * A table's metadata file. It has one snapshot, since the history is fdl's, and no partitioning,
- * since the bounds do that job.
+ * A table's metadata file. It has one snapshot, since the history is fdl's, and no partitioning but
+ * its {@link Bucket}s.
  */
 final class TableMetadata {
-  /** Iceberg numbers partition fields from the next number. */
-  private static final int NO_PARTITION_FIELD = 999;
-
   private TableMetadata() {}
 
   static JsonObject of(
-      Table table, Place place, long snapshot, Instant time, Piece list, List<Piece> manifests) {
+      Table table,
+      List<Bucket> buckets,
+      Place place,
+      long snapshot,
+      Instant time,
+      Piece list,
+      List<Piece> manifests) {
     JsonObject stamp =
         JsonObject.of("snapshot-id", snapshot).with("timestamp-ms", time.toEpochMilli());
     return JsonObject.of("format-version", 2)
@@ -32,8 +35,10 @@ final class TableMetadata {
         .with("current-schema-id", 0)
         .with("schemas", List.of(Types.schema(table)))
         .with("default-spec-id", 0)
-        .with("partition-specs", List.of(JsonObject.of("spec-id", 0).with("fields", List.of())))
-        .with("last-partition-id", NO_PARTITION_FIELD)
+        .with(
+            "partition-specs",
+            List.of(JsonObject.of("spec-id", 0).with("fields", Bucket.spec(buckets))))
+        .with("last-partition-id", Bucket.BEFORE_FIRST + buckets.size())
         .with("default-sort-order-id", 0)
         .with("sort-orders", List.of(JsonObject.of("order-id", 0).with("fields", List.of())))
         .with("properties", properties(table))

@@ -10,6 +10,8 @@ import java.time.temporal.ChronoUnit;
 import java.util.HexFormat;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.spark.sql.connector.catalog.Column;
 import org.apache.spark.sql.connector.catalog.ColumnDefaultValue;
 import org.apache.spark.sql.connector.expressions.LiteralValue;
@@ -20,6 +22,9 @@ final class Defaults {
   /** Spark fails on this name, and shows it, only if it needs the default. */
   private static final String REFUSAL =
       "`Only DuckDB can compute this default, so give the column a value`";
+
+  /** How DuckLake stores a constant such as {@code true} or {@code DATE '2026-01-01'}. */
+  private static final Pattern TYPED = Pattern.compile("CAST\\('([^']*)' AS \"?(\\w+)\"?\\)");
 
   private Defaults() {}
 
@@ -37,8 +42,12 @@ final class Defaults {
   }
 
   private static String sql(ColumnType type, Field.Default given) {
-    Object value =
-        given.isConstant() ? Literals.parse(type, Set.of(given.text())).get(given.text()) : null;
+    Matcher typed = TYPED.matcher(given.text());
+    String text =
+        given.isConstant()
+            ? given.text()
+            : typed.matches() && typed.group(2).equals(type.duckDb()) ? typed.group(1) : null;
+    Object value = text == null ? null : Literals.parse(type, Set.of(text)).get(text);
     if (value == null || value instanceof OutOfRange) {
       return REFUSAL;
     }

@@ -140,7 +140,7 @@ final class TableWrite
     long rowsPerFile = options.getLong("maxRecordsPerFile", session.maxRecordsPerFile());
     Table defined = target.define();
     table = defined;
-    return target.job(target.change().step(edits -> edits.folder(defined)), codec, rowsPerFile);
+    return target.job(target.change().step(edits -> edits.keyStart(defined)), codec, rowsPerFile);
   }
 
   @Override

@@ -131,11 +131,11 @@ public final class Target
     return change.step(definition);
   }
 
-  WriteJob job(String folder, CompressionCodecName codec, long rowsPerFile) {
+  WriteJob job(String keyStart, CompressionCodecName codec, long rowsPerFile) {
     Set<Long> notNull =
         fields.stream().filter(field -> !field.nullable()).map(Field::id).collect(toSet());
     return new WriteJob(
-        change.location(), folder, columns, notNull, partitioning, codec, rowsPerFile);
+        change.location(), keyStart, columns, notNull, partitioning, codec, rowsPerFile);
   }
 
   void publish(boolean overwrites, Map<String, String> options) {

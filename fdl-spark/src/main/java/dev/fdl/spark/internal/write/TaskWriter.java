@@ -42,7 +42,7 @@ final class TaskWriter implements DataWriter<InternalRow> {
       }
     }
     if (file == null) {
-      Key key = new Key(job.folder() + "ducklake-" + UUID.randomUUID() + ".parquet");
+      Key key = new Key(job.keyStart() + UUID.randomUUID() + ".parquet");
       begun.add(key);
       file = new NewFile(job, key);
     }

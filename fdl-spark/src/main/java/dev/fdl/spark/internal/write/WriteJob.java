@@ -12,13 +12,13 @@ import org.apache.spark.sql.connector.write.DataWriterFactory;
 /**
  * What each executor needs to write a table's files.
  *
- * @param folder what their keys start with
+ * @param keyStart what their keys start with
  * @param notNull the ids of the fields that take no null
  * @param rowsPerFile zero for no limit
  */
 public record WriteJob(
     Location location,
-    String folder,
+    String keyStart,
     List<LakeColumn> columns,
     Set<Long> notNull,
     List<Partitioner> partitioning,
