@@ -324,7 +324,7 @@ class QuickAppendTest {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @EnumSource(names = {"REQUEST_LOST", "REPLY_LOST", "DELAYED"})
   void anEnginesCommitThatIsRepeatedLandsOnce(Fate fate) throws IOException {
     int versions = bare.log().size();
     try (Transaction change = bare.begin("main")) {

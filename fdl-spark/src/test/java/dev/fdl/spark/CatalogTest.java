@@ -170,7 +170,7 @@ class CatalogTest {
         "TRUNCATE TABLE $.towns",
         "DELETE FROM $.towns WHERE name = 'Rome'",
         "DROP TABLE $.towns PURGE",
-        "MERGE INTO $.towns t USING (SELECT 'Rome' AS name) s ON t.name = s.name WHEN NOT MATCHED THEN INSERT *",
+        "MERGE INTO $.towns t USING (SELECT 'Rome' AS name) s ON t.name = s.name WHEN MATCHED THEN DELETE WHEN NOT MATCHED THEN INSERT *",
         "ALTER TABLE $.towns ADD COLUMN n INT",
         "ALTER TABLE $.towns RENAME TO places",
         "DROP NAMESPACE $ CASCADE"

@@ -19,7 +19,7 @@ import org.apache.spark.sql.SparkSession;
 /**
  * A Spark in a process of its own, with the shaded jar, that runs the statements that it is sent.
  */
-final class SparkProcess implements AutoCloseable {
+public final class SparkProcess implements AutoCloseable {
   private static final String ROW = "row ";
   private static final String END = "end";
 

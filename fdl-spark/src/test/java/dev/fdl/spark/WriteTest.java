@@ -317,7 +317,8 @@ class WriteTest {
     assertRefused("CREATE TABLE $.V (n INT)", "taken");
     assertRefused("CREATE TABLE $.tmp_1 (n INT)", "ignored");
     assertRefused("CREATE TABLE " + lake.catalog() + ".nowhere.t (n INT)", "no schema");
-    lake.spark("INSERT INTO $.t VALUES (51)");
+    lake.spark(
+        "MERGE INTO $.t USING (SELECT id AS n FROM range(50, 52)) AS s ON t.n = s.n WHEN NOT MATCHED THEN INSERT *");
     assertThat(duck("FROM t")).containsExactly("50", "51");
   }
 

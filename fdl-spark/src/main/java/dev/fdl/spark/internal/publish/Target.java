@@ -9,6 +9,7 @@ import dev.fdl.lake.Table;
 import dev.fdl.spark.internal.LakeColumn;
 import dev.fdl.spark.internal.QueryFailure;
 import dev.fdl.spark.internal.lake.LakeTable;
+import dev.fdl.spark.internal.scan.DataTable;
 import dev.fdl.spark.internal.write.Partitioner;
 import dev.fdl.spark.internal.write.WriteJob;
 import java.util.List;
@@ -191,10 +192,10 @@ public final class Target
     throw QueryFailure.unsupported();
   }
 
-  /** Only a MERGE reads its target. */
+  /** Spark may use this for a statement's other mentions of the table too. */
   @Override
   public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
-    throw QueryFailure.unsupported();
+    return new DataTable(existing.orElseThrow()).newScanBuilder(options);
   }
 
   @Override
