@@ -42,12 +42,18 @@ public final class ConflictLines {
         key,
         kind,
         Terminal.oneLine(row.column()),
-        row.kind() == Conflict.Kind.BOTH_INSERTED ? "(none)" : value(row.base()),
-        row.kind() == Conflict.Kind.DELETED_BY_OURS ? "(deleted)" : value(row.ours()),
-        row.kind() == Conflict.Kind.DELETED_BY_THEIRS ? "(deleted)" : value(row.theirs()));
+        row.kind() == Conflict.Kind.BOTH_INSERTED
+            ? "(none)"
+            : value(row.base(), row.ours() == null ? row.theirs() : row.ours()),
+        row.kind() == Conflict.Kind.DELETED_BY_OURS
+            ? "(deleted)"
+            : value(row.ours(), row.theirs() == null ? row.base() : row.theirs()),
+        row.kind() == Conflict.Kind.DELETED_BY_THEIRS
+            ? "(deleted)"
+            : value(row.theirs(), row.ours() == null ? row.base() : row.ours()));
   }
 
-  private static String value(@Nullable String value) {
-    return CellText.value(value, MAX_VALUE);
+  private static String value(@Nullable String value, @Nullable String other) {
+    return CellText.value(value, other, MAX_VALUE);
   }
 }

@@ -103,7 +103,7 @@ public final class BlameCommand extends RepoCommand {
   private static List<String> line(CellOrigin cell, VersionNames names) {
     String before =
         switch (cell.kind()) {
-          case UPDATE -> CellText.value(cell.before(), MAX_VALUE);
+          case UPDATE -> CellText.value(cell.before(), cell.value(), MAX_VALUE);
           case INSERT -> "(new row)";
           case ADD_COLUMN -> "(new column)";
           case EXPIRED -> "(expired)";
@@ -112,7 +112,7 @@ public final class BlameCommand extends RepoCommand {
     return List.of(
         CellText.key(cell.key()),
         cell.column(),
-        CellText.value(cell.value(), MAX_VALUE),
+        CellText.value(cell.value(), cell.before(), MAX_VALUE),
         before,
         names.name(version),
         LogLines.time(version.createdAt()),

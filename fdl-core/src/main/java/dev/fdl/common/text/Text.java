@@ -55,6 +55,14 @@ public final class Text {
         : text.substring(0, text.offsetByCodePoints(0, most)) + "...";
   }
 
+  /** The first and the last code points, {@code most} in all, with three dots for any between. */
+  public static String cutMiddle(String text, int most) {
+    return text.codePointCount(0, text.length()) <= most
+        ? text
+        : cut(text, most - most / 2)
+            + text.substring(text.offsetByCodePoints(text.length(), -(most / 2)));
+  }
+
   /** Escapes line breaks and tabs, so that the text cannot pose as another line of a message. */
   public static String oneLine(String text) {
     return text.replace("\n", "\\n").replace("\t", "\\t");

@@ -17,10 +17,12 @@ import dev.fdl.internal.format.CheckSummary.Warned;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.rows.RowEngine;
 import java.io.IOException;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,9 +36,16 @@ public final class Checks {
   private final RowEngine engine;
   private final Comparison compared;
   private final Declared declared;
+  private final Consumer<Connection> limiter;
 
   /** The states must come from sealed catalogs of the engine's. */
   public Checks(RowEngine engine, Comparison compared) {
+    this(engine, compared, connection -> {});
+  }
+
+  /** The limiter is given each DuckDB before declared queries run in it. */
+  public Checks(RowEngine engine, Comparison compared, Consumer<Connection> limiter) {
+    this.limiter = limiter;
     this.engine = engine;
     this.compared = compared;
     this.declared = Declared.of(compared.after().state());
@@ -57,13 +66,8 @@ public final class Checks {
   /** Refuses a version that fails any check. A merge must also pass the checks that it removes. */
   public Note require(List<String> passedByParent, boolean isMerge)
       throws IOException, SQLException {
-    List<CheckResult> results = run(passedByParent);
+    List<CheckResult> results = isMerge ? ofMerge(passedByParent) : run(passedByParent);
     List<CheckResult> failed = new ArrayList<>(results);
-    if (isMerge) {
-      Declared removed =
-          Declared.removed(compared.before().orElseThrow().state(), compared.after().state());
-      run(removed, passedByParent).forEach(result -> failed.add(asRemoved(result)));
-    }
     failed.removeIf(result -> result.outcome() != Outcome.FAILED);
     if (!failed.isEmpty()) {
       throw new CheckFailedException(
@@ -89,6 +93,18 @@ public final class Checks {
                     false,
                     warned.isEmpty() ? Optional.empty() : Optional.of(warned)))
             .filter(summary -> !results.isEmpty()));
+  }
+
+  /** The results of its own checks, and the failures of those that the merge removes. */
+  public List<CheckResult> ofMerge(List<String> passedByParent) throws IOException, SQLException {
+    List<CheckResult> results = run(passedByParent);
+    Declared removed =
+        Declared.removed(compared.before().orElseThrow().state(), compared.after().state());
+    run(removed, passedByParent).stream()
+        .filter(result -> result.outcome() == Outcome.FAILED)
+        .map(Checks::asRemoved)
+        .forEach(results::add);
+    return results;
   }
 
   private static CheckResult asRemoved(CheckResult result) {
@@ -132,7 +148,7 @@ public final class Checks {
       }
     }
     if (!rules.checks().isEmpty() || !rules.warnings().isEmpty()) {
-      results.addAll(QueryChecks.run(engine, compared, rules));
+      results.addAll(QueryChecks.run(engine, compared, rules, limiter));
     }
     return results;
   }

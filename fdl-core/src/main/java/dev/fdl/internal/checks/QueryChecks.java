@@ -5,6 +5,7 @@ import static dev.fdl.common.sql.Sql.literal;
 import dev.fdl.CheckResult;
 import dev.fdl.CheckResult.Outcome;
 import dev.fdl.common.sql.Db;
+import dev.fdl.common.sql.QueryPlan;
 import dev.fdl.common.sql.Sql;
 import dev.fdl.common.sql.Statements;
 import dev.fdl.common.text.Text;
@@ -17,6 +18,7 @@ import dev.fdl.internal.ducklake.statistics.Statistics;
 import dev.fdl.internal.reading.OpenLake;
 import dev.fdl.internal.rows.RowEngine;
 import java.io.IOException;
+import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
@@ -27,24 +29,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /**
  * Runs declared queries. They may come from anyone who can push, so each can only read the rows of
  * the lake and of its parent.
  */
 final class QueryChecks {
-  /**
-   * Lists the steps of a query's plan that are not allowed. Any other table function could read
-   * files or secrets, or change the lake. A plan has its views and macros expanded.
-   */
-  private static final String FORBIDDEN_STEPS =
-      """
-      SELECT coalesce(value ->> 'error_message', if(value ->> 'type' = 'LOGICAL_GET', value ->> 'name', 'a step that writes'))
-      FROM json_tree(json_serialize_plan(?::VARCHAR)) WHERE type = 'OBJECT' AND (json_exists(value, 'error_message')
-        OR (value ->> 'type') IN ('LOGICAL_COPY_TO_FILE', 'LOGICAL_EXTENSION_OPERATOR')
-        OR ((value ->> 'type') = 'LOGICAL_GET' AND (value ->> 'name') NOT IN ('ducklake_scan', 'range', 'generate_series', 'unnest',
-          'json_each', 'json_tree', 'duckdb_columns', 'duckdb_tables', 'duckdb_views', 'duckdb_schemas')))
-      """;
 
   /**
    * Finds a test of BLOBs or floats for equality in a plan. Handed to a scan, it can miss rows:
@@ -59,13 +50,15 @@ final class QueryChecks {
 
   private QueryChecks() {}
 
-  static List<CheckResult> run(RowEngine engine, Comparison compared, Declared rules)
+  static List<CheckResult> run(
+      RowEngine engine, Comparison compared, Declared rules, Consumer<Connection> limiter)
       throws IOException, SQLException {
     Map<String, String> queries = new LinkedHashMap<>(rules.checks());
     rules.warnings().forEach(queries::putIfAbsent);
     Catalog catalog = compared.after().catalog();
     List<CheckResult> results = new ArrayList<>();
-    try (OpenLake lake = open(engine, catalog, compared.before().map(CatalogState::catalog))) {
+    try (OpenLake lake =
+        open(engine, catalog, compared.before().map(CatalogState::catalog), limiter)) {
       for (Map.Entry<String, String> check : queries.entrySet()) {
         engine.repo().progress().update("Running checks", results.size(), queries.size());
         // This function takes one query and nothing else.
@@ -80,7 +73,7 @@ final class QueryChecks {
                   engine.repo().options().checkTimeLimit()));
         } catch (SQLException e) {
           results.add(
-              onlyParentLacksATable(engine, catalog, query, e)
+              onlyParentLacksATable(engine, catalog, query, e, limiter)
                   ? new CheckResult(
                       check.getKey(),
                       Outcome.SKIPPED,
@@ -102,7 +95,7 @@ final class QueryChecks {
     try (Statement statement = db.connection().createStatement()) {
       statement.setQueryTimeout(Math.toIntExact(limit.toSeconds()));
       statement.execute("DESCRIBE " + query);
-      Optional<String> forbidden = db.text(FORBIDDEN_STEPS, query);
+      Optional<String> forbidden = QueryPlan.forbiddenStep(db, query);
       if (forbidden.isPresent()) {
         return new CheckResult(
             name,
@@ -138,11 +131,16 @@ final class QueryChecks {
 
   /** True if the query would be sound with a parent that has all the lake's tables. */
   private static boolean onlyParentLacksATable(
-      RowEngine engine, Catalog catalog, String query, SQLException failure) throws IOException {
+      RowEngine engine,
+      Catalog catalog,
+      String query,
+      SQLException failure,
+      Consumer<Connection> limiter)
+      throws IOException {
     if (!Sql.reason(failure).startsWith("Catalog Error")) {
       return false;
     }
-    try (OpenLake lake = open(engine, catalog, Optional.of(catalog))) {
+    try (OpenLake lake = open(engine, catalog, Optional.of(catalog), limiter)) {
       lake.db().execute("DESCRIBE " + query);
       return true;
     } catch (SQLException stillWrong) {
@@ -150,10 +148,12 @@ final class QueryChecks {
     }
   }
 
-  private static OpenLake open(RowEngine engine, Catalog catalog, Optional<Catalog> parent)
+  private static OpenLake open(
+      RowEngine engine, Catalog catalog, Optional<Catalog> parent, Consumer<Connection> limiter)
       throws IOException, SQLException {
     OpenLake lake = OpenLake.forUser(engine.repo(), false);
     try {
+      limiter.accept(lake.connection());
       attach(engine, lake, "lake", catalog);
       if (parent.isPresent()) {
         attach(engine, lake, "parent", parent.get());

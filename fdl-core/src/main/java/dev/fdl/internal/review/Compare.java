@@ -74,6 +74,7 @@ public final class Compare {
         bench ->
             new OpenPreview(
                 bench,
+                ours,
                 new VersionMerge(versions, bench.open(), bench.engine()).input(ours, theirs)));
   }
 
