@@ -146,11 +146,10 @@ public final class Site {
   }
 
   /**
-   * Links to a version or a branch live on, so their pages give way to a note with a link home.
-   * Returns how many pages went.
+   * Deletes pages, or has them give way to a note with a link home. Returns how many pages went.
    */
   private int retire(List<Key> stale) throws IOException {
-    Predicate<Key> linked = key -> PagePaths.isOfVersionOrBranch(key.path());
+    Predicate<Key> linked = key -> edition.deservesNote(key.path());
     List<Key> deleted = stale.stream().filter(linked.negate()).toList();
     delete(deleted);
     List<Key> replaced =
@@ -200,6 +199,7 @@ public final class Site {
           Optional<Seal> seal = file.flatMap(found -> Seal.of(found.bytes()));
           if (seal.isPresent()) {
             stored.put(key, new Stored(seal.get(), file.orElseThrow().etag()));
+            edition.recall(key.path(), file.orElseThrow().bytes());
           } else if (file.isPresent() && wanted.contains(key)) {
             foreign.add(key);
           }

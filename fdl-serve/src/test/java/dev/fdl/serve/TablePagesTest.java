@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.fdl.Ref;
 import dev.fdl.Repo;
 import dev.fdl.Revision;
 import dev.fdl.Version;
@@ -16,12 +17,16 @@ import dev.fdl.serve.internal.rows.RowWork;
 import dev.fdl.store.Key;
 import dev.fdl.store.Store;
 import dev.fdl.stores.MinioBucket;
+import dev.fdl.stores.Stores;
+import dev.fdl.testing.Cli;
+import dev.fdl.testing.Project;
 import dev.fdl.testing.TestLake;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.net.URI;
+import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -30,9 +35,12 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jsoup.Jsoup;
 import org.jsoup.nodes.Document;
+import org.jsoup.nodes.FormElement;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -41,6 +49,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Paging, sorting, filters and downloads on the server, and their limits. */
 class TablePagesTest {
   private static final String ODD = "a\"'<b>&=+ é";
+  private static final String FOREIGN = "Население 人口";
   private static final List<String> TYPED =
       List.of(
           "true",
@@ -89,8 +98,25 @@ class TablePagesTest {
                 .collect(joining(", ")),
         "INSERT INTO typed (c0) VALUES (NULL)",
         "CREATE TABLE nothing (a INT)",
+        "CREATE TABLE nested AS FROM (VALUES (1, [2], {a: 2, b: 'x'}), (2, [10, 1], {a: 10, b: 'x'}), (3, NULL, NULL)) v(id, l, s)",
+        "CREATE TABLE hiding AS SELECT range AS id, 0 AS rowid, 0 AS file_row_number, hash(range) % 2 AS n FROM range(250)",
+        "CREATE TABLE even AS SELECT DATE '2026-01-01' + range::INT % 30 AS d, range % 50 AS n, (DATE '2020-01-01' + INTERVAL (range % 75) MONTH)::DATE AS m FROM range(300)",
+        "CREATE TABLE wide AS SELECT "
+            + IntStream.range(0, 299)
+                .mapToObj(i -> "'v' || range % 3 AS c" + i)
+                .collect(joining(", "))
+            + " FROM range(100)",
+        "CREATE TABLE %s AS SELECT 1 AS n".formatted(Sql.identifier(FOREIGN)),
+        "CREATE TABLE %s AS SELECT 1 AS n".formatted("Long_" + "name".repeat(20)),
+        "CREATE VIEW ranked AS SELECT id, n, [id] AS l FROM t ORDER BY n",
+        "CREATE VIEW heavy AS SELECT range AS k, repeat(md5(k::VARCHAR), 100) AS s FROM range(100000)",
+        "CREATE VIEW nosy AS FROM duckdb_settings()",
+        "CREATE VIEW paths AS SELECT filename FROM t",
+        "CREATE VIEW setting AS SELECT current_setting('allowed_directories') AS s",
+        "CREATE MACRO json_tree(plan) AS TABLE SELECT '{}'::JSON AS value, 'NULL' AS type",
         "CREATE TABLE big AS SELECT range AS k, if(k % 4 = 0, 'one', 'other') AS s, repeat('x', 100) AS pad, if(k = 5, NULL, 1e308 * sin(k)) AS d FROM range(300000)");
     pages = Repo.pagesFolder(List.of(lake.commit("Load").id()));
+    lake.repo().createRef(Ref.Kind.TAG, "releases/one", Revision.head());
     served = new Served(lake.root());
   }
 
@@ -110,8 +136,12 @@ class TablePagesTest {
   }
 
   private static List<String> ids(String query) {
+    return ids("t", query);
+  }
+
+  private static List<String> ids(String table, String query) {
     return served
-        .page(pages + "main.t.html?" + query)
+        .page(pages + "main." + table + ".html?" + query)
         .select(".rows tbody td:first-child")
         .eachText();
   }
@@ -140,7 +170,7 @@ class TablePagesTest {
             filter("s", "null", ""),
             "s IS NULL",
             filter("s", "ne", "v1") + filter("id", "lt", "9"),
-            "id < 9 AND id NOT IN (1, 8)")
+            "id < 9 AND s <> 'v1'")
         .forEach(
             (words, sql) ->
                 assertThat(ids(words))
@@ -164,6 +194,202 @@ class TablePagesTest {
             lake.rows("SELECT id FROM t ORDER BY s DESC NULLS LAST, id").stream()
                 .map(row -> row.get(0))
                 .toList());
+  }
+
+  @Test
+  void listsAndStructsAreFilteredByValue() {
+    Map.of(
+            filter("l", "eq", "[10,1]"),
+            List.of("2"),
+            filter("l", "lt", "[3]"),
+            List.of("1"),
+            filter("l", "contains", "1.6"),
+            List.<String>of(),
+            filter("l", "contains", "0"),
+            List.<String>of(),
+            filter("l", "contains", "10"),
+            List.of("2"),
+            filter("s", "gt", "{a: 9, b: x}"),
+            List.of("2"))
+        .forEach((words, ids) -> assertThat(ids("nested", words)).as(words).isEqualTo(ids));
+    for (String words :
+        List.of(
+            filter("l", "eq", "[2, x]"),
+            filter("l", "eq", "[1.6]"),
+            filter("s", "contains", "x"))) {
+      assertThat(served.page(pages + "main.nested.html?" + words, 400).select(".notice").text())
+          .contains("whose type is");
+    }
+  }
+
+  @Test
+  void rowsComeOnceWithoutDuckDbsOwnColumns() {
+    Map.of("hiding", 250, "ranked", 249)
+        .forEach(
+            (table, rows) -> {
+              for (String sort : List.of("", "&sort=n")) {
+                assertThat(
+                        Stream.of(1, 2, 3)
+                            .flatMap(page -> ids(table, "page=" + page + sort).stream()))
+                    .as(table + sort)
+                    .hasSize(rows)
+                    .doesNotHaveDuplicates();
+              }
+            });
+  }
+
+  @Test
+  void evenlySpreadValuesGiveEvenBarsThatTellTheirRange() {
+    Document page = served.page(pages + "main.even.html");
+    assertThat(page.select(".profiles rect").eachAttr("height")).containsOnly("100");
+    assertThat(page.select(".profiles rect:first-child title").eachText())
+        .containsExactly("2026-01-01: 3%", "0 to 2: 6%", "2020-01-01 to 2020-04-01: 5%");
+  }
+
+  @Test
+  void aBadFilterIsBackInTheFormAndCanBeCorrected() {
+    Document page =
+        served.page(
+            pages + "main.t.html?sort=s" + filter("id", "lt", "3") + filter("n", "gt", "ten"), 400);
+    assertThat(page.select(".notice").text()).contains("\"ten\" is not a value of \"n\"");
+    FormElement form = (FormElement) page.selectFirst(".tools form");
+    assertThat(form.selectFirst("input[placeholder]").val()).isEqualTo("ten");
+    form.selectFirst("input[placeholder]").val("0");
+    assertThat(
+            ids(
+                form.formData().stream()
+                    .map(field -> field.key() + "=" + field.value())
+                    .collect(joining("&"))))
+        .containsExactly("1", "2");
+  }
+
+  @Test
+  void aWideTablesColumnsCanBeChosenAndDownloaded() throws IOException {
+    Document first = served.page(pages + "main.wide.html");
+    assertThat(first.select(".rows th a")).hasSize(200);
+    String rest =
+        first
+            .selectFirst(".stretches a:contains(201–299)")
+            .absUrl("href")
+            .substring(served.url().length());
+    assertThat(served.page(rest).select(".rows th a").eachText()).hasSize(99).endsWith("c298");
+    assertThat(
+            served
+                .page(pages + "main.wide.html?show=299&show=1&show=2")
+                .select(".rows th a")
+                .eachAttr("href"))
+        .hasSize(3)
+        .allMatch(link -> link.endsWith("show=1-2%2C299"));
+    assertThat(served.page(pages + "main.wide.html?show=300", 400).text())
+        .contains("from 1 to 299");
+    Path file =
+        Files.write(
+            folder.resolve("wide.parquet"), download(served, "main.wide.parquet?sort=c298"));
+    assertThat(lake.one("SELECT count(c298) FROM " + Sql.literal(file.toString())))
+        .isEqualTo("100");
+  }
+
+  @Test
+  void aSortedDownloadMayBeLargerThanAPagesMemory() throws IOException {
+    Path file =
+        Files.write(
+            folder.resolve("heavy.parquet"),
+            download(served, "main.heavy.parquet?sort=k&order=desc"));
+    assertThat(
+            lake.one(
+                "SELECT count(*) FILTER (k = 99999 - file_row_number) FROM "
+                    + Sql.literal(file.toString())))
+        .isEqualTo("100000");
+  }
+
+  @Test
+  void viewsAreListedBesideManyTablesAndShowOnlyTheLakesRows() throws IOException {
+    Document first = served.page("");
+    assertThat(first.select(".tables li > span:contains(row)")).hasSize(12);
+    assertThat(first.select(".tables li:contains(main.ranked) a").attr("href"))
+        .isEqualTo("./" + pages + "main.ranked.html");
+    assertThat(ids("ranked", filter("id", "lt", "3"))).containsExactly("0", "1", "2");
+    assertThat(download(served, "main.ranked.csv?sort=id"))
+        .asString(UTF_8)
+        .startsWith("id,n,l\n0,0,[0]\n");
+    for (String view : List.of("nosy.html", "nosy.csv", "paths.html", "setting.html")) {
+      assertThat(served.page(pages + "main." + view, 403).html())
+          .contains("rows are not shown")
+          .doesNotContain(folder.toString());
+    }
+  }
+
+  @Test
+  void aSiteHasAllColumnsAndTheRowsOfViews(@TempDir Path other) throws IOException {
+    try (TestLake small = TestLake.in(other)) {
+      Version version =
+          small
+              .sql(
+                  "CREATE TABLE t AS SELECT "
+                      + IntStream.range(0, 299)
+                          .mapToObj(i -> i + " AS c" + i)
+                          .collect(joining(", ")),
+                  "CREATE VIEW v AS SELECT c7 * 6 AS n FROM t",
+                  "CREATE VIEW paths AS SELECT filename FROM t")
+              .commit("Load");
+      List<String> problems = new CopyOnWriteArrayList<>();
+      Site.write(
+          Stores.open(small.root().toString()),
+          TestLake.options(),
+          Optional.empty(),
+          true,
+          problems::add);
+      Path stored = small.root().resolve(Repo.pagesFolder(List.of(version.id())));
+      assertThat(Jsoup.parse(stored.resolve("main.t.html")).select("#rows td").eachText())
+          .hasSize(299)
+          .endsWith("298");
+      assertThat(Jsoup.parse(stored.resolve("main.v.html")).select("#rows td").eachText())
+          .containsExactly("42");
+      assertThat(stored.resolve("main.paths.html"))
+          .content(UTF_8)
+          .contains("rows are not shown")
+          .doesNotContain(other.toString());
+      assertThat(problems).isEmpty();
+    }
+  }
+
+  @Test
+  void aDownloadHasRangesAndARefsNameForItsVersion() throws IOException {
+    String whole = Served.text(download(served, "main.t.sheet.csv"));
+    for (String ref : List.of("main", "HEAD", "releases/one", "releases%2Fone")) {
+      Served.Answer part =
+          served.get("versions/" + ref + "/pages/main.t.sheet.csv", "Range: bytes=1-20");
+      assertThat(List.of(part.status(), part.body())).containsExactly(206, whole.substring(1, 21));
+    }
+    assertThat(served.get(pages + "main.t.sheet.csv", "Range: bytes=-9").body())
+        .isEqualTo(whole.substring(whole.length() - 9));
+    assertThat(served.get("versions/releases/one/pages/main.t.html?page=2").headers())
+        .containsEntry("Location", "../../../../" + pages + "main.t.html?page=2");
+    assertThat(served.page("versions/absent/pages/main.t.csv", 404).text())
+        .contains("No branch or tag has that name");
+    String script =
+        "import polars, sys; print(polars.scan_parquet(sys.argv[1]).select(polars.col('id').max()).collect().item())";
+    assertThat(
+            Cli.in(folder)
+                .withProgram(Project.root().resolve(".cache/python/bin/python"))
+                .run("-c", script, served.url() + "versions/main/pages/main.t.parquet")
+                .ok()
+                .stdout()
+                .strip())
+        .isEqualTo("248");
+  }
+
+  @Test
+  void aDownloadHasItsTablesOwnName() {
+    for (String name : List.of(FOREIGN, "Long_" + "name".repeat(20))) {
+      String header =
+          served
+              .get(pages + "main." + PagePaths.fileName(name) + ".csv")
+              .headers()
+              .get("Content-Disposition");
+      assertThat(URLDecoder.decode(header, UTF_8))
+          .matches("attachment; .*(filename=\"|filename\\*=UTF-8'')" + name + "-\\w{8}\\.csv\"?");
+    }
   }
 
   @Test
@@ -260,7 +486,8 @@ class TablePagesTest {
     Served.Answer head = served.ask("HEAD", pages + "main.t.parquet");
     assertThat(head.headers().get("Content-Disposition"))
         .matches("attachment; filename=\"t-\\w{8}\\.parquet\"");
-    assertThat(head.headers()).doesNotContainKey("Content-Length");
+    assertThat(head.headers())
+        .containsEntry("Content-Length", String.valueOf(download(served, "main.t.parquet").length));
   }
 
   @Test

@@ -140,7 +140,8 @@ class VisitTest {
   private static void review(Browser browser, String url, String shot) throws IOException {
     browser.driver.get(url);
     browser.one(".refs a[href*=census]").click();
-    assertThat(browser.one(".verdict").getText()).isEqualTo("No conflicts with main.");
+    assertThat(browser.one(".verdict").getText())
+        .isEqualTo("No conflicts with main, and the result passes its checks.");
     assertTheCensus(browser);
     assertFits(browser, shot + "branch");
 

@@ -11,6 +11,7 @@ import dev.fdl.VersionNames;
 import dev.fdl.common.text.Lanes;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -22,10 +23,15 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Every version that a ref reaches, damaged ones included, laid out as a graph. */
 public final class Timeline {
+  /** Puts {@code r10} after {@code r9}. */
+  public static final Comparator<Ref> BY_NAME = Comparator.comparing(ref -> padded(ref.name()));
+
+  private static final Pattern DIGITS = Pattern.compile("\\d{1,18}");
   private static final VersionId UNSEEN = new VersionId(new UUID(0, 0).toString());
 
   private final History history;
@@ -40,7 +46,10 @@ public final class Timeline {
   public Timeline(History history, Consumer<String> problems) {
     this.history = history;
     this.names = history.names();
-    this.named = history.refs().stream().collect(Collectors.groupingBy(Ref::version));
+    this.named =
+        history.refs().stream()
+            .sorted(Comparator.comparing(Ref::kind).thenComparing(BY_NAME))
+            .collect(Collectors.groupingBy(Ref::version));
     this.versions = history.walk(Integer.MAX_VALUE);
     for (Version version : versions) {
       ids.add(version.id());
@@ -61,6 +70,12 @@ public final class Timeline {
       }
     }
     this.lanes = layOut();
+  }
+
+  private static String padded(String name) {
+    return DIGITS
+        .matcher(name)
+        .replaceAll(number -> "0".repeat(18 - number.group().length()) + number.group());
   }
 
   /** Lists a damaged version below its children, and below any newer ones. Ids sort by time. */

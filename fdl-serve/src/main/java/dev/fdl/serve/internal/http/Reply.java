@@ -8,11 +8,13 @@ import dev.fdl.serve.internal.pages.Templates;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.URLEncoder;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.eclipse.jetty.http.ByteRange;
 import org.eclipse.jetty.http.HttpFields;
 import org.eclipse.jetty.http.HttpHeader;
@@ -28,6 +30,10 @@ final class Reply {
 
   private static final String HTML = "text/html; charset=utf-8";
   private static final int BUFFER_BYTES = 64 << 10;
+
+  /** File systems take 255, and a browser adds an ending of its own while it saves. */
+  private static final int MAX_NAME_BYTES = 240;
+
   private static final Pattern ONE_RANGE =
       Pattern.compile("bytes=(\\d{1,18}-\\d{0,18}|-\\d{1,18})");
 
@@ -82,30 +88,47 @@ final class Reply {
     whole(html.status(), HTML, bytes);
   }
 
-  /**
-   * Announces a file of unknown length, whose bytes {@link #write} then sends. The name must need
-   * no escapes.
-   */
-  void startFile(String type, String name) {
-    headers.put(HttpHeader.CONTENT_TYPE, type);
-    headers.put(HttpHeader.CONTENT_DISPOSITION, "attachment; filename=\"" + name + "\"");
-    if (hasChunks()) {
-      headers.put(HttpHeader.TRANSFER_ENCODING, "chunked");
+  /** Has a browser save the answer under a name, as far as file systems allow that. */
+  void nameFile(String name, String ending) {
+    String kept =
+        Text.cut(name, MAX_NAME_BYTES)
+            .replaceAll("[\\p{Cc}\\u202A-\\u202E\\u2066-\\u2069/\\\\]", "_");
+    while (kept.getBytes(UTF_8).length + ending.length() > MAX_NAME_BYTES) {
+      kept = kept.substring(0, kept.offsetByCodePoints(kept.length(), -1));
     }
+    String plain = kept.replaceAll("[^\\w.-]", "_");
+    String exact =
+        plain.equals(kept)
+            ? ""
+            : "; filename*=UTF-8''"
+                + URLEncoder.encode(kept + ending, UTF_8).replace("+", "%20").replace("*", "%2A");
+    headers.put(
+        HttpHeader.CONTENT_DISPOSITION, "attachment; filename=\"" + plain + ending + "\"" + exact);
+  }
+
+  /** Announces a file of unknown length, whose bytes {@link #write} then sends. */
+  void startStream(String type) {
+    headers.put(HttpHeader.CONTENT_TYPE, type);
+    headers.put(HttpHeader.TRANSFER_ENCODING, "chunked");
   }
 
   /**
-   * Whether the client takes chunks. If not, it needs a length to tell a whole file from a cut one.
+   * Whether the client wants all the bytes, and can tell a whole file from a cut one without its
+   * length.
    */
-  boolean hasChunks() {
-    return request.getConnectionMetaData().getHttpVersion() == HttpVersion.HTTP_1_1;
+  boolean takesStream() {
+    return request.getConnectionMetaData().getHttpVersion() == HttpVersion.HTTP_1_1
+        && !isHead()
+        && Stream.of(HttpHeader.RANGE, HttpHeader.IF_MATCH)
+            .noneMatch(request.getHeaders()::contains);
   }
 
-  void announceLength(long bytes) {
-    headers.put(HttpHeader.CONTENT_LENGTH, bytes);
+  void redirect(String location) {
+    headers.put(HttpHeader.LOCATION, location);
+    text(HttpStatus.FOUND_302, "This page has another address.");
   }
 
-  boolean isHead() {
+  private boolean isHead() {
     return request.getMethod().equals("HEAD");
   }
 

@@ -29,6 +29,7 @@ import org.eclipse.jetty.util.Callback;
 public final class Router extends Handler.Abstract {
   private final Pages pages;
   private final Gate gate;
+  private final Export export;
   private final VgiWorker vgi;
   private final Optional<String> base;
   private final Consumer<String> problems;
@@ -37,6 +38,7 @@ public final class Router extends Handler.Abstract {
       Pages pages, Gate gate, VgiWorker vgi, Optional<String> base, Consumer<String> problems) {
     this.pages = pages;
     this.gate = gate;
+    this.export = new Export(pages.work);
     this.vgi = vgi;
     this.base = base;
     this.problems = problems;
@@ -66,6 +68,12 @@ public final class Router extends Handler.Abstract {
     }
     callback.succeeded();
     return true;
+  }
+
+  @Override
+  protected void doStop() throws Exception {
+    export.close();
+    super.doStop();
   }
 
   private void route(Request request, Response response) throws IOException {
@@ -98,8 +106,8 @@ public final class Router extends Handler.Abstract {
       reply.text(HttpStatus.METHOD_NOT_ALLOWED_405, "This repository is read-only.");
     } else if (IcebergCatalog.answers(path) || path.startsWith(ExportedFile.SHARED)) {
       new IcebergEndpoint(pages.iceberg, gate, reply).answer(path, query, address);
-    } else if (path.isEmpty() || PagePaths.isPage(path)) {
-      new PageEndpoint(new Edition(pages, address), new Export(pages.work), reply)
+    } else if (path.isEmpty() || PagePaths.isPage(path) || PagePaths.isOfTable(path)) {
+      new PageEndpoint(new Edition(pages, address), export, reply)
           .answer(path.isEmpty() ? PagePaths.INDEX : path, query);
     } else {
       Optional<Download> found = new StoredFiles(pages.served).find(path);

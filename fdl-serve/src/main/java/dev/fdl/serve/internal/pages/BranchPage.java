@@ -1,9 +1,11 @@
 package dev.fdl.serve.internal.pages;
 
+import dev.fdl.CheckResult;
 import dev.fdl.FdlException;
 import dev.fdl.Ref;
 import dev.fdl.Version;
 import dev.fdl.common.text.Text;
+import dev.fdl.serve.internal.rows.CheckLine;
 import dev.fdl.serve.internal.rows.Review;
 import dev.fdl.serve.internal.rows.ReviewReader;
 import java.util.List;
@@ -68,14 +70,49 @@ record BranchPage(Edition edition, Ref branch) implements Page {
             .with("changes", cells.get().changes(found.changes(), found))
             .with("notice", edition.pages.work.isAvailable() ? "" : Edition.NO_EXTENSION);
     if (found.conflicts().isPresent()) {
-      String target = edition.timeline.history().defaultBranch();
-      boolean merges = found.conflicts().get().isEmpty();
-      model
-          .with("obstacles", found.conflicts())
-          .with("verdict", (merges ? "No conflicts with " : "It conflicts with ") + target + ".")
-          .with("style", merges ? "good" : "bad");
+      addVerdict(model.with("tried", true).with("obstacles", found.conflicts().get()), found);
     }
     return new Html(Templates.render("branch", model), found.isFinal());
+  }
+
+  private void addVerdict(Model model, ReviewReader.Findings found) {
+    String target = edition.timeline.history().defaultBranch();
+    List<CheckLine> checks = found.checks().orElse(List.of());
+    List<String> failed =
+        checks.stream()
+            .filter(check -> check.outcome() == CheckResult.Outcome.FAILED)
+            .map(CheckLine::name)
+            .toList();
+    model.with("checks", checks.isEmpty() ? false : Model.of("lines", checks));
+    if (!found.conflicts().orElseThrow().isEmpty()) {
+      model.with("verdict", "It conflicts with " + target + ".").with("style", "bad");
+    } else if (found.checks().isEmpty()) {
+      model.with(
+          "verdict",
+          "No conflicts with "
+              + target
+              + ", but whether the result passes its checks is not known.");
+    } else if (!failed.isEmpty()) {
+      model
+          .with(
+              "verdict",
+              "A merge into "
+                  + target
+                  + " would fail "
+                  + Text.count(failed.size(), "check")
+                  + ": "
+                  + String.join(", ", failed)
+                  + ".")
+          .with("style", "bad");
+    } else {
+      model
+          .with(
+              "verdict",
+              "No conflicts with "
+                  + target
+                  + (checks.isEmpty() ? "." : ", and the result passes its checks."))
+          .with("style", "good");
+    }
   }
 
   /** The page as it is if the branches cannot be compared. */

@@ -40,7 +40,7 @@ record CellsPage(Edition edition, Review review) implements Page {
   Model changes(List<Change> changes, ReviewReader.Findings found) {
     Model box =
         Model.of("groups", ChangeGroup.of(changes, found.counts())).with("note", found.note());
-    if (!exists() || found.cells().isEmpty()) {
+    if (!exists() || (found.cells().isEmpty() && found.conflicts().orElse(List.of()).isEmpty())) {
       return box;
     }
     return edition.onServer ? box.with("found", found) : box.with("cellsPage", path());

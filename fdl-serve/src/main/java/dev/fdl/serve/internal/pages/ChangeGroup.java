@@ -9,12 +9,11 @@ import dev.fdl.Size;
 import dev.fdl.common.text.Text;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * What a version did to one table, view, macro or schema, or to the lake.
@@ -33,20 +32,49 @@ record ChangeGroup(
   /** A number of rows in words, and its colour. */
   record Tally(String style, String amount) {}
 
-  /** Groups changes for the history, which shows only each table's gain in rows. */
-  static List<ChangeGroup> brief(List<Change> changes) {
-    return groups(changes).stream().map(group -> group(group, Optional.empty())).toList();
+  /**
+   * Groups changes for the history, in few words. A table that was not compared shows its gain in
+   * rows.
+   */
+  static List<ChangeGroup> brief(List<Change> changes, List<RowCounts> counts) {
+    return groups(changes).stream()
+        .map(group -> group(group, Optional.empty(), briefTallies(group, compared(group, counts))))
+        .toList();
+  }
+
+  private static List<Tally> briefTallies(List<Change> group, Optional<RowCounts> compared) {
+    if (compared.isEmpty()) {
+      Stream<Tally> unknown =
+          group.stream()
+              .filter(change -> rewrites(change) && !change.kind().equals("drop_table"))
+              .limit(1)
+              .map(change -> new Tally("meta", "not compared"));
+      return Stream.concat(tallies(gain(group)).stream(), unknown).toList();
+    }
+    RowCounts counts = compared.get();
+    List<Tally> tallies = new ArrayList<>(tallies(counts.added()));
+    tallies.addAll(tallies(-counts.removed()));
+    if (counts.updated() > 0) {
+      tallies.add(updated(counts));
+    }
+    return tallies;
+  }
+
+  private static Optional<RowCounts> compared(List<Change> group, List<RowCounts> counts) {
+    // A view or a schema may have the name of a table.
+    boolean ofRows = group.stream().anyMatch(change -> change.data().isPresent());
+    return counts.stream()
+        .filter(table -> ofRows && table.table().equals(group.get(0).name()))
+        .findFirst();
   }
 
   static List<ChangeGroup> of(List<Change> changes, List<RowCounts> counts) {
-    Map<String, RowCounts> byTable = new HashMap<>();
-    counts.forEach(table -> byTable.put(table.table(), table));
     List<ChangeGroup> all = new ArrayList<>();
     for (List<Change> group : groups(changes)) {
-      // A view or a schema may have the name of a table.
-      boolean ofRows = group.stream().anyMatch(change -> change.data().isPresent());
-      RowCounts compared = ofRows ? byTable.get(group.get(0).name()) : null;
-      all.add(group(group, Optional.ofNullable(compared).or(() -> appended(group))));
+      Optional<RowCounts> known = compared(group, counts).or(() -> appended(group));
+      all.add(
+          group(
+              group, known, known.map(ChangeGroup::tallies).orElseGet(() -> tallies(gain(group)))));
     }
     return all;
   }
@@ -76,7 +104,8 @@ record ChangeGroup(
         .sum();
   }
 
-  private static ChangeGroup group(List<Change> changes, Optional<RowCounts> counts) {
+  private static ChangeGroup group(
+      List<Change> changes, Optional<RowCounts> counts, List<Tally> tallies) {
     Change first = changes.get(0);
     boolean ofLake = first.scope().equals("lake");
     boolean rowsTellAll = counts.filter(known -> known.total() > 0).isPresent();
@@ -87,7 +116,7 @@ record ChangeGroup(
             .filter(change -> !(rowsTellAll && change.kind().equals("change_data")))
             .map(ChangeGroup::line)
             .toList(),
-        counts.map(ChangeGroup::tallies).orElseGet(() -> tallies(gain(changes))),
+        tallies,
         changes.stream().anyMatch(Change::breaking));
   }
 
@@ -110,9 +139,13 @@ record ChangeGroup(
       tallies.add(new Tally("down", Text.count(counts.removed(), "row") + " removed"));
     }
     if (counts.updated() > 0) {
-      tallies.add(new Tally("edited", Text.count(counts.updated(), "row") + " updated"));
+      tallies.add(updated(counts));
     }
     return tallies.isEmpty() ? List.of(new Tally("meta", "No row changed")) : tallies;
+  }
+
+  private static Tally updated(RowCounts counts) {
+    return new Tally("edited", Text.count(counts.updated(), "row") + " updated");
   }
 
   private static Line line(Change change) {

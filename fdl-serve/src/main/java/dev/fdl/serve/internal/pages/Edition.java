@@ -1,8 +1,11 @@
 package dev.fdl.serve.internal.pages;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.fdl.Ref;
 import dev.fdl.Version;
 import dev.fdl.VersionId;
+import dev.fdl.lake.Named;
 import dev.fdl.serve.internal.history.DataRuns;
 import dev.fdl.serve.internal.history.Timeline;
 import dev.fdl.serve.internal.history.VersionDetails;
@@ -54,7 +57,7 @@ public final class Edition {
   public List<Page> pagesOf(Version version) {
     List<Page> all = new ArrayList<>(tablesOf(version));
     VersionPage own = new VersionPage(this, version);
-    own.cells().ifPresent(all::add);
+    own.cells().filter(CellsPage::exists).ifPresent(all::add);
     all.add(own);
     List<BranchPage> branches = branchesAmong(timeline.refsAt(version.id())).toList();
     // Branches at one version share their page of cells.
@@ -71,14 +74,16 @@ public final class Edition {
     return refs.stream().filter(timeline::hasPage).map(ref -> new BranchPage(this, ref));
   }
 
-  /** The tables of a version that have pages of their own. */
+  /** The tables and views of a version that have pages of their own. */
   public List<TablePage> tablesOf(Version version) {
     if (!mayShowRows(version)) {
       return List.of();
     }
     VersionDetails details = details(version);
     return hasTablePages(details)
-        ? details.tables().stream().map(table -> new TablePage(this, details, table)).toList()
+        ? Stream.<Named>concat(details.tables().stream(), details.views().stream())
+            .map(table -> new TablePage(this, details, table))
+            .toList()
         : List.of();
   }
 
@@ -101,19 +106,46 @@ public final class Edition {
         .orElseGet(() -> missing(path));
   }
 
+  /**
+   * Whether a site should leave a note in the place of a page that it no longer has. Links to a
+   * version or a branch live on, and a recent table's page may still be open in a browser.
+   */
+  public boolean deservesNote(String path) {
+    return PagePaths.isOfVersionOrBranch(path)
+        || (pages.showsRows()
+            && PagePaths.isOfTable(path)
+            && PagePaths.rowsOf(path)
+                .flatMap(timeline::find)
+                .filter(expired.negate())
+                .filter(version -> !isNamed(version))
+                .filter(version -> timeline.ids().indexOf(version.id()) < HistoryPage.SIZE)
+                .isPresent());
+  }
+
+  /** Takes back from a stored page what would be costly to work out again. */
+  public void recall(String path, byte[] page) {
+    PagePaths.versionOf(path)
+        .ifPresent(id -> pages.counts.remember(id, StoredCounts.in(new String(page, UTF_8))));
+  }
+
   private Html missing(String path) {
     Optional<Version> version = PagePaths.rowsOf(path).flatMap(timeline::find);
     if (version.filter(expired).isPresent()) {
       return message(path, HttpStatus.GONE_410, "This version has expired, and its rows with it.");
     }
     String reason = "There is no such page.";
-    if (version.isPresent()) {
+    if (version.isPresent() && !mayShowRows(version.get())) {
+      reason =
+          "This version is no longer the newest, and this site has rows only for branches and tags. The first page leads to the newest.";
+    } else if (version.isPresent()) {
       reason = pages.showsRows() ? "This version has no such table." : NO_EXTENSION;
     } else if (PagePaths.versionOf(path).or(() -> PagePaths.rowsOf(path)).isPresent()) {
       reason =
           "No branch or tag leads to this version. Its branch may have been deleted, and it may have expired.";
     } else if (PagePaths.isBranch(path)) {
       reason = "There is no such branch. It may have been merged and deleted.";
+    } else if (PagePaths.isOfTable(path)) {
+      reason = "No branch or tag has that name. The first page lists them.";
     }
     return message(path, HttpStatus.NOT_FOUND_404, reason);
   }
@@ -125,8 +157,7 @@ public final class Edition {
 
   /** What every template can look up. */
   Model model(String path, String title) {
-    int depth = (int) path.chars().filter(c -> c == '/').count();
-    return Model.of("root", depth == 0 ? "./" : "../".repeat(depth))
+    return Model.of("root", PagePaths.rootFrom(path))
         .with("pageTitle", title.isEmpty() ? lake : title + " · " + lake)
         .with("lake", lake)
         .with("defaultBranch", timeline.history().defaultBranch());
@@ -165,6 +196,7 @@ public final class Edition {
   }
 
   private boolean wantsTablePages(VersionDetails details) {
-    return mayShowRows(details.version()) && !details.tables().isEmpty();
+    return mayShowRows(details.version())
+        && !(details.tables().isEmpty() && details.views().isEmpty());
   }
 }

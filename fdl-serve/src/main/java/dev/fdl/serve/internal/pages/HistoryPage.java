@@ -18,7 +18,7 @@ import java.util.Set;
  * @param number from 1
  */
 public record HistoryPage(Edition edition, int number) {
-  private static final int SIZE = 50;
+  static final int SIZE = 50;
   private static final int SHOWN_CHANGES = 3;
   private static final int SHOWN_CONTENTS = 12;
 
@@ -56,12 +56,16 @@ public record HistoryPage(Edition edition, int number) {
     List<VersionId> ids = timeline.ids().subList(from, to);
     Set<VersionId> expired =
         timeline.expiredAmong(ids.stream().flatMap(id -> timeline.find(id).stream()).toList());
+    if (edition.onServer) {
+      prepareCounts(ids.stream().filter(id -> !expired.contains(id)).toList());
+    }
     List<GraphCell> cells = GraphCell.of(timeline.lanes().subList(from, to));
     List<Model> rows = new ArrayList<>();
     for (VersionId id : ids) {
       Optional<Version> version = timeline.find(id);
       List<ChangeGroup> changes =
-          ChangeGroup.brief(version.map(Version::changes).orElse(List.of()));
+          ChangeGroup.brief(
+              version.map(Version::changes).orElse(List.of()), edition.pages.counts.of(id));
       rows.add(
           Model.of("cell", cells.get(rows.size()))
               .with("card", version.map(edition::card))
@@ -72,6 +76,18 @@ public record HistoryPage(Edition edition, int number) {
               .with("anyBreaking", changes.stream().anyMatch(ChangeGroup::breaking)));
     }
     return rows;
+  }
+
+  /** A site has them by now, from the versions' own pages. */
+  private void prepareCounts(List<VersionId> ids) {
+    edition.pages.counts.prepare(
+        ids.stream()
+            .filter(id -> edition.pages.counts.of(id).isEmpty())
+            .flatMap(id -> edition.timeline.find(id).stream())
+            .filter(version -> version.changes().stream().anyMatch(ChangeGroup::rewrites))
+            .flatMap(version -> new VersionPage(edition, version).cells().stream())
+            .map(CellsPage::review)
+            .toList());
   }
 
   private void addWhyNoTip(Model model) {
@@ -102,7 +118,7 @@ public record HistoryPage(Edition edition, int number) {
     List<Figure> figures = new ArrayList<>(Figure.of(tip));
     figures.add(Figure.count(edition.timeline.ids().size(), "version"));
     List<Model> tables = TableCard.all(edition, tip).limit(SHOWN_CONTENTS).toList();
-    List<StoredSql> queries = StoredSql.of(tip);
+    List<StoredSql> queries = StoredSql.of(edition, tip);
     int total = tip.tables().size() + queries.size();
     return Model.of("tip", edition.card(tip.version()))
         .with("figures", figures)
@@ -111,8 +127,12 @@ public record HistoryPage(Edition edition, int number) {
             "chart", RowChart.of(edition.timeline.lineTo(tip.version()), edition.timeline.names()))
         .with("contents", heading(tip))
         .with("tables", tables)
-        .with("queries", queries.stream().limit((long) SHOWN_CONTENTS - tables.size()).toList())
-        .with("all", total > SHOWN_CONTENTS ? "All " + Text.grouped(total) : "");
+        .with("queries", queries.stream().limit(SHOWN_CONTENTS).toList())
+        .with(
+            "all",
+            Math.max(tip.tables().size(), queries.size()) > SHOWN_CONTENTS
+                ? "All " + Text.grouped(total)
+                : "");
   }
 
   /** Empty for a lake that holds nothing. */

@@ -2,7 +2,9 @@ package dev.fdl.serve.internal.pages;
 
 import dev.fdl.Repo;
 import dev.fdl.VersionId;
+import dev.fdl.common.text.WebAddress;
 import dev.fdl.lake.Named;
+import dev.fdl.serve.internal.history.Timeline;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -15,13 +17,14 @@ import org.apache.commons.codec.digest.DigestUtils;
 public final class PagePaths {
   public static final String INDEX = "index.html";
   public static final String FOLDER = "site/";
-  static final String HTML = ".html";
+  public static final String HTML = ".html";
 
   private static final Pattern HISTORY =
       Pattern.compile("site/history-([2-9]|[1-9]\\d{1,7})\\.html");
   private static final Pattern VERSION = Pattern.compile("site/(.{36})\\.html");
   private static final Pattern BRANCH = Pattern.compile("site/branch-[^/]+\\.html");
   private static final Pattern ROWS = Pattern.compile("versions/([^/]{36})/pages/.+");
+  private static final Pattern TABLE = Pattern.compile("versions/(.+)/pages/([^/]+)");
   private static final int MAX_NAME = 60;
 
   private PagePaths() {}
@@ -60,6 +63,36 @@ public final class PagePaths {
 
   public static boolean isOfVersionOrBranch(String path) {
     return versionOf(path).isPresent() || isBranch(path);
+  }
+
+  /** Whether it has the form of a table's page or download, with any word for the version. */
+  public static boolean isOfTable(String path) {
+    return TABLE.matcher(path).matches();
+  }
+
+  /**
+   * Puts its version's id in the place of a ref's name in the path of a table's page or download.
+   */
+  public static String pinned(String path, Timeline timeline) {
+    Matcher parts = TABLE.matcher(path);
+    if (!parts.matches() || rowsOf(path).isPresent()) {
+      return path;
+    }
+    String name =
+        parts.group(1).equals("HEAD")
+            ? timeline.history().defaultBranch()
+            : WebAddress.decoded(parts.group(1));
+    return timeline.history().refs().stream()
+        .filter(ref -> ref.name().equals(name))
+        .findFirst()
+        .map(ref -> Repo.pagesFolder(List.of(ref.version())) + parts.group(2))
+        .orElse(path);
+  }
+
+  /** The way from a page back to the repository's root. */
+  public static String rootFrom(String path) {
+    int depth = (int) path.chars().filter(c -> c == '/').count();
+    return depth == 0 ? "./" : "../".repeat(depth);
   }
 
   static boolean isBranch(String path) {

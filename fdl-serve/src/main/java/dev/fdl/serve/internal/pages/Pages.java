@@ -8,6 +8,7 @@ import dev.fdl.common.text.WebAddress;
 import dev.fdl.iceberg.IcebergCatalog;
 import dev.fdl.serve.internal.history.DetailsReader;
 import dev.fdl.serve.internal.history.Timeline;
+import dev.fdl.serve.internal.rows.HistoryCounts;
 import dev.fdl.serve.internal.rows.ReviewReader;
 import dev.fdl.serve.internal.rows.RowLimits;
 import dev.fdl.serve.internal.rows.RowWork;
@@ -37,6 +38,7 @@ public final class Pages implements AutoCloseable {
   final Medium medium;
   final TableReader tables;
   final ReviewReader reviews;
+  final HistoryCounts counts;
   private final Consumer<String> problems;
   private volatile @Nullable Timeline latest;
 
@@ -61,6 +63,7 @@ public final class Pages implements AutoCloseable {
     this.iceberg = new IcebergCatalog(repo);
     this.tables = new TableReader(work);
     this.reviews = new ReviewReader(repo, work);
+    this.counts = new HistoryCounts(reviews);
   }
 
   /** The history as it is now. It is walked again only after a ref has changed. */
@@ -87,8 +90,9 @@ public final class Pages implements AutoCloseable {
 
   @Override
   public void close() {
-    try (repo) {
-      iceberg.close();
+    try (repo;
+        iceberg) {
+      counts.close();
     }
   }
 }

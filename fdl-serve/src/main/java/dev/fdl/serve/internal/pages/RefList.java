@@ -9,13 +9,11 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The branches or the tags, newest first, after the default branch. */
 record RefList(String heading, List<Model> first, List<Model> rest, String more) {
   private static final int SHOWN = 6;
-  private static final Pattern DIGITS = Pattern.compile("\\d{1,18}");
 
   static List<RefList> of(Timeline timeline) {
     return Stream.of(
@@ -33,7 +31,7 @@ record RefList(String heading, List<Model> first, List<Model> rest, String more)
             .thenComparing(
                 ref -> timeline.find(ref.version()).map(Version::createdAt).orElse(Instant.MIN))
             .thenComparing(Ref::version)
-            .thenComparing(ref -> byNumber(ref.name()));
+            .thenComparing(Timeline.BY_NAME);
     List<Model> all = new ArrayList<>();
     for (Ref ref :
         timeline.history().refs().stream()
@@ -45,7 +43,11 @@ record RefList(String heading, List<Model> first, List<Model> rest, String more)
       Optional<VersionCard> card =
           timeline.find(ref.version()).map(version -> VersionCard.of(version, timeline));
       all.add(
-          Model.of("kind", word).with("name", ref.name()).with("link", link).with("card", card));
+          Model.of("kind", word)
+              .with("name", ref.name())
+              .with("link", link)
+              .with("card", card)
+              .with("isTag", kind == Ref.Kind.TAG));
     }
     for (String path : timeline.history().damagedRefs()) {
       if (path.startsWith(folder)) {
@@ -55,12 +57,5 @@ record RefList(String heading, List<Model> first, List<Model> rest, String more)
     int shown = Math.min(SHOWN, all.size());
     return new RefList(
         heading, all.subList(0, shown), all.subList(shown, all.size()), Figure.past(SHOWN, all));
-  }
-
-  /** Makes {@code r10} sort after {@code r9}. */
-  private static String byNumber(String name) {
-    return DIGITS
-        .matcher(name)
-        .replaceAll(number -> "0".repeat(18 - number.group().length()) + number.group());
   }
 }

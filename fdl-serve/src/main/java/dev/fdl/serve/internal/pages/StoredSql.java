@@ -11,16 +11,25 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
 
-/** A view or a macro, with its SQL. */
-record StoredSql(String anchor, String kind, String name, String note, String sql) {
-  static List<StoredSql> of(VersionDetails details) {
+/**
+ * A view or a macro, with its SQL.
+ *
+ * @param page of a view's rows, if it has one
+ */
+record StoredSql(String anchor, String kind, String name, String note, String sql, String page) {
+  static List<StoredSql> of(Edition edition, VersionDetails details) {
     List<StoredSql> all = new ArrayList<>();
     for (View view : details.views()) {
-      String name = SqlNames.of(view);
-      String columns = view.columnAliases().isEmpty() ? "" : " (" + view.columnAliases() + ")";
-      String sql = "CREATE VIEW " + name + columns + " AS " + LakeName.readable(view.sql());
+      String page =
+          edition.hasTablePages(details) ? new TablePage(edition, details, view).path() : "";
       all.add(
-          new StoredSql("sql-" + (all.size() + 1), "view", name, view.comment().orElse(""), sql));
+          new StoredSql(
+              "sql-" + (all.size() + 1),
+              "view",
+              SqlNames.of(view),
+              view.comment().orElse(""),
+              definition(view),
+              page));
     }
     for (Macro macro : details.macros()) {
       String name = SqlNames.of(macro);
@@ -31,9 +40,14 @@ record StoredSql(String anchor, String kind, String name, String note, String sq
         String as = macro.isTable() ? " AS TABLE " : " AS ";
         sql.add("(" + parameters + ")" + as + LakeName.readable(overload.sql()));
       }
-      all.add(new StoredSql("sql-" + (all.size() + 1), "macro", name, "", sql.toString()));
+      all.add(new StoredSql("sql-" + (all.size() + 1), "macro", name, "", sql.toString(), ""));
     }
     return all;
+  }
+
+  static String definition(View view) {
+    String columns = view.columnAliases().isEmpty() ? "" : " (" + view.columnAliases() + ")";
+    return "CREATE VIEW " + SqlNames.of(view) + columns + " AS " + LakeName.readable(view.sql());
   }
 
   private static String parameter(Macro.Parameter parameter) {

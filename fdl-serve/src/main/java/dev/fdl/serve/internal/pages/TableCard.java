@@ -2,8 +2,10 @@ package dev.fdl.serve.internal.pages;
 
 import dev.fdl.VersionId;
 import dev.fdl.common.text.Text;
+import dev.fdl.lake.Field;
 import dev.fdl.lake.Table;
 import dev.fdl.serve.internal.history.VersionDetails;
+import dev.fdl.serve.internal.rows.Relation;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -38,19 +40,19 @@ final class TableCard {
         .with("note", table.comment().orElse(""))
         .with("rows", Text.count(table.size().rows(), "row"))
         .with("facts", Text.count(table.fields().size(), "column") + " · " + files)
-        .with("columns", columns(details, table));
+        .with("columns", columns(table.fields(), key(details, table)));
   }
 
   static List<String> key(VersionDetails details, Table table) {
     return details.declarations().map(declared -> declared.keyOf(table)).orElse(List.of());
   }
 
-  static List<Model> columns(VersionDetails details, Table table) {
-    List<String> key = key(details, table);
-    return table.fields().stream()
+  static List<Model> columns(List<Field> fields, List<String> key) {
+    return fields.stream()
         .map(
             field ->
                 Model.of("field", field)
+                    .with("typeName", Relation.typeOf(field))
                     .with("inKey", key.stream().anyMatch(field.name()::equalsIgnoreCase)))
         .toList();
   }

@@ -1,24 +1,30 @@
 package dev.fdl.serve.internal.pages;
 
+import dev.fdl.Ref;
+import dev.fdl.Version;
 import dev.fdl.VersionId;
 import dev.fdl.common.text.Text;
-import dev.fdl.lake.Field;
+import dev.fdl.lake.Named;
 import dev.fdl.lake.Table;
+import dev.fdl.lake.View;
+import dev.fdl.serve.internal.history.Timeline;
 import dev.fdl.serve.internal.history.VersionDetails;
-import dev.fdl.serve.internal.rows.ColumnKind;
-import dev.fdl.serve.internal.rows.FileFormat;
-import dev.fdl.serve.internal.rows.Profile;
+import dev.fdl.serve.internal.rows.ColumnChoice;
 import dev.fdl.serve.internal.rows.Profiler;
 import dev.fdl.serve.internal.rows.Refusal;
+import dev.fdl.serve.internal.rows.Relation;
 import dev.fdl.serve.internal.rows.TableQuery;
 import dev.fdl.serve.internal.rows.TableReader;
-import dev.fdl.serve.internal.rows.TableRows;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.eclipse.jetty.http.HttpStatus;
 
-/** One table of one version. Only on a server can a visitor page, sort, filter and download it. */
-public record TablePage(Edition edition, VersionDetails details, Table table) implements Page {
+/**
+ * One table or view of one version. Only on a server can a visitor page, sort, filter and download
+ * it.
+ */
+public record TablePage(Edition edition, VersionDetails details, Named subject) implements Page {
   @Override
   public String path() {
     return path(PagePaths.HTML);
@@ -26,7 +32,7 @@ public record TablePage(Edition edition, VersionDetails details, Table table) im
 
   /** The path of the page, or of a download, by its ending. */
   public String path(String ending) {
-    return PagePaths.table(details.version().id(), table) + ending;
+    return PagePaths.table(details.version().id(), subject) + ending;
   }
 
   @Override
@@ -34,9 +40,14 @@ public record TablePage(Edition edition, VersionDetails details, Table table) im
     return List.of(details.version().id());
   }
 
+  /** A view has to be run for this, which may be refused. */
+  public Relation relation() {
+    return edition.pages.tables.relation(details.version(), subject);
+  }
+
   @Override
   public String outline() {
-    return Templates.render("table", model(TableQuery.FIRST_ROWS, List.of()));
+    return Templates.render("table", model());
   }
 
   @Override
@@ -46,104 +57,115 @@ public record TablePage(Edition edition, VersionDetails details, Table table) im
 
   /** Takes what follows the {@code ?} of the address. */
   public Html make(String words) {
-    TableQuery query = TableQuery.FIRST_ROWS;
+    Model model = model();
+    Optional<TableTools> tools = Optional.empty();
     try {
-      query = TableQuery.parse(words, table);
+      Relation table = relation();
+      List<Model> columns = TableCard.columns(table.fields(), key());
+      model.with("figures", figures(table)).with("columns", columns);
+      tools = Optional.of(new TableTools(this, table, TableQuery.FIRST_ROWS));
+      TableQuery query = TableQuery.parse(words, table);
+      if (!edition.onServer && columns.size() > ColumnChoice.AT_ONCE) {
+        query = query.showing(ColumnChoice.range(0, columns.size()));
+      }
+      tools = Optional.of(new TableTools(this, table, query));
       TableReader.Contents read = edition.pages.tables.read(details.version(), table, query);
-      Model model =
-          model(query, read.profiles())
-              .with("grid", grid(query, read))
-              .with("profileNote", profileNote(read));
-      return new Html(Templates.render("table", model), true);
+      for (int i = 0; i < read.profiles().size(); i++) {
+        columns.get(i).with("profile", read.profiles().get(i));
+      }
+      model
+          .with("grid", tools.get().grid(read))
+          .with("controls", tools.get().controls())
+          .with("profileNote", profileNote(table, read));
+      return new Html(Templates.render("table", model), read.isFinal());
     } catch (Refusal e) {
-      Model model = model(query, List.of()).with("notice", e.reason());
-      return new Html(Templates.render("table", model), false, e.status());
+      boolean isTheVisitors = e.status() == HttpStatus.BAD_REQUEST_400;
+      model
+          .with("notice", e.reason())
+          .with(
+              "controls",
+              tools.flatMap(isTheVisitors ? TableTools::controlsToCorrect : TableTools::controls));
+      return new Html(Templates.render("table", model), e.isFinal(), e.status());
     }
   }
 
-  private Model model(TableQuery query, List<Profile> profiles) {
+  /** The page without what has to be read. */
+  private Model model() {
     VersionCard version = edition.card(details.version());
-    List<Model> columns = TableCard.columns(details, table);
-    for (int i = 0; i < profiles.size(); i++) {
-      columns.get(i).with("profile", profiles.get(i));
-    }
-    List<Figure> figures = new ArrayList<>(Figure.of(table.size()));
-    figures.add(1, Figure.count(columns.size(), "column"));
-    return edition
-        .model(path(), SqlNames.of(table) + " · " + version.number())
-        .with("version", version)
-        .with("name", SqlNames.of(table))
-        .with("note", table.comment())
-        .with("key", String.join(", ", TableCard.key(details, table)))
-        .with("figures", figures)
-        .with("controls", edition.onServer ? Optional.of(controls(query)) : Optional.empty())
-        .with("columns", columns)
-        .with("attach", AttachBox.of(edition, details, Optional.of(table)));
+    Model model =
+        edition
+            .model(path(), SqlNames.of(subject) + " · " + version.number())
+            .with("version", version)
+            .with("name", SqlNames.of(subject))
+            .with("key", String.join(", ", key()))
+            .with("newer", newer())
+            .with("columns", List.of())
+            .with("attach", AttachBox.of(edition, details, Optional.of(subject)));
+    return subject instanceof View view
+        ? model.with("note", view.comment()).with("definition", StoredSql.definition(view))
+        : model.with("note", ((Table) subject).comment());
   }
 
-  private String profileNote(TableReader.Contents read) {
+  private List<String> key() {
+    return subject instanceof Table table ? TableCard.key(details, table) : List.of();
+  }
+
+  private List<Figure> figures(Relation read) {
+    List<Figure> figures =
+        new ArrayList<>(
+            subject instanceof Table table
+                ? Figure.of(table.size())
+                : List.of(Figure.count(read.rows(), "row")));
+    figures.add(1, Figure.count(read.fields().size(), "column"));
+    return figures;
+  }
+
+  /**
+   * Where to go if the version's branch has moved on. A site's link stays the same, so that a
+   * commit renews no tag's pages.
+   */
+  private Optional<Model> newer() {
+    Timeline timeline = edition.timeline;
+    String branch = timeline.branchOf(details.version()).orElse(timeline.history().defaultBranch());
+    boolean isTip =
+        timeline.refsAt(details.version().id()).stream()
+            .anyMatch(ref -> ref.kind() == Ref.Kind.BRANCH && ref.name().equals(branch));
+    return timeline.history().refs().stream()
+        .filter(ref -> !isTip && ref.kind() == Ref.Kind.BRANCH && ref.name().equals(branch))
+        .findFirst()
+        .flatMap(
+            ref ->
+                timeline
+                    .find(ref.version())
+                    .map(
+                        tip ->
+                            Model.of("branch", branch)
+                                .with(
+                                    "link",
+                                    edition.onServer
+                                        ? pathIn(tip)
+                                        : timeline.hasPage(ref)
+                                            ? PagePaths.branch(branch)
+                                            : PagePaths.INDEX)));
+  }
+
+  /** The page of the same table in another version or, if that has none, of the version. */
+  private String pathIn(Version other) {
+    return edition.tablesOf(other).stream()
+        .filter(page -> SqlNames.of(page.subject).equals(SqlNames.of(subject)))
+        .findFirst()
+        .map(TablePage::path)
+        .orElse(PagePaths.version(other.id()));
+  }
+
+  private static String profileNote(Relation table, TableReader.Contents read) {
     if (read.profiles().isEmpty()) {
-      return "The table is too large to sum up here";
+      return read.isFinal()
+          ? "The table is too large to sum up here"
+          : "Summing up the table took too long";
     }
-    return table.size().rows() > Profiler.SAMPLE_ROWS
+    return table.rows() > Profiler.SAMPLE_ROWS
         ? "Charts are from a sample of about " + Text.count(Profiler.SAMPLE_ROWS, "row")
         : "";
-  }
-
-  private Model grid(TableQuery query, TableReader.Contents read) {
-    List<Model> headings = new ArrayList<>();
-    for (Field field : TableRows.shownColumns(table)) {
-      Model heading =
-          Model.of("name", field.name())
-              .with("type", Text.cut(field.type().sql(), 24))
-              .with("style", ColumnKind.of(field) == ColumnKind.NUMBER ? "number" : "")
-              .with("link", link(query.sortedBy(field)));
-      if (query.sort().equals(Optional.of(field))) {
-        heading.with("order", query.descending() ? "descending" : "ascending");
-      }
-      // A profile is of all rows, and would mislead above some of them.
-      if (query.filters().isEmpty() && !read.profiles().isEmpty()) {
-        heading.with("profile", read.profiles().get(headings.size()));
-      }
-      headings.add(heading);
-    }
-    long total = read.rows().total();
-    int shown = read.rows().rows().size();
-    String all = Text.count(total, query.filters().isEmpty() ? "row" : "matching row");
-    String range =
-        shown == 0
-            ? "None"
-            : Text.grouped(query.offset() + 1) + "–" + Text.grouped(query.offset() + shown);
-    long last = (total + TableQuery.PAGE_ROWS - 1) / TableQuery.PAGE_ROWS;
-    int previous = (int) Math.max(1, Math.min(last, query.page() - 1L));
-    return Model.of("headings", headings)
-        .with("rows", read.rows().rows())
-        .with("range", shown == total ? all : range + " of " + all)
-        .with("cut", headings.size() < table.fields().size() ? String.valueOf(headings.size()) : "")
-        .with("previous", query.page() > 1 ? link(query.onPage(previous)) : "")
-        .with("next", query.page() < last ? link(query.onPage(query.page() + 1)) : "");
-  }
-
-  /** The form's {@code kept} words carry the present filters and order over to the next request. */
-  private Model controls(TableQuery query) {
-    TableQuery whole = query.onPage(1);
-    List<Model> filters =
-        query.filters().stream()
-            .map(filter -> Model.of("filter", filter).with("link", link(query.without(filter))))
-            .toList();
-    List<Model> downloads = new ArrayList<>();
-    for (FileFormat format : FileFormat.values()) {
-      downloads.add(
-          Model.of("label", format.label).with("link", path(format.ending) + whole.address()));
-    }
-    return Model.of("kept", whole.words())
-        .with("operators", List.of(TableQuery.Operator.values()))
-        .with("filters", filters)
-        .with("downloads", downloads);
-  }
-
-  /** Empty on a static host, which cannot answer a query. */
-  private String link(TableQuery query) {
-    return edition.onServer ? path() + query.address() : "";
   }
 }

@@ -30,7 +30,9 @@ public final class Templates {
   /** A hash of the markup that outlines leave out, so that a change to it renews stored pages. */
   public static final String FINGERPRINT =
       DigestUtils.sha256Hex(
-          Stream.of("version", "branch", "table", "changes", "cells", "profile", "attach")
+          Stream.of(
+                  "version", "branch", "table", "changes", "cells", "cell", "update", "checks",
+                  "profile", "attach", "top")
               .map(name -> resource(name + ".mustache"))
               .collect(joining()));
 

@@ -4,11 +4,11 @@ import dev.fdl.Input;
 import dev.fdl.Version;
 import dev.fdl.VersionId;
 import dev.fdl.common.json.Json;
-import dev.fdl.common.text.Text;
 import dev.fdl.common.text.WebAddress;
 import dev.fdl.serve.internal.history.Timeline;
 import dev.fdl.serve.internal.history.VersionDetails;
 import dev.fdl.serve.internal.history.VersionDetails.State;
+import dev.fdl.serve.internal.rows.CheckLine;
 import dev.fdl.serve.internal.rows.Review;
 import dev.fdl.serve.internal.rows.ReviewReader;
 import java.util.ArrayList;
@@ -19,14 +19,7 @@ import java.util.stream.Stream;
 /** All about one version. */
 record VersionPage(Edition edition, Version version) implements Page {
   /** The member {@code checks} of a version's record. */
-  record Checks(
-      List<String> passed, List<String> skipped, boolean overridden, List<Warned> warned) {}
-
-  record Warned(String name, long rows) {
-    public String count() {
-      return Text.count(rows, "row");
-    }
-  }
+  record Checks(boolean overridden) {}
 
   record Recorded(Optional<Checks> checks) {}
 
@@ -51,7 +44,7 @@ record VersionPage(Edition edition, Version version) implements Page {
         .parentOf(version)
         .filter(parent -> worthIt && Stream.of(version, parent).noneMatch(edition.expired))
         .map(parent -> new CellsPage(edition, Review.withParent(parent, version)))
-        .filter(CellsPage::exists);
+        .filter(cells -> edition.pages.work.isAvailable());
   }
 
   @Override
@@ -59,7 +52,7 @@ record VersionPage(Edition edition, Version version) implements Page {
     State state = edition.expired.test(version) ? State.EXPIRED : State.READABLE;
     return Templates.render("version", model(VersionDetails.unread(version, state)))
         + List.of(
-            cells().isPresent(),
+            cells().map(CellsPage::exists),
             edition.mayShowRows(version),
             !edition.tablesOf(version).isEmpty());
   }
@@ -73,6 +66,8 @@ record VersionPage(Edition edition, Version version) implements Page {
     if (cells.isPresent()) {
       ReviewReader.Findings found = cells.get().read();
       model.with("changes", cells.get().changes(details.changes(), found));
+      model.with("storedCounts", new StoredCounts(found.counts()).encoded());
+      edition.pages.counts.remember(version.id(), found.counts());
       whole = found.isFinal();
     }
     return new Html(Templates.render("version", model), whole);
@@ -110,26 +105,38 @@ record VersionPage(Edition edition, Version version) implements Page {
         .with("figures", Figure.of(details))
         .with("attach", AttachBox.of(edition, details))
         .with("changes", changes)
-        .with("checks", recorded.checks())
+        .with(
+            "checks",
+            recorded
+                .checks()
+                .map(
+                    checks ->
+                        Model.of("overridden", checks.overridden())
+                            .with("lines", version.checks().stream().map(CheckLine::of).toList())))
         .with("tables", TableCard.all(edition, details).toList())
-        .with("queries", StoredSql.of(details))
+        .with("queries", StoredSql.of(edition, details))
         .with("relatives", relatives());
   }
 
   private List<Model> relatives() {
     List<Model> relatives = new ArrayList<>();
     for (Version child : edition.timeline.childrenOf(version.id())) {
-      relatives.add(relative("Next", child));
+      relatives.add(relative("Next", child.id()));
     }
     for (VersionId id : version.parents()) {
       String relation = id.equals(version.parents().get(0)) ? "Previous" : "Merged in";
-      edition.timeline.find(id).ifPresent(parent -> relatives.add(relative(relation, parent)));
+      edition.timeline.find(id).ifPresent(parent -> relatives.add(relative(relation, id)));
     }
+    version.pickedFrom().ifPresent(id -> relatives.add(relative("Picked from", id)));
+    version.undoes().ifPresent(id -> relatives.add(relative("Undoes", id)));
     return relatives;
   }
 
-  private Model relative(String relation, Version other) {
-    return Model.of("relation", relation).with("card", edition.card(other));
+  /** One that no ref reaches has no page, and goes by its id. */
+  private Model relative(String relation, VersionId id) {
+    return Model.of("relation", relation)
+        .with("card", edition.timeline.find(id).map(edition::card))
+        .with("id", id.text());
   }
 
   /**

@@ -4,18 +4,22 @@ import dev.fdl.lake.Field;
 import dev.fdl.lake.LakeType;
 import java.util.UUID;
 
-/** How a column's values are compared and summed up. */
+/** How a column's values are shown and summed up. */
 public enum ColumnKind {
   NUMBER,
   TIME,
   /** Ordered, but with no distance between two values. */
   TEXT,
-  /** Known only as its text. */
+  /** Summed up only by its text. */
   OTHER;
 
   public static ColumnKind of(Field column) {
-    if (!(column.type() instanceof LakeType.Scalar scalar)) {
-      return column.type() instanceof LakeType.Decimal ? NUMBER : OTHER;
+    return of(column.type());
+  }
+
+  static ColumnKind of(LakeType type) {
+    if (!(type instanceof LakeType.Scalar scalar)) {
+      return type instanceof LakeType.Decimal ? NUMBER : OTHER;
     }
     return switch (scalar) {
       case INT8,
@@ -43,9 +47,5 @@ public enum ColumnKind {
       case VARCHAR, BOOLEAN, UUID, INTERVAL, TIME_NS, TIMETZ -> TEXT;
       default -> OTHER;
     };
-  }
-
-  static boolean isFloat(Field column) {
-    return column.type() == LakeType.Scalar.FLOAT32 || column.type() == LakeType.Scalar.FLOAT64;
   }
 }

@@ -32,13 +32,19 @@ public record ConflictCard(String name, String detail, List<Row> rows, String no
         Cell.key(row.key()),
         words(kind),
         requireNonNullElse(row.column(), ""),
-        kind == Conflict.Kind.BOTH_INSERTED ? none : value(row, row.base()),
-        kind == Conflict.Kind.DELETED_BY_OURS ? none : value(row, row.ours()),
-        kind == Conflict.Kind.DELETED_BY_THEIRS ? none : value(row, row.theirs()));
+        kind == Conflict.Kind.BOTH_INSERTED
+            ? none
+            : value(row, row.base(), row.ours() == null ? row.theirs() : row.ours()),
+        kind == Conflict.Kind.DELETED_BY_OURS
+            ? none
+            : value(row, row.ours(), row.theirs() == null ? row.base() : row.theirs()),
+        kind == Conflict.Kind.DELETED_BY_THEIRS
+            ? none
+            : value(row, row.theirs(), row.ours() == null ? row.base() : row.ours()));
   }
 
-  private static Cell value(Conflict.Row row, @Nullable String value) {
-    return row.column() == null && value == null ? new Cell("", "") : Cell.of(value);
+  private static Cell value(Conflict.Row row, @Nullable String value, @Nullable String other) {
+    return row.column() == null && value == null ? new Cell("", "") : Cell.beside(value, other);
   }
 
   private static String words(Conflict.Kind kind) {

@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.joining;
 import dev.fdl.common.sql.Db;
 import dev.fdl.common.sql.Sql;
 import dev.fdl.lake.Field;
-import dev.fdl.lake.Table;
 import java.nio.file.Path;
 import java.sql.SQLException;
 
@@ -14,7 +13,11 @@ import java.sql.SQLException;
 public enum FileFormat {
   CSV("CSV", ".csv", "FORMAT csv"),
   SPREADSHEET("CSV for spreadsheets", ".sheet.csv", "FORMAT csv, FORCE_QUOTE *"),
-  PARQUET("Parquet", ".parquet", "FORMAT parquet, ROW_GROUP_SIZE_BYTES '32MB'");
+  /** By default each text column would take a megabyte for its dictionary, however few its rows. */
+  PARQUET(
+      "Parquet",
+      ".parquet",
+      "FORMAT parquet, ROW_GROUP_SIZE_BYTES '32MB', STRING_DICTIONARY_PAGE_SIZE_LIMIT 16384");
 
   /**
    * A spreadsheet takes text that starts so for a formula. An apostrophe before it prevents that.
@@ -41,12 +44,12 @@ public enum FileFormat {
   }
 
   /** The statement that writes the rows of a query to a file. */
-  public String copy(Db db, Table table, TableQuery query, Path file) throws SQLException {
+  public String copy(Db db, Relation table, TableQuery query, Path file) throws SQLException {
     String columns =
         this == SPREADSHEET
             ? table.fields().stream().map(FileFormat::withoutFormula).collect(joining(", "))
             : "*";
-    String rows = "SELECT " + columns + query.from(db, table) + query.orderBy();
+    String rows = "SELECT " + columns + query.from(db, table) + query.orderBy(table);
     return "COPY (%s) TO %s (%s, USE_TMP_FILE false)"
         .formatted(rows, Sql.literal(file.toString()), options);
   }

@@ -2,7 +2,6 @@ package dev.fdl.serve.internal.rows;
 
 import dev.fdl.common.sql.Db;
 import dev.fdl.lake.Field;
-import dev.fdl.lake.Table;
 import java.sql.Array;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -27,7 +26,7 @@ public final class Profiler {
   private Profiler() {}
 
   /** One for each of the table's columns. */
-  static List<Profile> read(Db db, Table table) throws SQLException {
+  static List<Profile> read(Db db, Relation table) throws SQLException {
     List<Profile> profiles = new ArrayList<>();
     List<Field> all = table.fields();
     for (int from = 0; from < all.size(); from += COLUMNS_AT_ONCE) {
@@ -37,7 +36,7 @@ public final class Profiler {
     return profiles;
   }
 
-  private static String query(Db db, Table table, List<Field> columns) throws SQLException {
+  private static String query(Db db, Relation table, List<Field> columns) throws SQLException {
     List<String> cells = new ArrayList<>();
     List<String> facts = new ArrayList<>();
     List<String> points = new ArrayList<>();
@@ -55,7 +54,7 @@ public final class Profiler {
         .formatted(
             points,
             String.join(", ", facts),
-            table.size().rows(),
+            table.rows(),
             SAMPLE_ROWS,
             String.join(", ", cells),
             TableQuery.FIRST_ROWS.from(db, table));

@@ -1,5 +1,6 @@
 package dev.fdl.serve.internal.rows;
 
+import java.util.concurrent.TimeoutException;
 import org.eclipse.jetty.http.HttpStatus;
 import org.jspecify.annotations.Nullable;
 
@@ -25,9 +26,22 @@ public final class Refusal extends RuntimeException {
     return status;
   }
 
-  /** Whether the work went past a limit, as it would again. */
+  /** For a request that the visitor can correct. */
+  static Refusal bad(String message) {
+    return new Refusal(HttpStatus.BAD_REQUEST_400, message);
+  }
+
   boolean isPastLimit() {
     return status == HttpStatus.UNPROCESSABLE_ENTITY_422;
+  }
+
+  /**
+   * Whether another try would end alike. One that ran out of time may be quicker on a calmer
+   * machine.
+   */
+  public boolean isFinal() {
+    return status == HttpStatus.FORBIDDEN_403
+        || (isPastLimit() && !(getCause() instanceof TimeoutException));
   }
 
   public String reason() {

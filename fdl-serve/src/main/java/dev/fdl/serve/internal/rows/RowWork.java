@@ -18,11 +18,14 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -34,17 +37,31 @@ import org.jspecify.annotations.Nullable;
  * Any failure is a {@link Refusal}.
  */
 public final class RowWork {
-  private static final String DEFAULT_MEMORY = "256MB";
-  private static final String MAX_SPILL = "2GB";
-  private static final int PAGE_THREADS = Math.min(4, Runtime.getRuntime().availableProcessors());
+
+  /** What one DuckDB may use. A memory limit in the options takes the place of this one. */
+  private record Budget(int threads, String memory, String spill) {}
+
+  private static final Budget PAGE =
+      new Budget(Math.min(4, Runtime.getRuntime().availableProcessors()), "256MB", "2GB");
+
+  /** With one thread, a view gives its rows in the same order each time. */
+  private static final Budget VIEW = new Budget(1, PAGE.memory(), PAGE.spill());
+
+  /** With one thread DuckDB buffers little, but a sort holds some 120,000 whole rows at a time. */
+  private static final Budget DOWNLOAD = new Budget(1, "1GB", "10GB");
 
   /** Work on a version, attached as {@code lake}. */
   public interface OnLake<T> {
     T run(Db db) throws IOException, SQLException;
   }
 
+  /** Work that may open more DuckDBs, and hands each to the limiter. */
+  interface Limited<T> {
+    T run(Consumer<Connection> limiter) throws IOException, SQLException;
+  }
+
   private final Repo repo;
-  private final String memory;
+  private final Optional<String> memory;
   private final RowLimits limits;
   private final Consumer<String> problems;
   private final Semaphore places;
@@ -54,7 +71,7 @@ public final class RowWork {
 
   public RowWork(Repo repo, RepoOptions options, RowLimits limits, Consumer<String> problems) {
     this.repo = repo;
-    this.memory = options.memoryLimit().orElse(DEFAULT_MEMORY);
+    this.memory = options.memoryLimit();
     this.limits = limits;
     this.problems = problems;
     this.places = new Semaphore(limits.atOnce() + limits.waiting());
@@ -118,76 +135,102 @@ public final class RowWork {
 
   /** Call this in a turn. */
   public <T> T onLake(Version version, OnLake<T> work) {
-    return explained(() -> onLake(version, PAGE_THREADS, List.of(), limits.pageTime(), work));
+    return explained(() -> onLake(version, PAGE, List.of(), limits.pageTime(), work));
   }
 
   /** Call this in a turn. */
-  <T> T onDiff(LakeDiff diff, Errors.Call<T> work) {
-    return explained(
-        () -> {
-          limit(new Db(diff.connection()), PAGE_THREADS);
-          return within(limits.pageTime(), diff.connection(), work);
-        });
+  <T> T onRowsOf(Version version, Relation table, OnLake<T> work) {
+    Budget budget = table.isView() ? VIEW : PAGE;
+    return explained(() -> onLake(version, budget, List.of(), limits.pageTime(), work));
   }
 
-  /**
-   * Downloads have turns of their own, since a slow reader keeps one for long. With one thread,
-   * DuckDB buffers little.
-   */
+  /** Call this in a turn. */
+  <T> T onDiff(LakeDiff diff, Limited<T> work) {
+    return explained(
+        () ->
+            within(
+                limits.pageTime(),
+                stopper -> {
+                  Consumer<Connection> limiter =
+                      stopper.andThen(
+                          connection -> Errors.run(() -> limit(new Db(connection), PAGE)));
+                  limiter.accept(diff.connection());
+                  return work.run(limiter);
+                }));
+  }
+
+  /** Downloads have turns of their own, since a slow reader keeps one for long. */
   public <T> T download(Version version, Path folder, OnLake<T> work) {
     if (!downloads.tryAcquire()) {
       throw busy();
     }
     try {
-      return explained(() -> onLake(version, 1, List.of(folder), limits.downloadTime(), work));
+      return explained(
+          () -> onLake(version, DOWNLOAD, List.of(folder), limits.downloadTime(), work));
     } finally {
       downloads.release();
     }
   }
 
   private <T> T onLake(
-      Version version, int threads, List<Path> folders, Duration time, OnLake<T> work)
+      Version version, Budget budget, List<Path> folders, Duration time, OnLake<T> work)
       throws IOException, SQLException {
     try (Lake lake = repo.connect(version)) {
       Db db = new Db(lake.connection());
-      limit(db, threads);
+      limit(db, budget);
       // DuckDB limits a row group's bytes only if it may reorder rows, which one thread never does.
-      db.execute("SET preserve_insertion_order = " + (threads > 1));
+      db.execute("SET preserve_insertion_order = " + (budget.threads() > 1));
       lake.confine(folders);
-      return within(time, lake.connection(), () -> work.run(db));
+      return within(
+          time,
+          stopper -> {
+            stopper.accept(lake.connection());
+            return work.run(db);
+          });
     }
   }
 
-  private void limit(Db db, int threads) throws SQLException {
+  private void limit(Db db, Budget budget) throws SQLException {
     db.execute(
         "SET memory_limit = %s; SET threads = %d; SET max_temp_directory_size = %s; SET enable_external_file_cache = false; SET TimeZone = 'UTC'"
-            .formatted(Sql.literal(memory), threads, Sql.literal(MAX_SPILL)));
+            .formatted(
+                Sql.literal(memory.orElse(budget.memory())),
+                budget.threads(),
+                Sql.literal(budget.spill())));
   }
 
-  /** Closing the connection stops the running query, and all that would follow it. */
-  private static <T> T within(Duration time, Connection connection, Errors.Call<T> work)
-      throws IOException, SQLException {
+  /** Closing a connection stops its running query, and all that would follow it. */
+  private static <T> T within(Duration time, Limited<T> work) throws IOException, SQLException {
     CompletableFuture<Boolean> alarm =
         new CompletableFuture<Boolean>()
             .completeOnTimeout(true, time.toMillis(), TimeUnit.MILLISECONDS);
-    CompletableFuture<?> stopped =
-        alarm.thenAcceptAsync(
-            late -> {
-              if (late) {
-                Errors.run(connection::close);
-              }
-            });
+    List<CompletableFuture<?>> stops = new ArrayList<>();
+    TimeoutException late = new TimeoutException();
     try {
-      return work.call();
-    } catch (SQLException | FdlException e) {
-      if (alarm.getNow(false)) {
-        stopped.join();
-        throw pastLimit("longer than the limit of " + Text.count(time.toSeconds(), "second"), e);
+      T result =
+          work.run(
+              connection ->
+                  stops.add(
+                      alarm.thenAcceptAsync(
+                          rang -> {
+                            if (rang) {
+                              Errors.run(connection::close);
+                            }
+                          })));
+      // A check that was stopped ends in a result, which says that it failed.
+      if (!alarm.getNow(false)) {
+        return result;
       }
-      throw e;
+    } catch (SQLException | FdlException e) {
+      if (!alarm.getNow(false)) {
+        throw e;
+      }
+      late.initCause(e);
     } finally {
       alarm.complete(false);
     }
+    stops.forEach(CompletableFuture::join);
+    throw pastLimit("longer than the limit of " + Text.count(time.toSeconds(), "second"), late);
   }
 
   private <T> T explained(Errors.Call<T> work) {

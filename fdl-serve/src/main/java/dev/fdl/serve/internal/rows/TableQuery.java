@@ -8,7 +8,6 @@ import dev.fdl.common.sql.Db;
 import dev.fdl.common.sql.Sql;
 import dev.fdl.common.text.Text;
 import dev.fdl.lake.Field;
-import dev.fdl.lake.Table;
 import java.net.URLEncoder;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -28,84 +27,23 @@ import org.eclipse.jetty.util.UrlEncoded;
  *
  * @param page from 1
  */
-public record TableQuery(List<Filter> filters, Optional<Field> sort, boolean descending, int page) {
+public record TableQuery(
+    List<Filter> filters,
+    Optional<Field> sort,
+    boolean descending,
+    int page,
+    ColumnChoice columns) {
   public static final int PAGE_ROWS = 100;
-  public static final TableQuery FIRST_ROWS = new TableQuery(List.of(), Optional.empty(), false, 1);
+  public static final TableQuery FIRST_ROWS =
+      new TableQuery(List.of(), Optional.empty(), false, 1, ColumnChoice.FIRST);
 
   private static final int MAX_FILTERS = 20;
-
-  /** A way to compare. Its name in an address is in lower case. */
-  public enum Operator {
-    EQ("=", "="),
-    NE("≠", "IS DISTINCT FROM"),
-    CONTAINS("contains", ""),
-    LT("<", "<"),
-    LE("≤", "<="),
-    GT(">", ">"),
-    GE("≥", ">="),
-    NULL("is null", "IS NULL"),
-    NOTNULL("is not null", "IS NOT NULL");
-
-    private final String label;
-    private final String sql;
-
-    Operator(String label, String sql) {
-      this.label = label;
-      this.sql = sql;
-    }
-
-    String label() {
-      return label;
-    }
-
-    String word() {
-      return name().toLowerCase(Locale.ROOT);
-    }
-
-    boolean takesValue() {
-      return this != NULL && this != NOTNULL;
-    }
-  }
-
-  /** One condition. A row must meet them all. */
-  public record Filter(Field column, Operator operator, String value) {
-    String sql(Db db) throws SQLException {
-      String cell = TableQuery.cell(column);
-      if (!operator.takesValue()) {
-        return cell + " " + operator.sql;
-      }
-      if (operator == Operator.CONTAINS) {
-        return "contains(lower(%s::VARCHAR), lower(%s))".formatted(cell, Sql.literal(value));
-      }
-      return ColumnKind.of(column) == ColumnKind.OTHER
-          ? cell + "::VARCHAR " + operator.sql + " " + Sql.literal(value)
-          : cell + " " + operator.sql + " " + typedValue(db);
-    }
-
-    private String typedValue(Db db) throws SQLException {
-      String typed = "TRY_CAST(%s AS %s)".formatted(Sql.literal(value), column.type().sql());
-      String number = "TRY_CAST(%s AS DOUBLE)".formatted(Sql.literal(value));
-      // A cast to the column's type would round 1.5 to 2, and fail for a number past its range.
-      boolean inexact =
-          ColumnKind.of(column) == ColumnKind.NUMBER
-              && !ColumnKind.isFloat(column)
-              && db.exists(
-                  "SELECT 1 WHERE %s::DOUBLE IS DISTINCT FROM %s".formatted(typed, number));
-      String sql = inexact ? number : typed;
-      if (db.exists("SELECT 1 WHERE " + sql + " IS NULL")) {
-        throw bad(
-            "%s is not a value of %s, whose type is %s. Change the filter, or use “contains”."
-                .formatted(Text.quote(value), Text.quote(column.name()), column.type().sql()));
-      }
-      return sql;
-    }
-  }
 
   /**
    * Reads what follows the {@code ?} of an address, and passes over the words that it does not
    * know.
    */
-  public static TableQuery parse(String query, Table table) {
+  public static TableQuery parse(String query, Relation table) {
     Fields words = decode(query);
     List<String> columns = words.getValuesOrEmpty("column");
     List<String> operators = words.getValuesOrEmpty("is");
@@ -113,7 +51,7 @@ public record TableQuery(List<Filter> filters, Optional<Field> sort, boolean des
     if (columns.size() != operators.size()
         || columns.size() != values.size()
         || columns.size() > MAX_FILTERS) {
-      throw bad(
+      throw Refusal.bad(
           "Each filter needs column=, is= and value=, and there can be %d filters."
               .formatted(MAX_FILTERS));
     }
@@ -124,13 +62,14 @@ public record TableQuery(List<Filter> filters, Optional<Field> sort, boolean des
     }
     String page = requireNonNullElse(words.getValue("page"), "1");
     if (!page.matches("[1-9]\\d{0,8}")) {
-      throw bad("Pages are numbered from 1, and " + Text.quote(page) + " is not one.");
+      throw Refusal.bad("Pages are numbered from 1, and " + Text.quote(page) + " is not one.");
     }
     return new TableQuery(
         filters,
         words.getValuesOrEmpty("sort").stream().findFirst().map(name -> column(table, name)),
         words.getValuesOrEmpty("order").contains("desc"),
-        Integer.parseInt(page));
+        Integer.parseInt(page),
+        ColumnChoice.parse(words.getValuesOrEmpty("show"), table.fields().size()));
   }
 
   private static Fields decode(String query) {
@@ -141,44 +80,53 @@ public record TableQuery(List<Filter> filters, Optional<Field> sort, boolean des
       throw new Refusal(HttpStatus.BAD_REQUEST_400, "The address is not escaped as UTF-8.", e);
     }
     if (query.contains("%00")) {
-      throw bad("A filter cannot hold the character NUL.");
+      throw Refusal.bad("A filter cannot hold the character NUL.");
     }
     return words;
   }
 
-  private static Field column(Table table, String name) {
+  private static Field column(Relation table, String name) {
     return table.fields().stream()
         .filter(field -> field.name().equals(name))
         .findFirst()
         .orElseThrow(
-            () -> bad("The table has no column " + Text.quote(name) + " in this version."));
+            () -> Refusal.bad("The table has no column " + Text.quote(name) + " in this version."));
   }
 
-  private static Operator operator(String word) {
-    List<String> known = Stream.of(Operator.values()).map(Operator::word).toList();
+  private static Filter.Operator operator(String word) {
+    List<String> known = Stream.of(Filter.Operator.values()).map(Filter.Operator::word).toList();
     if (!known.contains(word)) {
-      throw bad(Text.quote(word) + " is not one of " + String.join(", ", known) + ".");
+      throw Refusal.bad(Text.quote(word) + " is not one of " + String.join(", ", known) + ".");
     }
-    return Operator.valueOf(word.toUpperCase(Locale.ROOT));
-  }
-
-  private static Refusal bad(String message) {
-    return new Refusal(HttpStatus.BAD_REQUEST_400, message);
+    return Filter.Operator.valueOf(word.toUpperCase(Locale.ROOT));
   }
 
   public TableQuery onPage(int number) {
-    return new TableQuery(filters, sort, descending, number);
+    return new TableQuery(filters, sort, descending, number, columns);
+  }
+
+  public TableQuery showing(ColumnChoice choice) {
+    return new TableQuery(filters, sort, descending, page, choice);
+  }
+
+  /** The same rows from the first one on, with no choice of columns. */
+  public TableQuery whole() {
+    return onPage(1).showing(ColumnChoice.FIRST);
   }
 
   /** Sorts by a column: descending if it is ascending now, and otherwise ascending. */
   public TableQuery sortedBy(Field column) {
     return new TableQuery(
-        filters, Optional.of(column), sort.equals(Optional.of(column)) && !descending, 1);
+        filters, Optional.of(column), sort.equals(Optional.of(column)) && !descending, 1, columns);
   }
 
   public TableQuery without(Filter filter) {
     return new TableQuery(
-        filters.stream().filter(other -> !other.equals(filter)).toList(), sort, descending, 1);
+        filters.stream().filter(other -> !other.equals(filter)).toList(),
+        sort,
+        descending,
+        1,
+        columns);
   }
 
   /** The names and values that {@link #parse} reads back. */
@@ -192,6 +140,9 @@ public record TableQuery(List<Filter> filters, Optional<Field> sort, boolean des
     sort.ifPresent(column -> words.add(Map.entry("sort", column.name())));
     if (descending) {
       words.add(Map.entry("order", "desc"));
+    }
+    if (!columns.chosen().isEmpty()) {
+      words.add(Map.entry("show", columns.word()));
     }
     if (page > 1) {
       words.add(Map.entry("page", String.valueOf(page)));
@@ -219,18 +170,17 @@ public record TableQuery(List<Filter> filters, Optional<Field> sort, boolean des
   }
 
   /** The FROM and WHERE clauses. */
-  String from(Db db, Table table) throws SQLException {
+  String from(Db db, Relation table) throws SQLException {
     StringJoiner where = new StringJoiner(" AND ", " WHERE ", "").setEmptyValue("");
     for (Filter filter : filters) {
       where.add(filter.sql(db));
     }
-    String name = Sql.identifier(table.schema()) + "." + Sql.identifier(table.name());
-    return " FROM lake." + name + " AS t" + where;
+    return " FROM " + Relation.sql(table) + " AS t" + where;
   }
 
-  /** The ORDER BY clause. Equal values keep one order, so that no row is on two pages. */
-  String orderBy() {
-    String rest = (descending ? " DESC" : "") + " NULLS LAST, t.rowid, t.file_row_number";
+  /** The ORDER BY clause, if any. Equal values keep one order, so that no row is on two pages. */
+  String orderBy(Relation table) {
+    String rest = (descending ? " DESC" : "") + " NULLS LAST, " + table.place();
     return sort.map(column -> " ORDER BY " + cell(column) + rest).orElse("");
   }
 }

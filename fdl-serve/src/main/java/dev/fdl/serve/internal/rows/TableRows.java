@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import dev.fdl.common.sql.Db;
 import dev.fdl.lake.Field;
-import dev.fdl.lake.Table;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -16,27 +15,25 @@ import java.util.List;
  * @param total how many rows meet the filters
  */
 public record TableRows(List<Row> rows, long total) {
-  private static final int MAX_COLUMNS = 200;
-
   public record Row(List<Cell> cells) {}
 
-  public static List<Field> shownColumns(Table table) {
-    return table.fields().stream().limit(MAX_COLUMNS).toList();
-  }
-
-  static TableRows read(Db db, Table table, TableQuery query) throws SQLException {
-    List<Field> columns = shownColumns(table);
+  static TableRows read(Db db, Relation table, TableQuery query) throws SQLException {
     String from = query.from(db, table);
-    long total =
-        query.filters().isEmpty() ? table.size().rows() : db.number("SELECT count(*)" + from);
+    long total = query.filters().isEmpty() ? table.rows() : db.number("SELECT count(*)" + from);
     if (query.offset() >= total) {
       return new TableRows(List.of(), total);
     }
+    // A view's own ORDER BY would break ties anew for each page.
+    String order =
+        table.isView() && query.sort().isEmpty()
+            ? " ORDER BY " + table.place()
+            : query.orderBy(table);
+    String page = from + order + " LIMIT " + TableQuery.PAGE_ROWS + " OFFSET " + query.offset();
+    List<Field> columns =
+        query.columns().among(table.fields().size()).stream().map(table.fields()::get).toList();
     String values =
         columns.stream().map(column -> Cell.sql(TableQuery.cell(column))).collect(joining(", "));
-    String page = " LIMIT " + TableQuery.PAGE_ROWS + " OFFSET " + query.offset();
-    String sql = "SELECT " + values + from + query.orderBy() + page;
-    return new TableRows(db.list(sql, row -> row(row, columns)), total);
+    return new TableRows(db.list("SELECT " + values + page, row -> row(row, columns)), total);
   }
 
   private static Row row(ResultSet row, List<Field> columns) throws SQLException {
