@@ -57,6 +57,32 @@ class ReviewCommandsTest {
     assertThat(onScreen()).isEqualTo("~ id=1\n    town: Ely -> a\\u001b\n+ id=3, town=NULL\n");
   }
 
+  @Test
+  void longKeysAndValuesThatDifferLateAreToldApart() {
+    String keys = "repeat('k', 60) || range || repeat('k', 60 * (range // 2))";
+    fdl.run(
+            "sql",
+            "~/work",
+            "CREATE OR REPLACE TABLE t AS SELECT "
+                + keys
+                + " AS id, repeat('x', 99) || 'a' AS town FROM range(4)")
+        .ok();
+    fdl.run("commit", "~/work", "-m", "Long").ok();
+    fdl.run("sql", "~/work", "UPDATE t SET town = repeat('x', 99) || 'b'").ok();
+    assertThat(
+            fdl.transcript("diff", "~/work", "--cells", "t")
+                .lines()
+                .filter(line -> line.startsWith("~")))
+        .hasSize(4)
+        .doesNotHaveDuplicates()
+        .first()
+        .asString()
+        .matches("~ id=k{20}\\.\\.\\.k{19}0 #\\w{8}");
+    fdl.run("commit", "~/work", "-m", "Edit").ok();
+    assertThat(fdl.transcript("blame", "~/repo", "t", "--where", "true", "--column", "town"))
+        .containsPattern("xb +\\.\\.\\.x+a ");
+  }
+
   private String onScreen() {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     assertThat(

@@ -168,8 +168,8 @@ class FirstPageTest {
     try (Served served = new Served(folder)) {
       assertThat(served.page("").select(".refs li:has(.tag)").eachText())
           .hasSize(15)
-          .startsWith("a-later-one 1 Dec 2026", "r14 1 Dec 2026")
-          .endsWith("r2 1 Dec 2026", "r1 1 Dec 2026");
+          .startsWith("a-later-one v2 · 1 Dec 2026", "r14 v1 · 1 Dec 2026")
+          .endsWith("r2 v1 · 1 Dec 2026", "r1 v1 · 1 Dec 2026");
       assertThat(served.page(PagePaths.version(Records.id(9)), 404).select("main a").attr("href"))
           .isEqualTo("../index.html");
     }

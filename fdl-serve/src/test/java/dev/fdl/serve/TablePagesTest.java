@@ -108,7 +108,9 @@ class TablePagesTest {
             + " FROM range(100)",
         "CREATE TABLE %s AS SELECT 1 AS n".formatted(Sql.identifier(FOREIGN)),
         "CREATE TABLE %s AS SELECT 1 AS n".formatted("Long_" + "name".repeat(20)),
-        "CREATE VIEW ranked AS SELECT id, n, [id] AS l FROM t ORDER BY n",
+        "CREATE MACRO all_of_t() AS TABLE FROM t",
+        "CREATE MACRO \"left\"(text, most) AS 'forged'",
+        "CREATE VIEW ranked AS SELECT id, n, [id] AS l FROM all_of_t() ORDER BY n",
         "CREATE VIEW heavy AS SELECT range AS k, repeat(md5(k::VARCHAR), 100) AS s FROM range(100000)",
         "CREATE VIEW nosy AS FROM duckdb_settings()",
         "CREATE VIEW paths AS SELECT filename FROM t",
@@ -543,7 +545,10 @@ class TablePagesTest {
                 work.inTurn(
                     () ->
                         work.onLake(
-                            tip, db -> db.number("SELECT max(hash(a.k + b.k)) FROM big a, big b"))))
+                            tip,
+                            db ->
+                                db.number(
+                                    "SELECT max(hash(a.k + b.k)) FROM lake.big a, lake.big b"))))
         .hasMessageContaining("limit of 1 second");
     assertThatThrownBy(() -> work.inTurn(() -> work.inTurn(() -> 1))).hasMessageContaining("busy");
     assertThatThrownBy(
@@ -551,7 +556,8 @@ class TablePagesTest {
                 work.inTurn(
                     () ->
                         work.onLake(
-                            tip, db -> db.text("SELECT list(repeat('x', 2000) || k) FROM big"))))
+                            tip,
+                            db -> db.text("SELECT list(repeat('x', 2000) || k) FROM lake.big"))))
         .hasMessageContaining("Attach the lake in your own DuckDB");
     try (Served strict = new Served(lake.root(), TestLake.options(), limits)) {
       assertThatThrownBy(() -> download(strict, "main.big.csv")).isInstanceOf(IOException.class);

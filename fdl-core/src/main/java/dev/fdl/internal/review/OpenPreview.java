@@ -78,6 +78,10 @@ final class OpenPreview extends OpenDiff implements MergePreview {
 
   @Override
   public List<CheckResult> checks(Consumer<Connection> limiter) {
+    if (outcome().catalog().equals(input.ours())) {
+      // A merge that brings nothing makes no version.
+      return List.of();
+    }
     RowEngine engine = bench.engine();
     return Errors.onRows(
         () -> {

@@ -42,9 +42,12 @@ record VersionPage(Edition edition, Version version) implements Page {
     return edition
         .timeline
         .parentOf(version)
-        .filter(parent -> worthIt && Stream.of(version, parent).noneMatch(edition.expired))
-        .map(parent -> new CellsPage(edition, Review.withParent(parent, version)))
-        .filter(cells -> edition.pages.work.isAvailable());
+        .filter(
+            parent ->
+                worthIt
+                    && edition.pages.work.isAvailable()
+                    && Stream.of(version, parent).noneMatch(edition.expired))
+        .map(parent -> new CellsPage(edition, Review.withParent(parent, version)));
   }
 
   @Override

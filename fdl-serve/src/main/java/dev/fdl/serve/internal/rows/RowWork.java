@@ -180,6 +180,8 @@ public final class RowWork {
       limit(db, budget);
       // DuckDB limits a row group's bytes only if it may reorder rows, which one thread never does.
       db.execute("SET preserve_insertion_order = " + (budget.threads() > 1));
+      // In use, the lake could put its own macros in the place of the functions that pages call.
+      db.execute("USE memory");
       lake.confine(folders);
       return within(
           time,
