@@ -77,7 +77,7 @@ class ReviewCommandsTest {
         .doesNotHaveDuplicates()
         .first()
         .asString()
-        .matches("~ id=k{20}\\.\\.\\.k{19}0 #\\w{8}");
+        .matches("~ id=k{20}\\.\\.\\.k{19}0 #\\w{6}");
     fdl.run("commit", "~/work", "-m", "Edit").ok();
     assertThat(fdl.transcript("blame", "~/repo", "t", "--where", "true", "--column", "town"))
         .containsPattern("xb +\\.\\.\\.x+a ");

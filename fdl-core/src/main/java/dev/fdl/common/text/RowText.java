@@ -56,7 +56,8 @@ public final class RowText {
     }
     CRC32 sum = new CRC32();
     sum.update(join(key, "=", Integer.MAX_VALUE).getBytes(UTF_8));
-    return "%s #%08x".formatted(shown, sum.getValue());
+    // Shorter than the end of a version's id, so that it does not pass for one.
+    return "%s #%06x".formatted(shown, sum.getValue() >> 8);
   }
 
   private static String join(Map<String, ? extends @Nullable String> key, String equals, int most) {
