@@ -1,6 +1,7 @@
 package dev.fdl;
 
-import dev.fdl.store.Access;
+import java.io.IOException;
+import java.util.List;
 
 /**
  * A version of another repository that a job has read.
@@ -11,5 +12,11 @@ import dev.fdl.store.Access;
  */
 public record Input(String name, String repository, VersionId version, long seq, String pin) {
   /** An input, and what a job needs to read it. {@link Repo#input} makes these. */
-  public record Attached(Input input, String attach, Access access) {}
+  public record Attached(Input input, String attach, SignIn signIn) {}
+
+  /** Gives the statements that let a DuckDB reach an input's store. They may hold keys. */
+  @FunctionalInterface
+  public interface SignIn {
+    List<String> statements() throws IOException;
+  }
 }

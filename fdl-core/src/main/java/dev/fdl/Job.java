@@ -22,7 +22,7 @@ public interface Job {
     @SuppressWarnings("UnusedException") // DuckDB's message can quote a statement, keys and all.
     public void attachInputs(Connection duckDb) throws IOException, SQLException {
       for (Input.Attached input : inputs) {
-        for (String setup : input.access().duckDbSetup()) {
+        for (String setup : input.signIn().statements()) {
           try (Statement statement = duckDb.createStatement()) {
             statement.execute(setup);
           } catch (SQLException e) {

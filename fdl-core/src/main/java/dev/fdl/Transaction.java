@@ -1,5 +1,6 @@
 package dev.fdl;
 
+import dev.fdl.lake.EngineEdits;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.util.List;

@@ -64,7 +64,7 @@ class ArchitectureTest {
 
   /** Public classes that stand above the others in their package, and so count on their own. */
   private static final Set<String> FACADES =
-      Set.of("dev.fdl.Repo", "dev.fdl.AdoptOptions", "dev.fdl.Hosting");
+      Set.of("dev.fdl.Repo", "dev.fdl.Transaction", "dev.fdl.AdoptOptions", "dev.fdl.Hosting");
 
   private static final Map<String, String> MODULE_OF = new HashMap<>();
   private static JavaClasses classes;

@@ -167,6 +167,7 @@ class ForkTest {
       CREATE OR REPLACE MACRO source() AS '/etc/hostname'                  | defines "source", on which the view "feed" depends
       CREATE MACRO m(p) AS TABLE FROM glob(p)                              | uses "glob"
       CREATE MACRO m() AS getvariable('a')                                 | uses "getvariable"
+      CREATE MACRO ABS(x) AS 0                                             | take the place of DuckDB's own
       CREATE TABLE u (c VARCHAR DEFAULT current_setting('threads'))        | has the default of "c"
       CREATE SCHEMA x; CREATE TABLE x.csv (a INT); CREATE VIEW v AS FROM x.csv; DROP TABLE x.csv | uses "x.csv"
       """)

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import dev.fdl.CommitOptions;
-import dev.fdl.EngineEdits;
 import dev.fdl.FdlException;
 import dev.fdl.Size;
 import dev.fdl.StaleBaseException;
@@ -28,6 +27,7 @@ import dev.fdl.internal.reading.OpenVersions;
 import dev.fdl.internal.storage.Storage;
 import dev.fdl.internal.storage.Versions;
 import dev.fdl.lake.DataFile;
+import dev.fdl.lake.EngineEdits;
 import dev.fdl.lake.Field;
 import dev.fdl.lake.PartitionKey;
 import dev.fdl.lake.Table;

@@ -52,7 +52,7 @@ public final class Inputs {
     return new Input.Attached(
         new Input(name, repo.store().location(), version.id(), version.seq(), version.pin()),
         found.sql(),
-        repo.store().access());
+        repo.store().access()::duckDbSetup);
   }
 
   static List<Input> of(List<Input.Attached> attached) {

@@ -180,7 +180,7 @@ public final class Publish {
                     ? Claims.newKey(repo, ref)
                     : new Key(Layout.HOLDS + repo.ids().next()),
                 version.id()));
-    List<Storage.Step> lastWrites = upload();
+    List<Storage.Step> lastWrites = uploadVersions();
     holds.forEach((hold, id) -> lastWrites.add(() -> repo.put(hold, RefFile.body(id))));
     try {
       repo.together(lastWrites);
@@ -243,7 +243,7 @@ public final class Publish {
   }
 
   /** Returns the write of the last record, which need not wait for the holds, nor they for it. */
-  private List<Storage.Step> upload() throws IOException {
+  private List<Storage.Step> uploadVersions() throws IOException {
     List<Storage.Step> lastRecord = new ArrayList<>();
     int done = 0;
     for (Staged staged : uploads) {

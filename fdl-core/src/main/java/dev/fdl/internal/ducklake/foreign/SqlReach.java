@@ -118,7 +118,15 @@ final class SqlReach {
                 .formatted(Text.quote(steered.get()), sql.getKey(), sql.getValue()));
       }
     }
-    return Optional.empty();
+    // It could make a declared check pass.
+    return StoredSql.liveIn(db).stream()
+        .filter(
+            sql ->
+                sql.kind().equals("macro")
+                    && !trusted.contains(sql)
+                    && isKnownToDuckDb(Named.fold(sql.name())))
+        .findFirst()
+        .map(sql -> "has %s, which would take the place of DuckDB's own function".formatted(sql));
   }
 
   /** All that reaches beyond the lake, itself or through other SQL, each with its means. */

@@ -2,7 +2,6 @@ package dev.fdl.internal.ducklake.replay;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.fdl.EngineEdits;
 import dev.fdl.StaleBaseException;
 import dev.fdl.internal.ducklake.catalog.Catalog;
 import dev.fdl.internal.ducklake.catalog.CatalogTable;
@@ -10,6 +9,7 @@ import dev.fdl.internal.ducklake.catalog.LakeFiles;
 import dev.fdl.internal.ducklake.state.LakeState;
 import dev.fdl.internal.ducklake.state.Shape;
 import dev.fdl.lake.DataFile;
+import dev.fdl.lake.EngineEdits;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;

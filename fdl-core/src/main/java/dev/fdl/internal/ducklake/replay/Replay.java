@@ -1,6 +1,5 @@
 package dev.fdl.internal.ducklake.replay;
 
-import dev.fdl.EngineEdits;
 import dev.fdl.FdlException;
 import dev.fdl.internal.ducklake.catalog.Catalog;
 import dev.fdl.internal.ducklake.catalog.LakeFiles;
@@ -9,6 +8,7 @@ import dev.fdl.internal.ducklake.state.CatalogState;
 import dev.fdl.internal.ducklake.state.IdMap;
 import dev.fdl.internal.ducklake.state.LakeState;
 import dev.fdl.internal.ducklake.state.LakeState.FileId;
+import dev.fdl.lake.EngineEdits;
 import dev.fdl.store.Key;
 import java.sql.SQLException;
 import java.time.Instant;

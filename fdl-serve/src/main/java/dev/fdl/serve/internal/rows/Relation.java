@@ -46,7 +46,8 @@ public record Relation(String schema, String name, List<Field> fields, long rows
                     true,
                     Optional.empty(),
                     Optional.empty(),
-                    Set.of()));
+                    Set.of(),
+                    Optional.empty()));
     return new Relation(
         view.schema(), view.name(), fields, db.number("SELECT count(*) " + query), true);
   }

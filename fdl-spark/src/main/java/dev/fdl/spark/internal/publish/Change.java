@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.fdl.Author;
 import dev.fdl.CommitOptions;
-import dev.fdl.EngineEdits;
 import dev.fdl.Transaction;
 import dev.fdl.common.text.Text;
+import dev.fdl.lake.EngineEdits;
 import dev.fdl.spark.internal.Location;
 import dev.fdl.spark.internal.QueryFailure;
 import dev.fdl.spark.internal.lake.LakeVersion;

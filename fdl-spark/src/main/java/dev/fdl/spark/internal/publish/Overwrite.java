@@ -2,7 +2,7 @@ package dev.fdl.spark.internal.publish;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.fdl.EngineEdits;
+import dev.fdl.lake.EngineEdits;
 import dev.fdl.spark.internal.Condition;
 import dev.fdl.spark.internal.LakeColumn;
 import dev.fdl.spark.internal.QueryFailure;

@@ -2,8 +2,8 @@ package dev.fdl.spark.internal.publish;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.fdl.EngineEdits;
 import dev.fdl.common.text.Text;
+import dev.fdl.lake.EngineEdits;
 import dev.fdl.lake.Table;
 import dev.fdl.spark.internal.QueryFailure;
 import dev.fdl.spark.internal.write.FileWritten;

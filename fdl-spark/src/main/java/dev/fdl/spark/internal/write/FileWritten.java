@@ -1,7 +1,7 @@
 package dev.fdl.spark.internal.write;
 
-import dev.fdl.EngineEdits;
 import dev.fdl.lake.DataFile;
+import dev.fdl.lake.EngineEdits;
 import dev.fdl.store.Key;
 import java.io.Serializable;
 import java.util.List;

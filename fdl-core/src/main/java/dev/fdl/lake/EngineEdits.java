@@ -1,9 +1,5 @@
-package dev.fdl;
+package dev.fdl.lake;
 
-import dev.fdl.lake.DataFile;
-import dev.fdl.lake.Field;
-import dev.fdl.lake.PartitionKey;
-import dev.fdl.lake.Table;
 import dev.fdl.store.Key;
 import java.util.List;
 import java.util.Map;
@@ -11,11 +7,11 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * The steps of a {@link Transaction} for an engine that writes a table's Parquet files itself, with
- * their field ids and partitions. They need no DuckDB extension, and read only the files' footers.
+ * The steps of a transaction for an engine that writes a table's Parquet files itself, with their
+ * field ids and partitions. They need no DuckDB extension, and read only the files' footers.
  *
  * <p>If the branch has moved on from the version that the engine read, the commit repeats them on
- * its tip. It throws {@link StaleBaseException} if others have changed a table that loses rows
+ * its tip. It throws {@code StaleBaseException} if others have changed a table that loses rows
  * here, or the columns or partitioning of one that gains them.
  */
 public interface EngineEdits {
