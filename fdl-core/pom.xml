@@ -14,6 +14,7 @@
 
   <properties>
     <fdl.module>dev.fdl.core</fdl.module>
+    <fastexcel.version>0.20.2</fastexcel.version>
   </properties>
 
   <dependencies>
@@ -49,6 +50,20 @@
     <dependency>
       <groupId>commons-io</groupId>
       <artifactId>commons-io</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-csv</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.dhatim</groupId>
+      <artifactId>fastexcel</artifactId>
+      <version>${fastexcel.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.dhatim</groupId>
+      <artifactId>fastexcel-reader</artifactId>
+      <version>${fastexcel.version}</version>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

@@ -22,6 +22,13 @@
     <dependency>
       <groupId>dev.fdl</groupId>
       <artifactId>fdl-stores</artifactId>
+      <!-- Spark reads no workbook, and must keep its own XML parser. -->
+      <exclusions>
+        <exclusion>
+          <groupId>org.dhatim</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <!-- Keeps a declared Iceberg export current after a write. Spark brings Avro. -->
     <dependency>

@@ -43,19 +43,11 @@
       <artifactId>duckdb_jdbc</artifactId>
       <scope>provided</scope>
     </dependency>
-    <!-- For the programs that the build runs. -->
+    <!-- The workbook reader needs it, and so do the programs that the build runs. -->
     <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-compress</artifactId>
       <version>1.28.0</version>
-      <scope>provided</scope>
-      <!-- It takes the shipped versions of these, and must not choose them. -->
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
     </dependency>
   </dependencies>
 

@@ -53,6 +53,7 @@ from ._records import (
     Version,
 )
 from ._repo import Repo, clone, init, open
+from ._sheets import ExportResult, ImportResult
 from ._work import Work, open_work
 from ._write import Write
 
@@ -75,10 +76,12 @@ __all__ = [
     "Error",
     "ExpirePlan",
     "ExpireResult",
+    "ExportResult",
     "FetchResult",
     "Finding",
     "IcebergExport",
     "IcebergTable",
+    "ImportResult",
     "MergeResult",
     "MirrorResult",
     "MovedBranch",

@@ -37,6 +37,8 @@ import dev.fdl.internal.retention.Planner;
 import dev.fdl.internal.retention.Sweep;
 import dev.fdl.internal.review.Blame;
 import dev.fdl.internal.review.Compare;
+import dev.fdl.internal.sheets.Export;
+import dev.fdl.internal.sheets.Import;
 import dev.fdl.internal.storage.Ancestry;
 import dev.fdl.internal.storage.Names;
 import dev.fdl.internal.storage.Storage;
@@ -180,6 +182,21 @@ public final class Repo implements AutoCloseable {
    */
   public Optional<Version> load(LoadOptions options) {
     return Errors.call(() -> Load.run(repo.inWritableStore(), options));
+  }
+
+  /** Writes a table to a workbook, a CSV or a Parquet file, for editing. */
+  public ExportResult exportTable(ExportOptions options) {
+    return Errors.call(() -> Export.run(repo, options));
+  }
+
+  /**
+   * Publishes what an edited file changed since its base, by key, and keeps what others have
+   * changed since. A table that does not exist is made.
+   *
+   * @throws ConflictException if the file and the branch gave a cell different values
+   */
+  public ImportResult importTable(ImportOptions options) {
+    return Errors.call(() -> Import.run(repo.inWritableStore(), options));
   }
 
   /** Makes a working catalog of the default branch. */

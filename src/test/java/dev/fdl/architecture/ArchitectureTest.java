@@ -49,6 +49,7 @@ class ArchitectureTest {
   private static final List<Set<String>> LAYERS =
       List.of(
           Set.of("facade"),
+          Set.of("sheets"),
           Set.of("ops", "retention", "verify", "transfer", "repair", "review"),
           Set.of("merge"),
           Set.of("publish"),

@@ -3,6 +3,7 @@ package dev.fdl.cli;
 import dev.fdl.cli.base.Fdl;
 import dev.fdl.cli.read.BlameCommand;
 import dev.fdl.cli.read.DiffCommand;
+import dev.fdl.cli.read.ExportCommand;
 import dev.fdl.cli.read.IcebergCommand;
 import dev.fdl.cli.read.LogCommand;
 import dev.fdl.cli.read.ServeCommand;
@@ -23,6 +24,7 @@ import dev.fdl.cli.write.CommitCommand;
 import dev.fdl.cli.write.ConflictsCommand;
 import dev.fdl.cli.write.DeclareCommand;
 import dev.fdl.cli.write.FetchCommand;
+import dev.fdl.cli.write.ImportCommand;
 import dev.fdl.cli.write.InitCommand;
 import dev.fdl.cli.write.LoadCommand;
 import dev.fdl.cli.write.MergeCommand;
@@ -43,6 +45,8 @@ final class Commands {
           "init",
           "run",
           "load",
+          "export",
+          "import",
           "checkout",
           "commit",
           "declare",
@@ -83,6 +87,8 @@ final class Commands {
       case "init" -> new InitCommand();
       case "run" -> new RunCommand();
       case "load" -> new LoadCommand();
+      case "export" -> new ExportCommand();
+      case "import" -> new ImportCommand();
       case "checkout" -> new CheckoutCommand();
       case "commit" -> new CommitCommand();
       case "declare" -> new DeclareCommand();
@@ -133,6 +139,8 @@ final class Commands {
       line.addSubcommand(new CommandLine.HelpCommand());
     }
     // A message may start with "@", or be the name of a command.
-    return line.setExpandAtFiles(false).setAllowSubcommandsAsOptionParameters(true);
+    return line.setExpandAtFiles(false)
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setAllowSubcommandsAsOptionParameters(true);
   }
 }

@@ -19,7 +19,7 @@ import java.util.Set;
 import java.util.StringJoiner;
 
 /** The rows of one Parquet file, on their way into a table whose columns may have other types. */
-final class FileRows {
+public final class FileRows {
   private record Column(String name, String type) {
     String inSql() {
       return identifier(name);
@@ -31,7 +31,7 @@ final class FileRows {
   private final List<Column> columns;
 
   /** Refuses a file that DuckDB would round as it reads. */
-  FileRows(Db db, Path file) throws SQLException {
+  public FileRows(Db db, Path file) throws SQLException {
     this.db = db;
     String path = literal(Sql.withoutWildcards(file.toAbsolutePath().toString()));
     this.source = "read_parquet(" + path + ", hive_partitioning = false)";
@@ -54,6 +54,10 @@ final class FileRows {
         "DESCRIBE FROM " + relation, row -> new Column(row.getString(1), row.getString(2)));
   }
 
+  public List<String> names() {
+    return columns.stream().map(Column::name).toList();
+  }
+
   boolean isEmpty() throws SQLException {
     return !db.exists("FROM " + source);
   }
@@ -74,9 +78,9 @@ final class FileRows {
   void upsertInto(String table, List<String> key) throws SQLException {
     String rows = castFor(table);
     requireDistinct(rows, key);
-    List<String> all = columns.stream().map(Column::name).toList();
+
     List<String> values =
-        all.stream().filter(name -> key.stream().noneMatch(name::equalsIgnoreCase)).toList();
+        names().stream().filter(name -> key.stream().noneMatch(name::equalsIgnoreCase)).toList();
     String sameKey = each(key, "old.@ = new.@", " AND ");
     // A filter that a join hands to the scan misses rows for some types, such as BLOB.
     db.execute("SET disabled_optimizers = 'join_filter_pushdown'");
@@ -104,7 +108,7 @@ final class FileRows {
     }
   }
 
-  void requireDistinct(List<String> key) throws SQLException {
+  public void requireDistinct(List<String> key) throws SQLException {
     requireDistinct(source, key);
   }
 
@@ -129,7 +133,7 @@ final class FileRows {
   }
 
   /** A subquery for the rows in the table's types. A value must survive the cast, and one back. */
-  private String castFor(String table) throws SQLException {
+  public String castFor(String table) throws SQLException {
     List<Column> wanted = describe(table);
     StringJoiner casts = new StringJoiner(", ");
     for (Column own : columns) {

@@ -48,6 +48,31 @@ public final class RowChanges {
     this.rows = new ArrayList<>(moved.read(base, sides));
   }
 
+  private RowChanges(RowChanges one, List<MovedRows.Rows> rows) {
+    this.engine = one.engine;
+    this.cells = one.cells;
+    this.base = one.base;
+    this.sides = List.of(one.sides.get(0), one.sides.get(0));
+    this.moved = one.moved;
+    this.rows = rows;
+  }
+
+  /**
+   * Adds a second side that is in no lake, and has the first one's columns. The tables have the
+   * base's rows that it lacks, and its own.
+   */
+  RowChanges withSide(String olds, String news) {
+    String both =
+        "(SELECT *, 0 AS side FROM %s UNION ALL BY NAME SELECT *, 1 AS side FROM %s)"
+            .formatted(olds(0), olds);
+    return new RowChanges(
+        this,
+        List.of(
+            new MovedRows.Rows(both, List.of("side = 0", "side = 1")),
+            rows.get(1),
+            new MovedRows.Rows(news, List.of())));
+  }
+
   MovedRows moved() {
     return moved;
   }

@@ -1,0 +1,191 @@
+package dev.fdl.internal.sheets;
+
+import dev.fdl.ImportOptions;
+import dev.fdl.common.sql.Db;
+import dev.fdl.common.text.Text;
+import dev.fdl.internal.rows.Cells;
+import dev.fdl.internal.rows.RowEngine;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.function.Function;
+
+/**
+ * Finds what a sheet changed in its base. A cell that reads as it was exported is never parsed, so
+ * it keeps its value whatever its type.
+ */
+final class Edits {
+  private static final String ADDED = "place IS NULL";
+  private static final String MISSING = "line IS NULL";
+
+  private final RowEngine engine;
+  private final Db db;
+  private final Sheet sheet;
+  private final ImportOptions options;
+  private final CellReader reader;
+  private final boolean isTyped;
+
+  Edits(RowEngine engine, Sheet sheet, ImportOptions options) throws IOException, SQLException {
+    this.engine = engine;
+    this.db = engine.db();
+    this.sheet = sheet;
+    this.options = options;
+    this.reader = new CellReader(db, sheet, options);
+    this.isTyped = sheet.style() == Sheet.Style.TYPED;
+  }
+
+  /**
+   * Returns a table of the changed rows, as {@link EditMerge#merge} takes it. {@code base} is a
+   * query for the base's rows.
+   */
+  String find(String base, Cells cells, List<Integer> key) throws IOException, SQLException {
+    String keyed = Keys.of(sheet, reader);
+    List<Column> values = sheet.columns().stream().filter(column -> !column.isKey()).toList();
+    Function<Column, String> isTouched =
+        column ->
+            isTyped
+                ? cells.differ(column.index(), column.inFile(), column.inTable())
+                : column.inFile() + " <> " + column.asText();
+    String flags =
+        Column.each(
+            values,
+            "",
+            column ->
+                ", line IS NOT NULL AND %s AS touched%d"
+                    .formatted(isTouched.apply(column), column.index()));
+    String rows =
+        engine.keep(
+            "SELECT * %s FROM %s FULL JOIN %s ON %s = %s WHERE %s OR %s OR list_contains([%s], true)"
+                .formatted(
+                    flags,
+                    keyed,
+                    base,
+                    cells.combined(key, "k"),
+                    cells.combined(key, "c"),
+                    ADDED,
+                    MISSING,
+                    Column.each(values, ", ", isTouched)));
+    Keys.requireGiven(sheet, reader, "(FROM %s WHERE %s)".formatted(rows, ADDED));
+    if (!isTyped && !options.asTyped()) {
+      for (Column column : Keys.columns(sheet)) {
+        refuseMangledKey(column, rows);
+      }
+    }
+    Keys.requireDistinct(db, sheet, reader, keyed, cells.combined(key, "k"));
+    StringBuilder news = new StringBuilder();
+    for (Column column : sheet.columns()) {
+      news.append(
+          ", "
+              + (column.isKey() ? "k" + column.index() : value(column, rows))
+              + " AS n"
+              + column.index());
+    }
+    String edits = engine.keep("SELECT * %s FROM %s".formatted(news, rows));
+    for (Column column : values) {
+      check(column, edits, cells);
+    }
+    // A row that shows nothing cannot be told from an empty line.
+    String staysAnyway =
+        options.missing().orElse(null) == ImportOptions.Missing.KEEP
+            ? "true"
+            : isTyped ? "false" : Sheet.isBlank(sheet.columns(), Column::asText);
+    db.execute(
+        "DELETE FROM %s WHERE if(%s, %s, NOT (%s OR %s))"
+            .formatted(
+                edits,
+                MISSING,
+                staysAnyway,
+                ADDED,
+                Cells.any(
+                    values.stream().map(Column::index).toList(),
+                    i -> cells.differ(i, "n" + i, "c" + i))));
+    return edits;
+  }
+
+  private String value(Column column, String rows) throws SQLException {
+    String touched = "touched" + column.index();
+    if (isTyped) {
+      return column.inFile();
+    } else if (!db.exists("FROM " + rows + " WHERE " + touched)) {
+      return column.inTable();
+    }
+    String text = reader.text(column);
+    // A guarded formula differs from its value only by the apostrophe.
+    String changed = "%s AND %s <> %s".formatted(touched, text, column.asText());
+    String value = "(" + reader.read(column, rows, changed) + ")";
+    return "CASE WHEN NOT (%s) THEN %s WHEN %s = '' THEN NULL WHEN %s THEN %2$s ELSE %s END"
+        .formatted(
+            changed,
+            column.inTable(),
+            text,
+            options.asTyped() ? "false" : Mangling.isHarmless(value, column),
+            value);
+  }
+
+  private void check(Column column, String edits, Cells cells) throws SQLException {
+    String now = "n" + column.index();
+    if (!column.nullable()) {
+      reader.refuse(column, edits, now + " IS NULL", "but the column is NOT NULL", "Fill it in.");
+    }
+    // A workbook's numbers and dates were judged as they were read.
+    boolean mayBeMangled = sheet.style().isCsv() || (!isTyped && column.kind() == Kind.TEXT);
+    if (mayBeMangled && !options.asTyped()) {
+      String text = column.inFile();
+      reader.refuseWith(
+          column,
+          "(FROM %s WHERE %s)"
+              .formatted(edits, cells.differ(column.index(), now, column.inTable())),
+          Mangling.shows(text, column) + " OR " + Mangling.explains(text, now, column),
+          column.asText(),
+          Edits::mangledFrom,
+          Mangling.HINT);
+    }
+  }
+
+  /** A mangled key would delete one row and add another. */
+  private void refuseMangledKey(Column column, String rows) throws SQLException {
+    String added =
+        "(SELECT line, %s, k%d AS now FROM %s WHERE %s)"
+            .formatted(column.inFile(), column.index(), rows, ADDED);
+    if (!db.exists(added)) {
+      return;
+    }
+    reader.refuse(
+        column, added, Mangling.shows(column.inFile(), column), mangledFrom(""), Mangling.HINT);
+    String old = column.asText();
+    String missing =
+        "(SELECT DISTINCT %s FROM %s WHERE %s)".formatted(column.inTable(), rows, MISSING);
+    // One old key of each look is enough, and keeps the join small.
+    String pairs =
+        "(FROM %s JOIN (FROM %s QUALIFY row_number() OVER (PARTITION BY %s ORDER BY length(%s) DESC) = 1) ON %s = %3$s)";
+    String look = "coalesce(%s, trim(%s))";
+    boolean isPlain = column.kind() == Kind.TEXT || column.kind() == Kind.INTEGER;
+    String before =
+        isPlain ? look.formatted(Mangling.before(old), old) : roughly(column, column.inTable());
+    String after =
+        isPlain
+            ? look.formatted(Mangling.after("now::VARCHAR"), "now::VARCHAR")
+            : roughly(column, "now");
+    reader.refuseWith(
+        column,
+        pairs.formatted(added, missing, before, old, after),
+        "now::VARCHAR <> %s AND (%s)"
+            .formatted(old, isPlain ? "true" : Mangling.explains(column.inFile(), "now", column)),
+        old,
+        Edits::mangledFrom,
+        Mangling.HINT);
+  }
+
+  /** What is left of a number or a time in any spreadsheet. */
+  private static String roughly(Column column, String value) {
+    return (column.kind().isNumber()
+            ? "printf('%%.2e', %s::DOUBLE)"
+            : "left(%s::VARCHAR, " + (column.kind() == Kind.TIME ? 5 : 16) + ")")
+        .formatted(value);
+  }
+
+  private static String mangledFrom(String old) {
+    return "which looks like what a spreadsheet makes of "
+        + (old.isEmpty() ? "a longer number" : Text.quote(old));
+  }
+}
