@@ -38,6 +38,7 @@ public final class Bench {
     sections.put("run", RunBench::run);
     sections.put("transaction", TransactionBench::run);
     sections.put("year", YearBench::run);
+    sections.put("sheets", SheetsBench::run);
     sections.put("other", OtherFdlBench::run);
     sections.put("python", folder -> PythonBench.run(folder, "bench.py"));
     sections.put(

@@ -24,7 +24,6 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.commons.csv.CSVException;
 import org.apache.commons.csv.CSVFormat;
@@ -67,6 +66,10 @@ final class CsvFile {
 
   /** The first rows that are not empty, as one separator splits them. */
   private record Head(char separator, List<Line> lines) {}
+
+  private interface Step<T> {
+    T read(Stream<Row> rows) throws IOException, SQLException;
+  }
 
   private final ImportOptions options;
   private final Charset charset;
@@ -118,7 +121,7 @@ final class CsvFile {
     }
     return scan(
         format.builder().setIgnoreSurroundingSpaces(isSpaced).get(),
-        rows -> Errors.call(() -> header.load(engine, rows.iterator(), style)));
+        rows -> header.load(engine, rows.iterator(), style));
   }
 
   /** Empty if the file is not as plain as its start. */
@@ -206,7 +209,7 @@ final class CsvFile {
     return CSVFormat.RFC4180.builder().setDelimiter(separator).get();
   }
 
-  private <T> T scan(CSVFormat format, Function<Stream<Row>, T> step) {
+  private <T> T scan(CSVFormat format, Step<T> step) {
     CharsetDecoder decoder =
         charset
             .newDecoder()
@@ -224,7 +227,7 @@ final class CsvFile {
             }
             CSVParser parser = format.parse(text);
             try {
-              return step.apply(parser.stream().map(this::row));
+              return step.read(parser.stream().map(this::row));
             } catch (UncheckedIOException e) {
               if (e.getCause() instanceof CSVException) {
                 throw new FdlException(

@@ -153,27 +153,34 @@ final class Edits {
     reader.refuse(
         column, added, Mangling.shows(column.inFile(), column), mangledFrom(""), Mangling.HINT);
     String old = column.asText();
-    String missing =
-        "(SELECT DISTINCT %s FROM %s WHERE %s)".formatted(column.inTable(), rows, MISSING);
-    // One old key of each look is enough, and keeps the join small.
-    String pairs =
-        "(FROM %s JOIN (FROM %s QUALIFY row_number() OVER (PARTITION BY %s ORDER BY length(%s) DESC) = 1) ON %s = %3$s)";
-    String look = "coalesce(%s, trim(%s))";
-    boolean isPlain = column.kind() == Kind.TEXT || column.kind() == Kind.INTEGER;
-    String before =
-        isPlain ? look.formatted(Mangling.before(old), old) : roughly(column, column.inTable());
-    String after =
-        isPlain
-            ? look.formatted(Mangling.after("now::VARCHAR"), "now::VARCHAR")
-            : roughly(column, "now");
-    reader.refuseWith(
-        column,
-        pairs.formatted(added, missing, before, old, after),
-        "now::VARCHAR <> %s AND (%s)"
-            .formatted(old, isPlain ? "true" : Mangling.explains(column.inFile(), "now", column)),
-        old,
-        Edits::mangledFrom,
-        Mangling.HINT);
+    String now = "now::VARCHAR";
+    Kind kind = column.kind();
+    // Each has what an old key and its mangled form share, and what else must hold.
+    List<List<String>> ways =
+        kind == Kind.TEXT || kind == Kind.INTEGER
+            ? List.of(
+                List.of(Mangling.before(old), Mangling.after(now), "true"),
+                List.of("trim(" + old + ")", "trim(" + now + ")", "true"))
+            : kind.isNumber() || kind.isMoment()
+                ? List.of(
+                    List.of(
+                        roughly(column, column.inTable()),
+                        roughly(column, "now"),
+                        Mangling.explains(column.inFile(), "now", column)))
+                : List.of();
+    for (List<String> way : ways) {
+      // One old key of each look keeps the join small.
+      String pairs =
+          "(FROM %s JOIN (SELECT %s FROM %s WHERE %s QUALIFY row_number() OVER (PARTITION BY %s ORDER BY length(%s) DESC) = 1) ON %s = %5$s)"
+              .formatted(added, column.inTable(), rows, MISSING, way.get(0), old, way.get(1));
+      reader.refuseWith(
+          column,
+          pairs,
+          "%s <> %s AND (%s)".formatted(now, old, way.get(2)),
+          old,
+          Edits::mangledFrom,
+          Mangling.HINT);
+    }
   }
 
   /** What is left of a number or a time in any spreadsheet. */
