@@ -143,7 +143,7 @@ class ImportTest {
       Map<Integer, List<String>> base = edited(Map.of(), random, 1);
       Map<Integer, List<String>> ours = edited(base, random, 3);
       Map<Integer, List<String>> theirs = edited(base, random, 3);
-      Side winner = Side.values()[random.nextInt(2)];
+      Side winner = random.nextBoolean() ? Side.OURS : Side.THEIRS;
       try (Desk desk =
           new Desk(
               Files.createDirectory(folder.resolve("seed" + seed)),

@@ -80,6 +80,7 @@ public final class Export {
                             sorted,
                             table.name(),
                             new Origin(version.id().text(), table.uuid(), ""),
+                            open.scratch("rows.xlsx"),
                             draft);
                 case CSV -> writeCsv(db, columns, sorted, open.scratch("rows.csv"), draft);
                 case PARQUET -> writeParquet(db, columns, sorted, draft);

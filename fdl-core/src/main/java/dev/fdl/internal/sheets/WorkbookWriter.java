@@ -14,8 +14,13 @@ import java.nio.file.Path;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.LocalDateTime;
+import java.util.Collections;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.zip.Deflater;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
+import java.util.zip.ZipOutputStream;
 import org.dhatim.fastexcel.VisibilityState;
 import org.dhatim.fastexcel.Workbook;
 import org.dhatim.fastexcel.Worksheet;
@@ -50,10 +55,11 @@ final class WorkbookWriter {
     }
   }
 
-  Path write(Db db, String rows, String name, Origin origin, Path file)
+  Path write(Db db, String rows, String name, Origin origin, Path draft, Path file)
       throws IOException, SQLException {
-    try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(file))) {
+    try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(draft))) {
       Workbook book = new Workbook(out, "fdl", null);
+      book.setCompressionLevel(Deflater.BEST_SPEED);
       // Excel refuses many names for a sheet, and keeps "History" for itself.
       Worksheet sheet =
           book.newWorksheet(
@@ -78,8 +84,21 @@ final class WorkbookWriter {
       hidden.value(0, 1, origin.table());
       hidden.value(0, 2, sheet.getName());
       book.finish();
-      return file;
     }
+    return repack(draft, file);
+  }
+
+  /** The library writes a form of zip file that some readers, DuckDB among them, cannot open. */
+  private static Path repack(Path draft, Path file) throws IOException {
+    try (ZipFile parts = new ZipFile(draft.toFile());
+        ZipOutputStream out =
+            new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(file)))) {
+      for (ZipEntry part : Collections.list(parts.entries())) {
+        out.putNextEntry(new ZipEntry(part.getName()));
+        parts.getInputStream(part).transferTo(out);
+      }
+    }
+    return file;
   }
 
   private static String formatOf(Kind kind) {
