@@ -36,9 +36,10 @@ final class Edits {
 
   /**
    * Returns a table of the changed rows, as {@link EditMerge#merge} takes it. {@code base} is a
-   * query for the base's rows.
+   * query for the base's rows, whose keys all differ.
    */
-  String find(String base, Cells cells, List<Integer> key) throws IOException, SQLException {
+  String find(String base, long baseCount, Cells cells, List<Integer> key)
+      throws IOException, SQLException {
     String keyed = Keys.of(sheet, reader);
     List<Column> values = sheet.columns().stream().filter(column -> !column.isKey()).toList();
     Function<Column, String> isTouched =
@@ -54,7 +55,7 @@ final class Edits {
                 ", line IS NOT NULL AND %s AS touched%d"
                     .formatted(isTouched.apply(column), column.index()));
     String rows =
-        engine.keep(
+        engine.keepInOrder(
             "SELECT * %s FROM %s FULL JOIN %s ON %s = %s WHERE %s OR %s OR list_contains([%s], true)"
                 .formatted(
                     flags,
@@ -65,13 +66,20 @@ final class Edits {
                     ADDED,
                     MISSING,
                     Column.each(values, ", ", isTouched)));
-    Keys.requireGiven(sheet, reader, "(FROM %s WHERE %s)".formatted(rows, ADDED));
+    String added = "(FROM %s WHERE %s)".formatted(rows, ADDED);
+    Keys.requireGiven(sheet, reader, added);
     if (!isTyped && !options.asTyped()) {
       for (Column column : Keys.columns(sheet)) {
         refuseMangledKey(column, rows);
       }
     }
-    Keys.requireDistinct(db, sheet, reader, keyed, cells.combined(key, "k"));
+    // If each of the base's rows was found once, only new rows can repeat a key.
+    long found =
+        db.number("SELECT count(*) FROM " + sheet.rows())
+            - db.number("SELECT count(*) - count(place) FROM " + rows);
+    boolean isEachOnce =
+        found == baseCount - db.number("SELECT count(*) - count(line) FROM " + rows);
+    Keys.requireDistinct(db, sheet, reader, isEachOnce ? added : keyed, cells.combined(key, "k"));
     StringBuilder news = new StringBuilder();
     for (Column column : sheet.columns()) {
       news.append(

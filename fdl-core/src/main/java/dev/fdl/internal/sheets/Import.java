@@ -11,6 +11,7 @@ import dev.fdl.Version;
 import dev.fdl.VersionId;
 import dev.fdl.common.sql.Db;
 import dev.fdl.common.text.Text;
+import dev.fdl.internal.checks.Checks;
 import dev.fdl.internal.ducklake.state.CatalogState;
 import dev.fdl.internal.ducklake.state.TableNames;
 import dev.fdl.internal.ducklake.state.TablePair;
@@ -115,7 +116,7 @@ public final class Import {
           "Say with --branch where its changes go.");
     }
     TableState table = found.get().after();
-    Optional<RowPatch> patch = merge(stage.rows(), found.get());
+    Optional<RowPatch> patch = merge(stage.rows(), found.get(), Checks.passedBy(from));
     RowCounts counts =
         patch.isEmpty()
             ? new RowCounts(table.qualifiedName(), 0, 0, 0)
@@ -183,7 +184,7 @@ public final class Import {
   }
 
   /** Empty if the file changed nothing. */
-  private Optional<RowPatch> merge(RowEngine engine, TablePair pair)
+  private Optional<RowPatch> merge(RowEngine engine, TablePair pair, List<String> passedByBase)
       throws IOException, SQLException {
     Db db = Session.of(engine);
     EditMerge merge = new EditMerge(engine, pair);
@@ -214,8 +215,12 @@ public final class Import {
                   + Text.quote(absent.name())
                   + ", which keeps its values.");
     }
-    requireKey(db, merge, key);
-    String edits = new Edits(engine, sheet, options).find(merge.baseRows(), cells, key);
+    if (!key.equals(cells.named(pair.before().key()))
+        || !passedByBase.contains(Checks.KEY + pair.before().qualifiedName())) {
+      requireKey(db, merge, key);
+    }
+    long rows = pair.before().size().rows();
+    String edits = new Edits(engine, sheet, options).find(merge.baseRows(), rows, cells, key);
     if (!db.exists("FROM " + edits)) {
       return Optional.empty();
     } else if (base.isEmpty()) {
@@ -225,8 +230,7 @@ public final class Import {
               + (repo.refs().read(branch).isPresent() ? branch.name() : "HEAD")
               + ".");
     }
-    requireFewDeletes(
-        db.number("SELECT count(*) - count(line) FROM " + edits), pair.before().size().rows());
+    requireFewDeletes(db.number("SELECT count(*) - count(line) FROM " + edits), rows);
     return Optional.of(
         merge.merge(
             edits, sheet.columns().stream().map(Column::index).toList(), key, options.winner()));
