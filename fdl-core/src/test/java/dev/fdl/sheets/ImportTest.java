@@ -77,6 +77,22 @@ class ImportTest {
   }
 
   @Test
+  void aFileCanBeImportedAgainUnlessItTakesAnEditBack() throws IOException {
+    try (Desk desk = new Desk(folder, KEY, THREE)) {
+      desk.run(desk.save("id,a,b\n1,5,0\n2,0,0\n4,0,0\n"));
+      desk.run(desk.save("id,a,b\n1,5,6\n2,0,0\n4,0,0\n"));
+      for (String rows :
+          List.of("1,0,6\n2,0,0\n4,0,0\n", "1,5,6\n2,0,0\n", "1,5,6\n2,0,0\n3,0,0\n4,0,0\n")) {
+        ImportOptions back = desk.save("id,a,b\n" + rows);
+        assertThatThrownBy(() -> desk.run(back)).as(rows).hasMessageContaining("imported before");
+      }
+      ImportOptions other = desk.save("id,a,b\n1,0,0\n2,7,0\n3,0,0\n");
+      desk.run(other.withFile(Files.move(desk.file, folder.resolve("other.csv"))));
+      assertThat(desk.rows()).containsExactly("1|5|6", "2|7|0", "4|0|0");
+    }
+  }
+
+  @Test
   void editsFollowColumnsThatChangedMeanwhile() throws IOException {
     try (Desk desk = new Desk(folder, KEY, THREE)) {
       desk.lake

@@ -1,5 +1,6 @@
 package dev.fdl.sheets;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -13,8 +14,10 @@ import dev.fdl.lake.LakeView;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -118,6 +121,39 @@ class SavedFormsTest {
     assertThatThrownBy(() -> desk.run(saved))
         .isInstanceOf(FdlException.class)
         .hasMessageStartingWith(message);
+  }
+
+  @Test
+  void whatASpreadsheetMakesOfACsvFileIsRefused() throws IOException {
+    String[][] changes = {
+      {"'1.10'", "1.1"},
+      {"'+3212'", "3212"},
+      {"'SEPT2'", "2-Sep"},
+      {"'2026-03-04'", "3/4/2026"},
+      {"'09:30'", "9:30"},
+      {"'5%'", "5.00%"},
+      {"'true'", "TRUE"},
+      {"'10:20:30.123456'", "10:20:30.12"},
+      {"9007199254740993", "9.00719925474099E+015"},
+      {"pi()", "3.141592654"},
+      {"3.14159::DOUBLE", "314.159"}
+    };
+    String cells =
+        IntStream.range(0, changes.length)
+            .mapToObj(i -> changes[i][0] + " AS c" + i)
+            .collect(joining(", "));
+    try (Desk other =
+        new Desk(
+            Files.createDirectory(folder.resolve("other")),
+            "tables.t.key = ['id']",
+            "CREATE TABLE t AS SELECT 1 AS id, " + cells)) {
+      for (int i = 0; i < changes.length; i++) {
+        ImportOptions saved = other.save("id,c%d\n1,%s\n".formatted(i, changes[i][1]));
+        assertThatThrownBy(() -> other.run(saved))
+            .as(changes[i][1])
+            .hasMessageMatching("Cell B2 .*what a spreadsheet makes of.*");
+      }
+    }
   }
 
   @Test

@@ -245,8 +245,11 @@ final class CsvFile {
   private Row row(CSVRecord record) {
     for (int position = 0; position < record.size(); position++) {
       String text = record.get(position);
-      if (text.contains(UNDECODED)
-          && text.codePoints().anyMatch(point -> point == UNDECODED.charAt(0))) {
+      // UTF-16 with no byte order mark is valid UTF-8, with a NUL in every other place.
+      boolean isWide = record.getRecordNumber() == 1 && text.indexOf(0) >= 0;
+      if (isWide
+          || (text.contains(UNDECODED)
+              && text.codePoints().anyMatch(point -> point == UNDECODED.charAt(0)))) {
         throw new FdlException(
             "%s is not %s text".formatted(Line.cell(record.getRecordNumber(), position), charset),
             "Save the file as CSV UTF-8, or name its encoding, as in --encoding windows-1252 or --encoding UTF-16.");

@@ -163,12 +163,13 @@ final class Edits {
     String old = column.asText();
     String now = "now::VARCHAR";
     Kind kind = column.kind();
+    String bare = "trim(%s, ' ' || chr(39) || chr(160))";
     // Each has what an old key and its mangled form share, and what else must hold.
     List<List<String>> ways =
         kind == Kind.TEXT || kind == Kind.INTEGER
             ? List.of(
                 List.of(Mangling.before(old), Mangling.after(now), "true"),
-                List.of("trim(" + old + ")", "trim(" + now + ")", "true"))
+                List.of(bare.formatted(old), bare.formatted(now), "true"))
             : kind.isNumber() || kind.isMoment()
                 ? List.of(
                     List.of(

@@ -16,6 +16,7 @@ import dev.fdl.internal.ducklake.state.CatalogState;
 import dev.fdl.internal.ducklake.state.TableNames;
 import dev.fdl.internal.ducklake.state.TablePair;
 import dev.fdl.internal.ducklake.state.TableState;
+import dev.fdl.internal.format.CommitNote;
 import dev.fdl.internal.format.RefName;
 import dev.fdl.internal.format.VersionRecord;
 import dev.fdl.internal.history.Resolver;
@@ -116,7 +117,8 @@ public final class Import {
           "Say with --branch where its changes go.");
     }
     TableState table = found.get().after();
-    Optional<RowPatch> patch = merge(stage.rows(), found.get(), Checks.passedBy(from));
+    EarlierImports earlier = new EarlierImports(stage, from, tip, options.file());
+    Optional<RowPatch> patch = merge(stage.rows(), found.get(), Checks.passedBy(from), earlier);
     RowCounts counts =
         patch.isEmpty()
             ? new RowCounts(table.qualifiedName(), 0, 0, 0)
@@ -134,7 +136,8 @@ public final class Import {
     if (counts.total() > 0) {
       NewVersion version =
           new NewVersion(stage.versions(), options.author(), options.message())
-              .after(tip, now.catalog());
+              .after(tip, now.catalog())
+              .noting(CommitNote.of(CommitOptions.of(options.message()).withMeta(earlier.facts())));
       VersionRecord built =
           stage.add(
               version,
@@ -184,7 +187,8 @@ public final class Import {
   }
 
   /** Empty if the file changed nothing. */
-  private Optional<RowPatch> merge(RowEngine engine, TablePair pair, List<String> passedByBase)
+  private Optional<RowPatch> merge(
+      RowEngine engine, TablePair pair, List<String> passedByBase, EarlierImports earlier)
       throws IOException, SQLException {
     Db db = Session.of(engine);
     EditMerge merge = new EditMerge(engine, pair);
@@ -221,6 +225,8 @@ public final class Import {
     }
     long rows = pair.before().size().rows();
     String edits = new Edits(engine, sheet, options).find(merge.baseRows(), rows, cells, key);
+    List<Integer> given = sheet.columns().stream().map(Column::index).toList();
+    earlier.requireKept(pair.before(), key, given, edits);
     if (!db.exists("FROM " + edits)) {
       return Optional.empty();
     } else if (base.isEmpty()) {
@@ -231,9 +237,7 @@ public final class Import {
               + ".");
     }
     requireFewDeletes(db.number("SELECT count(*) - count(line) FROM " + edits), rows);
-    return Optional.of(
-        merge.merge(
-            edits, sheet.columns().stream().map(Column::index).toList(), key, options.winner()));
+    return Optional.of(merge.merge(edits, given, key, options.winner()));
   }
 
   /** A key may be undeclared, or have been declared after the base. */

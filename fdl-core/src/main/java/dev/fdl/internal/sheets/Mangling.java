@@ -6,7 +6,7 @@ final class Mangling {
       "Put the value back, and edit an .xlsx export, which keeps it. If the change is meant, add --as-typed.";
 
   /** What 12345678901234567 becomes. */
-  private static final String SHORTENED = "-?\\d([.,]\\d+)?E\\+\\d\\d";
+  private static final String SHORTENED = "-?\\d([.,]\\d+)?E\\+\\d{2,3}";
 
   /** What 1-2 and SEPT2 become. */
   private static final String NAMED_DAY =
@@ -41,14 +41,15 @@ final class Mangling {
   }
 
   static String after(String text) {
-    return "CASE WHEN regexp_full_match(%1$s, '%2$s') THEN 'day' WHEN NOT regexp_matches(%1$s, '^(\\+|0\\d)') THEN %3$s END"
+    return "CASE WHEN regexp_full_match(%1$s, '%2$s') THEN 'day' WHEN NOT regexp_matches(%1$s, '^(\\+|0\\d+($|[^\\d:]))') THEN %3$s END"
         .formatted(text, LOCAL_DAY, look(text, "false", "ltrim(" + text + ", '-')"));
   }
 
   private static String look(String text, String isDay, String digits) {
     return """
         CASE WHEN regexp_full_match(%1$s, '[+-]?0*[1-9]\\d{15,}') THEN %3$s
-          WHEN regexp_full_match(%1$s, ' *[+-]?[\\d.]+([eE][+-]?\\d+)? *') AND TRY_CAST(%1$s AS DOUBLE) IS NOT NULL THEN (%1$s)::DOUBLE::VARCHAR
+          WHEN regexp_full_match(%1$s, ' *[+-]?(\\d+\\.?|\\.\\d)\\d*([eE][+-]?\\d+)?[ %%]*') THEN TRY_CAST(rtrim(%1$s, ' %%') AS DOUBLE)::VARCHAR
+          WHEN regexp_full_match(%1$s, '\\d\\d?(:\\d\\d){1,2}( [AP]M)?') THEN try_strptime(%1$s, ['%%H:%%M', '%%H:%%M:%%S', '%%I:%%M %%p', '%%I:%%M:%%S %%p'])::VARCHAR
           WHEN lower(%1$s) IN ('true', 'false') THEN lower(%1$s)
           WHEN %2$s THEN 'day' END"""
         .formatted(text, isDay, digits);
@@ -61,10 +62,19 @@ final class Mangling {
   static String explains(String text, String value, Column column) {
     String old = column.asText();
     String now = value + "::VARCHAR";
+    String isAlike = after(now) + " = " + before(old);
+    // A time loses some of its decimals.
+    String isCut =
+        "(length(%1$s) < length(%2$s) AND regexp_matches(%2$s, ':\\d\\d\\.\\d+$') AND ends_with(split_part(%2$s, '.', 1), split_part(%1$s, '.', 1)))"
+            .formatted(now, old);
+    // Where the decimal mark is a comma, 3.14159 is taken for 314.159.
+    String isGrouped =
+        "(regexp_full_match(%1$s, '-?\\d{1,3}(\\.\\d{3})+') AND contains(%2$s, '.') AND replace(%1$s, '.', '') = replace(%2$s, '.', ''))"
+            .formatted(text, old);
     return switch (column.kind()) {
-      case TEXT -> "%s = %s OR %s".formatted(after(now), before(old), isRounded(text, now, old));
-      case INTEGER -> after(now) + " = " + before(old);
-      case DECIMAL, FLOAT -> isRounded(text, now, old);
+      case TEXT, OTHER -> String.join(" OR ", isAlike, isRounded(text, now, old), isCut);
+      case INTEGER -> isAlike;
+      case DECIMAL, FLOAT -> String.join(" OR ", isAlike, isRounded(text, now, old), isGrouped);
       case TIMESTAMP, ZONED, TIME ->
           "abs(epoch(%1$s) - epoch(%2$s)) < CASE WHEN NOT regexp_matches(%3$s, ':\\d\\d:') THEN 60 WHEN length(%4$s) < length(%5$s) THEN 1 END"
               .formatted(value, column.inTable(), text, now, old);
@@ -86,7 +96,7 @@ final class Mangling {
   static String isHarmless(String value, Column column) {
     String old = column.inTable();
     if (column.type().equals("DOUBLE")) {
-      return "(isfinite(%2$s) AND abs(%1$s - %2$s) <= abs(%2$s) * 1e-14 AND %1$s = TRY_CAST(printf('%%.16g', %1$s) AS DOUBLE))"
+      return "(isfinite(%2$s) AND abs(%1$s - %2$s) <= greatest(abs(%2$s) * 1e-14, 1e-307) AND %1$s = TRY_CAST(printf('%%.16g', %1$s) AS DOUBLE))"
           .formatted(value, old);
     }
     String breaks = "regexp_replace(%s::VARCHAR, '\\r\\n?', chr(10), 'g')";

@@ -10,6 +10,7 @@ import dev.fdl.ImportResult;
 import dev.fdl.LakeDiff;
 import dev.fdl.PushOptions;
 import dev.fdl.RowCounts;
+import dev.fdl.Version;
 import dev.fdl.common.files.Scratch;
 import dev.fdl.common.json.Json;
 import dev.fdl.common.sql.Db;
@@ -90,11 +91,10 @@ final class NewTable {
       PushOptions push =
           PushOptions.defaults()
               .withNewBranch(Optional.of(branch.name()).filter(name -> !branch.equals(start)));
-      return new ImportResult(
+      Optional<Version> made =
           change.commit(
-              CommitOptions.of(options.message()).withAuthor(options.author()).withPush(push)),
-          counts,
-          true);
+              CommitOptions.of(options.message()).withAuthor(options.author()).withPush(push));
+      return new ImportResult(made, counts, true);
     }
   }
 
