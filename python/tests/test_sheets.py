@@ -10,6 +10,8 @@ from openpyxl.utils.datetime import CALENDAR_MAC_1904
 
 import fdl_lake as fdl
 
+pytestmark = pytest.mark.filterwarnings("ignore:Workbook contains no default style")
+
 # Each type with values that a spreadsheet would spoil, then what is typed into a cell and the value that it means.
 TYPES = {
     "VARCHAR": (["'007'", "'=1+1'", "''", "e' a\\r\\nb\\x01 😀 '", "'_x000D_'", "chr(39) || '=1'"], "008", "'008'"),
@@ -157,7 +159,7 @@ def test_a_workbook_makes_a_table_with_the_types_of_its_cells():
         book.active.append(cells)
     book.save("new.xlsx")
 
-    assert repo.import_file("stock", "new.xlsx", key="code")["created"]
+    assert repo.import_file("stock", "new.xlsx", key="code", decimal="comma")["created"]
     kinds = [kind for _, kind, *_ in repo.read().sql("DESCRIBE stock").fetchall()]
     assert kinds == ["VARCHAR", "BIGINT", "DOUBLE", "DATE", "TIMESTAMP", "BOOLEAN", "VARCHAR"]
     assert rows(repo, "stock")[0] == ("7", "1", "1.234", "2026-03-04", "2026-03-04 05:06:00", "true", "1")

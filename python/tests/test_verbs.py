@@ -82,11 +82,19 @@ def test_a_result_with_a_missing_extra_or_wrong_member_does_not_fit():
 def test_every_verb_of_the_command_is_in_python_or_left_out():
     usage = subprocess.check_output(["fdl", "--help"], text=True).partition("Commands:")[2].partition("\n\n")[0]
     verbs = {verb.replace("-", "_") for verb in re.findall(r"^  ([a-z-]+)", usage, re.MULTILINE)}
-    renamed = {"run": "write", "load": "append", "sql": "connect"}
+    renamed = {"run": "write", "load": "append", "sql": "connect", "export": "export_file", "import": "import_file"}
 
     has = {*fdl.__all__, *dir(fdl.Repo), *dir(fdl.Work)}
 
     assert {verb for verb in verbs if renamed.get(verb, verb) not in has} == {"serve", "vgi", "help"}
+
+
+def test_a_file_goes_out_and_comes_back(repo):
+    exported = repo.export_file("towns", "towns.csv")
+    Path("towns.csv").write_text("name,people\nGhent,5\nZürich,2\n", encoding="utf-8")
+
+    assert repo.import_file("towns", "towns.csv", base=exported["base"], key="name")["updated"] == 1
+    assert people(repo) == [5, 2]
 
 
 def test_reading_history(repo):

@@ -157,6 +157,13 @@ class SavedFormsTest {
   }
 
   @Test
+  void aRowOfTotalsIsRefused() throws IOException {
+    ImportOptions saved = desk.save(CLEAN + "Total,,1235.734,,,\n");
+    assertThatThrownBy(() -> desk.run(saved))
+        .hasMessageMatching("Cell A4 .* looks like a sum of the others");
+  }
+
+  @Test
   void aHeaderThatWasSortedAmongTheRowsIsRefused() throws IOException {
     ImportOptions saved = desk.save("007,1\ncode,n\nb,2\n");
     assertThatThrownBy(() -> desk.run(saved)).hasMessageStartingWith("Row 1 looks like data");

@@ -172,6 +172,20 @@ final class CellReader {
     return shown;
   }
 
+  /** Fails if the sheet's last row is among these, and looks like a sum of the others. */
+  void refuseTotal(String rows) throws SQLException {
+    if (!options.asTyped() && sheet.style() != Sheet.Style.TYPED && db.exists("FROM " + rows)) {
+      Column first = sheet.columns().get(0);
+      refuse(
+          first,
+          rows,
+          "line = (SELECT max(line) FROM %s) AND regexp_full_match(%s, '(?i) *((grand )?totals?|sum|summe|gesamt)[: ]*')"
+              .formatted(sheet.rows(), first.inFile()),
+          "so the last row looks like a sum of the others",
+          "Delete that row. If it is data, add --as-typed.");
+    }
+  }
+
   /** Fails at the first of some rows that meets a condition. */
   void refuse(Column column, String rows, String condition, String problem, String hint)
       throws SQLException {

@@ -67,6 +67,7 @@ final class Edits {
                     MISSING,
                     Column.each(values, ", ", isTouched)));
     String added = "(FROM %s WHERE %s)".formatted(rows, ADDED);
+    reader.refuseTotal(added);
     Keys.requireGiven(sheet, reader, added);
     if (!isTyped && !options.asTyped()) {
       for (Column column : Keys.columns(sheet)) {

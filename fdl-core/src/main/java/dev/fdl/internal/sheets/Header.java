@@ -130,7 +130,7 @@ record Header(Line line, SortedMap<Integer, Column> columns) {
                     "%s names a column %s, which the table did not have"
                         .formatted(place, Text.quote(name)),
                     NearMatches.hint(name, table.stream().map(Column::name).toList())
-                        + " To add a column, use SQL and export again."));
+                        + " Or delete it from the file. To add a column, use SQL and export again."));
   }
 
   /** Without the apostrophe that guards a formula. */

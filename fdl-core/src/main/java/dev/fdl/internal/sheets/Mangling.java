@@ -6,7 +6,7 @@ final class Mangling {
       "Put the value back, and edit an .xlsx export, which keeps it. If the change is meant, add --as-typed.";
 
   /** What 12345678901234567 becomes. */
-  private static final String SHORTENED = "-?\\d([.,]\\d+)?E\\+\\d{2,3}";
+  private static final String SHORTENED = "-?\\d([.,]\\d+)?E\\+0?(1[1-9]|[2-9]\\d|[1-3]\\d\\d)";
 
   /** What 1-2 and SEPT2 become. */
   private static final String NAMED_DAY =
@@ -73,7 +73,7 @@ final class Mangling {
             .formatted(text, old);
     return switch (column.kind()) {
       case TEXT, OTHER -> String.join(" OR ", isAlike, isRounded(text, now, old), isCut);
-      case INTEGER -> isAlike;
+      case INTEGER -> isAlike + " OR " + isRounded(text, now, old);
       case DECIMAL, FLOAT -> String.join(" OR ", isAlike, isRounded(text, now, old), isGrouped);
       case TIMESTAMP, ZONED, TIME ->
           "abs(epoch(%1$s) - epoch(%2$s)) < CASE WHEN NOT regexp_matches(%3$s, ':\\d\\d:') THEN 60 WHEN length(%4$s) < length(%5$s) THEN 1 END"
@@ -85,10 +85,11 @@ final class Mangling {
   /** A CSV file gets a number as its cell shows it, which is with some ten digits. */
   private static String isRounded(String text, String now, String old) {
     return """
-        (length(regexp_replace(%1$s, '0+$', '')) < length(%3$s) AND abs(TRY_CAST(%2$s AS DOUBLE) - TRY_CAST(%3$s AS DOUBLE)) <= CASE
+        abs(TRY_CAST(%2$s AS DOUBLE) - TRY_CAST(%3$s AS DOUBLE)) <= CASE
           WHEN contains(%1$s, 'E') THEN abs(TRY_CAST(%3$s AS DOUBLE)) * 5e-3
+          WHEN length(rtrim(%1$s, '0')) >= length(%3$s) OR NOT regexp_matches(%3$s, '[.e]') THEN NULL
           WHEN length(%1$s) >= 10 THEN 0.501 * pow(10, -length(regexp_extract(%1$s, '[.,](\\d*)$', 1)))
-          ELSE abs(TRY_CAST(%3$s AS DOUBLE)) * 5e-10 END AND regexp_matches(%3$s, '[.e]'))"""
+          ELSE abs(TRY_CAST(%3$s AS DOUBLE)) * 5e-10 END"""
         .formatted(text, now, old);
   }
 

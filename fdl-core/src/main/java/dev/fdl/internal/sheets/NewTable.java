@@ -3,6 +3,7 @@ package dev.fdl.internal.sheets;
 import dev.fdl.CheckFailedException;
 import dev.fdl.CheckResult;
 import dev.fdl.CommitOptions;
+import dev.fdl.FdlException;
 import dev.fdl.ImportOptions;
 import dev.fdl.ImportOptions.DateOrder;
 import dev.fdl.ImportOptions.DecimalMark;
@@ -10,7 +11,6 @@ import dev.fdl.ImportResult;
 import dev.fdl.LakeDiff;
 import dev.fdl.PushOptions;
 import dev.fdl.RowCounts;
-import dev.fdl.Version;
 import dev.fdl.common.files.Scratch;
 import dev.fdl.common.json.Json;
 import dev.fdl.common.sql.Db;
@@ -79,7 +79,16 @@ final class NewTable {
       change.createTable(options.table(), List.of(rows));
       RowCounts counts;
       try (LakeDiff diff = change.changes()) {
-        counts = diff.counts(options.table());
+        counts =
+            diff.counts().stream()
+                .findFirst()
+                .orElseThrow(
+                    () ->
+                        new FdlException(
+                            "The declarations ignore the table "
+                                + Text.quote(options.table())
+                                + ", so it is never published",
+                            "Choose another name."));
       }
       if (!options.key().isEmpty()) {
         declareKey(repo, change, options, counts.table());
@@ -91,10 +100,9 @@ final class NewTable {
       PushOptions push =
           PushOptions.defaults()
               .withNewBranch(Optional.of(branch.name()).filter(name -> !branch.equals(start)));
-      Optional<Version> made =
-          change.commit(
-              CommitOptions.of(options.message()).withAuthor(options.author()).withPush(push));
-      return new ImportResult(made, counts, true);
+      CommitOptions commit =
+          CommitOptions.of(options.message()).withAuthor(options.author()).withPush(push);
+      return new ImportResult(change.commit(commit), counts, true);
     }
   }
 
@@ -131,8 +139,11 @@ final class NewTable {
     }
   }
 
-  private static Path convert(RowEngine engine, ImportOptions options, Path file)
+  private static Path convert(RowEngine engine, ImportOptions given, Path file)
       throws IOException, SQLException {
+    // A workbook's text stays text, and its numbers have no mark to choose.
+    ImportOptions options =
+        Format.of(given.file()) == Format.XLSX ? given.withDecimal(Optional.empty()) : given;
     Db db = Session.of(engine);
     Sheet untyped = Sheet.read(engine, List.of(), options);
     options.key().forEach(name -> Header.match(untyped.columns(), name, "The key"));
@@ -142,6 +153,7 @@ final class NewTable {
     }
     Sheet sheet = new Sheet(untyped.rows(), columns, untyped.style(), untyped.cell());
     CellReader reader = new CellReader(db, sheet, options);
+    reader.refuseTotal(sheet.rows());
     if (!options.key().isEmpty()) {
       String keyed = Keys.of(sheet, reader);
       Keys.requireGiven(sheet, reader, keyed);
