@@ -164,6 +164,13 @@ class SavedFormsTest {
   }
 
   @Test
+  void aNewRowNeedsTheColumnsThatAreNotNull() throws IOException {
+    ImportOptions saved = desk.save("code\n007\nb\nc\n");
+    assertThatThrownBy(() -> desk.run(saved))
+        .hasMessageStartingWith("The column \"name\" is NOT NULL");
+  }
+
+  @Test
   void aHeaderThatWasSortedAmongTheRowsIsRefused() throws IOException {
     ImportOptions saved = desk.save("007,1\ncode,n\nb,2\n");
     assertThatThrownBy(() -> desk.run(saved)).hasMessageStartingWith("Row 1 looks like data");
@@ -178,6 +185,15 @@ class SavedFormsTest {
     desk.run(saved.withAsTyped(true).withDecimal(DecimalMark.COMMA).withDates(DateOrder.MDY));
     assertThat(desk.rows("settled", "t"))
         .containsExactly("7|a|null|1000|2026-03-04|null", "b|a|1.234|null|null|null");
+  }
+
+  @Test
+  void oneColumnOfDecimalCommasIsNotSplit() throws IOException {
+    ImportOptions saved = desk.save("price\n1,5\n2,25\n").withTable("prices").withBranch("prices");
+    assertThatThrownBy(() -> desk.run(saved))
+        .hasMessage("It is not clear whether row 1 or row 2 is the header");
+    desk.run(saved.withKey(List.of("price")));
+    assertThat(desk.rows("prices", "prices")).containsExactly("1.5", "2.25");
   }
 
   @Test

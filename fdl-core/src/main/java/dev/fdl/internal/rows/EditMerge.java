@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.fdl.Conflict;
 import dev.fdl.Conflict.Reason;
 import dev.fdl.ConflictException;
+import dev.fdl.FdlException;
 import dev.fdl.Resolution;
 import dev.fdl.common.sql.Sql;
 import dev.fdl.common.text.Text;
@@ -98,6 +99,15 @@ public final class EditMerge {
             : engine.keepInOrder(
                 "FROM (%s) SEMI JOIN %s USING (place)".formatted(moved.all(base), edits));
     String news = news(edits, given, key, olds, ours.news(0));
+    for (int i : cells.all()) {
+      if (!cells.column(i).nullable()
+          && engine.db().exists("FROM %s WHERE c%d IS NULL".formatted(news, i))) {
+        throw new FdlException(
+            "The column %s is NOT NULL, but the file has rows with no value for it"
+                .formatted(Text.quote(cells.column(i).name())),
+            "Export the table again, and fill that column in.");
+      }
+    }
     String same = cells.sortKey(key, "c");
     ours.keepOnly(
         same, "SELECT %1$s FROM %2$s UNION SELECT %1$s FROM %3$s".formatted(same, olds, news));

@@ -6,6 +6,8 @@ import dev.fdl.ImportOptions.DateOrder;
 import dev.fdl.ImportOptions.DecimalMark;
 import dev.fdl.common.sql.Db;
 import dev.fdl.common.text.Text;
+import dev.fdl.internal.rows.RowEngine;
+import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,12 +20,15 @@ import java.util.function.UnaryOperator;
  * refused by name.
  */
 final class CellReader {
+  private final RowEngine engine;
   private final Db db;
   private final Sheet sheet;
   private final ImportOptions options;
 
-  CellReader(Db db, Sheet sheet, ImportOptions options) {
-    this.db = db;
+  CellReader(RowEngine engine, Sheet sheet, ImportOptions options)
+      throws IOException, SQLException {
+    this.engine = engine;
+    this.db = engine.db();
     this.sheet = sheet;
     this.options = options;
   }
@@ -32,7 +37,7 @@ final class CellReader {
    * SQL for a column's values. It is right for those of some rows that meet a condition, and they
    * are checked here.
    */
-  String read(Column column, String rows, String condition) throws SQLException {
+  String read(Column column, String rows, String condition) throws IOException, SQLException {
     if (sheet.style() == Sheet.Style.TYPED || column.kind() == Kind.TEXT) {
       return text(column);
     }
@@ -45,8 +50,12 @@ final class CellReader {
     if (column.kind() == Kind.DECIMAL || column.kind() == Kind.FLOAT) {
       isClear += " AND NOT " + Numbers.isAmbiguous(column.inFile());
     }
-    String odd = "(FROM %s WHERE (%s) AND NOT (%s))".formatted(rows, condition, isClear);
-    if (!db.exists(odd)) {
+    // Each spelling is checked only once.
+    String odd =
+        engine.keep(
+            "SELECT %1$s, min(line) AS line FROM %2$s WHERE (%3$s) AND NOT (%4$s) GROUP BY %1$s"
+                .formatted(column.inFile(), rows, condition, isClear));
+    if (!db.exists("FROM " + odd)) {
       return quick;
     }
     String text = text(column);
@@ -69,7 +78,15 @@ final class CellReader {
         "%s <> '' AND (%s) IS NULL".formatted(text, value),
         "which is not exactly of the type " + column.type(),
         exampleOf(column));
-    return value;
+    if (!column.kind().isMoment()) {
+      return value;
+    }
+    // Days repeat, so looking one up is quicker than reading it again.
+    String days =
+        engine.keep(
+            "SELECT %s AS spelling, %s AS moment FROM %s".formatted(column.inFile(), value, odd));
+    return "CASE WHEN %s THEN %s ELSE (SELECT moment FROM %s WHERE spelling = %s) END"
+        .formatted(isClear, quick, days, column.inFile());
   }
 
   /** SQL for the value of a cell that is not blank, or null if the column cannot hold it. */
@@ -107,7 +124,7 @@ final class CellReader {
   }
 
   /** The decimal mark, which only matters if one of these rows has a number such as 1.234. */
-  private DecimalMark mark(Column column, String rows) throws SQLException {
+  private DecimalMark mark(Column column, String rows) throws IOException, SQLException {
     String isAmbiguous = Numbers.isAmbiguous(text(column));
     if (options.decimal().isPresent()
         || !sheet.style().isCsv()
@@ -125,7 +142,7 @@ final class CellReader {
     return shown.size() == 1 ? shown.get(0) : DecimalMark.POINT;
   }
 
-  private DateOrder order(Column column, String rows) throws SQLException {
+  private DateOrder order(Column column, String rows) throws IOException, SQLException {
     String isAmbiguous =
         Moments.day(text(column), DateOrder.DMY)
             + " <> "
@@ -154,12 +171,13 @@ final class CellReader {
 
   /** Those of two habits that some cell of the file fits, while it does not fit the other. */
   private <T> List<T> shown(T[] habits, Predicate<Kind> kinds, BiFunction<String, T, String> fits)
-      throws SQLException {
+      throws IOException, SQLException {
     List<Column> columns =
         sheet.columns().stream().filter(column -> kinds.test(column.kind())).toList();
     String cells =
-        "(SELECT unnest([%s]) AS cell FROM %s)"
-            .formatted(Column.each(columns, ", ", this::text), sheet.rows());
+        engine.keep(
+            "SELECT DISTINCT cell FROM (SELECT unnest([%s]) AS cell FROM %s)"
+                .formatted(Column.each(columns, ", ", this::text), sheet.rows()));
     List<T> shown = new ArrayList<>();
     for (int i = 0; i < 2; i++) {
       if (db.exists(

@@ -24,6 +24,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.commons.csv.CSVException;
 import org.apache.commons.csv.CSVFormat;
@@ -165,29 +166,31 @@ final class CsvFile {
                     .filter(line -> line.filled() > 1)
                     .map(Line::number)
                     .orElse(Long.MAX_VALUE));
-    Comparator<Head> order = byNames.thenComparing(CsvFile::isEven).thenComparing(byHeight);
+    // The rows must be as wide as their header.
+    Predicate<Head> isEven =
+        head ->
+            (wanted.isEmpty()
+                    ? Header.first(head.lines()).filter(line -> line.filled() > 1)
+                    : Header.among(head.lines(), wanted))
+                .filter(
+                    header ->
+                        head.lines().stream()
+                            .allMatch(
+                                line ->
+                                    line.number() < header.number()
+                                        || line.width() == header.width()))
+                .isPresent();
+
+    Comparator<Head> order = byNames.thenComparing(isEven::test).thenComparing(byHeight);
     Head best = Collections.max(heads, order);
     if (wanted.isEmpty()
-        && isEven(best)
+        && isEven.test(best)
         && heads.stream().filter(head -> order.compare(head, best) == 0).count() > 1) {
       throw new FdlException(
           "It is not clear which of , ; | or a tab separates the columns of " + options.file(),
           "Name one of its columns with --key.");
     }
     return best;
-  }
-
-  /** Whether a header of several names is followed by rows of its own width. */
-  private static boolean isEven(Head head) {
-    return Header.first(head.lines())
-        .filter(
-            header ->
-                header.filled() > 1
-                    && head.lines().stream()
-                        .allMatch(
-                            line ->
-                                line.number() < header.number() || line.width() == header.width()))
-        .isPresent();
   }
 
   private Head head(char separator) {

@@ -8,6 +8,7 @@ import dev.fdl.internal.rows.RowEngine;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.StringJoiner;
 import java.util.function.Function;
 
 /**
@@ -30,7 +31,7 @@ final class Edits {
     this.db = engine.db();
     this.sheet = sheet;
     this.options = options;
-    this.reader = new CellReader(db, sheet, options);
+    this.reader = new CellReader(engine, sheet, options);
     this.isTyped = sheet.style() == Sheet.Style.TYPED;
   }
 
@@ -81,15 +82,7 @@ final class Edits {
     boolean isEachOnce =
         found == baseCount - db.number("SELECT count(*) - count(line) FROM " + rows);
     Keys.requireDistinct(db, sheet, reader, isEachOnce ? added : keyed, cells.combined(key, "k"));
-    StringBuilder news = new StringBuilder();
-    for (Column column : sheet.columns()) {
-      news.append(
-          ", "
-              + (column.isKey() ? "k" + column.index() : value(column, rows))
-              + " AS n"
-              + column.index());
-    }
-    String edits = engine.keep("SELECT * %s FROM %s".formatted(news, rows));
+    String edits = typed(rows);
     for (Column column : values) {
       check(column, edits, cells);
     }
@@ -111,24 +104,34 @@ final class Edits {
     return edits;
   }
 
-  private String value(Column column, String rows) throws SQLException {
-    String touched = "touched" + column.index();
-    if (isTyped) {
-      return column.inFile();
-    } else if (!db.exists("FROM " + rows + " WHERE " + touched)) {
-      return column.inTable();
+  /** Keeps the rows with their new values. */
+  private String typed(String rows) throws IOException, SQLException {
+    StringJoiner parsed = new StringJoiner(", ", "(SELECT ", " FROM " + rows + ")").add("*");
+    StringJoiner news = new StringJoiner(", ", "SELECT *, ", " FROM ");
+    for (Column column : sheet.columns()) {
+      String touched = "touched" + column.index();
+      String now =
+          column.isKey() ? "k" + column.index() : isTyped ? column.inFile() : column.inTable();
+      if (!column.isKey() && !isTyped && db.exists("FROM " + rows + " WHERE " + touched)) {
+        String text = reader.text(column);
+        String value = "v" + column.index();
+        // A guarded formula differs from its value only by the apostrophe.
+        String changed = "%s AND %s <> %s".formatted(touched, text, column.asText());
+        parsed.add(
+            "CASE WHEN %s AND %s <> '' THEN %s END AS %s"
+                .formatted(changed, text, reader.read(column, rows, changed), value));
+        now =
+            "CASE WHEN NOT (%s) OR %s THEN %s ELSE %s END"
+                .formatted(
+                    changed,
+                    options.asTyped() ? "false" : Mangling.isHarmless(value, column),
+                    now,
+                    value);
+      }
+      news.add(now + " AS n" + column.index());
     }
-    String text = reader.text(column);
-    // A guarded formula differs from its value only by the apostrophe.
-    String changed = "%s AND %s <> %s".formatted(touched, text, column.asText());
-    String value = "(" + reader.read(column, rows, changed) + ")";
-    return "CASE WHEN NOT (%s) THEN %s WHEN %s = '' THEN NULL WHEN %s THEN %2$s ELSE %s END"
-        .formatted(
-            changed,
-            column.inTable(),
-            text,
-            options.asTyped() ? "false" : Mangling.isHarmless(value, column),
-            value);
+    // Otherwise DuckDB would move the parsing into each place that uses its result.
+    return engine.keep("WITH parsed AS MATERIALIZED " + parsed + " " + news + "parsed");
   }
 
   private void check(Column column, String edits, Cells cells) throws SQLException {

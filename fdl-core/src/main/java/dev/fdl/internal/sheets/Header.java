@@ -90,6 +90,17 @@ record Header(Line line, SortedMap<Integer, Column> columns) {
             "Move the header above it, or delete that row if it is a title.");
       }
     }
+    // One column of "1,5" or "Smith, John" would lose its name as a title, and its first row as a
+    // header.
+    if (wanted.isEmpty()
+        && head.indexOf(line) > 0
+        && head.get(0).width() == 1
+        && line.texts().stream().anyMatch(name -> name.matches("(?s) .*|-?[\\d.]+"))) {
+      throw new FdlException(
+          "It is not clear whether row %d or row %d is the header"
+              .formatted(head.get(0).number(), line.number()),
+          "Delete the title, or name one of the columns with --key.");
+    }
     SortedMap<Integer, Column> columns = new TreeMap<>();
     Set<String> seen = new HashSet<>();
     for (int position = 0; position < line.width(); position++) {

@@ -1,6 +1,7 @@
 package dev.fdl.internal.sheets;
 
 import dev.fdl.common.sql.Db;
+import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
 
@@ -11,7 +12,7 @@ final class Keys {
   /**
    * A query for the sheet's rows, each with its key in its columns' types, as {@code k0} and so on.
    */
-  static String of(Sheet sheet, CellReader reader) throws SQLException {
+  static String of(Sheet sheet, CellReader reader) throws IOException, SQLException {
     StringBuilder keys = new StringBuilder("(SELECT *");
     for (Column column : columns(sheet)) {
       keys.append(", " + reader.read(column, sheet.rows(), "true") + " AS k" + column.index());

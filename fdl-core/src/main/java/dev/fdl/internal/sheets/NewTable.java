@@ -68,8 +68,7 @@ final class NewTable {
         OpenTransaction change = OpenTransaction.begin(repo, start.name())) {
       Path rows = options.file();
       if (Format.of(rows) == Format.PARQUET) {
-        // This refuses a file that DuckDB would round.
-        FileRows given = new FileRows(engine.db(), rows);
+        FileRows given = Sheet.openParquet(engine.db(), rows);
         if (!options.key().isEmpty()) {
           given.requireDistinct(options.key());
         }
@@ -149,10 +148,10 @@ final class NewTable {
     options.key().forEach(name -> Header.match(untyped.columns(), name, "The key"));
     List<Column> columns = new ArrayList<>();
     for (Column column : untyped.columns()) {
-      columns.add(column.type().isEmpty() ? typed(db, untyped, column, options) : column);
+      columns.add(column.type().isEmpty() ? typed(engine, untyped, column, options) : column);
     }
     Sheet sheet = new Sheet(untyped.rows(), columns, untyped.style(), untyped.cell());
-    CellReader reader = new CellReader(db, sheet, options);
+    CellReader reader = new CellReader(engine, sheet, options);
     reader.refuseTotal(sheet.rows());
     if (!options.key().isEmpty()) {
       String keyed = Keys.of(sheet, reader);
@@ -181,9 +180,10 @@ final class NewTable {
                 file));
   }
 
-  private static Column typed(Db db, Sheet sheet, Column column, ImportOptions options)
-      throws SQLException {
-    CellReader reader = new CellReader(db, sheet, options);
+  private static Column typed(RowEngine engine, Sheet sheet, Column column, ImportOptions options)
+      throws IOException, SQLException {
+    Db db = engine.db();
+    CellReader reader = new CellReader(engine, sheet, options);
     String filled = "FROM %s WHERE trim(%s) <> ''".formatted(sheet.rows(), column.inFile());
     if (db.exists(filled)) {
       for (Map.Entry<String, String> type : TYPES) {

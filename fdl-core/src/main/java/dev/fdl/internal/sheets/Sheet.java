@@ -1,6 +1,8 @@
 package dev.fdl.internal.sheets;
 
+import dev.fdl.FdlException;
 import dev.fdl.ImportOptions;
+import dev.fdl.common.sql.Db;
 import dev.fdl.common.sql.Sql;
 import dev.fdl.common.text.Text;
 import dev.fdl.internal.ops.FileRows;
@@ -51,9 +53,21 @@ record Sheet(
     };
   }
 
+  /** Refuses a file that is damaged, or that DuckDB would round. */
+  static FileRows openParquet(Db db, Path file) {
+    try {
+      return new FileRows(db, file);
+    } catch (SQLException e) {
+      throw new FdlException(
+          file + " cannot be read as Parquet: " + Sql.reason(e).split("\n", 2)[0],
+          "Check that the file is whole, and that its name fits its format.",
+          e);
+    }
+  }
+
   private static Sheet parquet(RowEngine engine, List<Column> table, Path file)
       throws IOException, SQLException {
-    FileRows rows = new FileRows(engine.db(), file);
+    FileRows rows = openParquet(engine.db(), file);
     List<Column> columns =
         rows.names().stream().map(name -> Header.match(table, name, file.toString())).toList();
     String typed =
