@@ -53,12 +53,24 @@
       <artifactId>fdl-stores</artifactId>
       <type>test-jar</type>
       <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>org.dhatim</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>dev.fdl</groupId>
       <artifactId>fdl-core</artifactId>
       <type>test-jar</type>
       <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>org.dhatim</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <!-- Only so that it is built first. -->
     <dependency>
@@ -222,6 +234,10 @@
           <scope>test</scope>
           <!-- Spark brings its own. -->
           <exclusions>
+            <exclusion>
+              <groupId>org.dhatim</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
             <exclusion>
               <groupId>org.apache.arrow</groupId>
               <artifactId>*</artifactId>
