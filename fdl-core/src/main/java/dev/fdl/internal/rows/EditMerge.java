@@ -87,9 +87,7 @@ public final class EditMerge {
     List<Integer> key =
         cells.all().stream().filter(i -> baseKey.contains(earlier.getOrDefault(i, -1))).toList();
     TableSide base = new TableSide(before, cells.readAs(before.shape(), earlierIds));
-    RowChanges ours =
-        new RowChanges(
-            engine, moved, cells, base, List.of(new TableSide(pair.after().withAllFiles(), cells)));
+    TableState after = pair.after().withAllFiles();
     boolean isAlike = !pair.isReplaced() && before.shape().equals(pair.after().shape());
     String olds =
         isAlike
@@ -98,16 +96,20 @@ public final class EditMerge {
                     .formatted(Cells.each(cells.all(), ", ", i -> "c" + i), edits))
             : engine.keepInOrder(
                 "FROM (%s) SEMI JOIN %s USING (place)".formatted(moved.all(base), edits));
-    String news = news(edits, given, key, olds, ours.news(0));
-    for (int i : cells.all()) {
-      if (!cells.column(i).nullable()
-          && engine.db().exists("FROM %s WHERE c%d IS NULL".formatted(news, i))) {
-        throw new FdlException(
-            "The column %s is NOT NULL, but the file has rows with no value for it"
-                .formatted(Text.quote(cells.column(i).name())),
-            "Export the table again, and fill that column in.");
-      }
+    if (isAlike && before.files().equals(after.files())) {
+      // The branch has left the table alone, so there is nothing to merge.
+      String rows =
+          "SELECT e.place, e.line IS NOT NULL AS wanted, e.line AS turn, %s FROM %s AS e LEFT JOIN %s AS n ON n.place = e.line"
+              .formatted(
+                  Cells.each(cells.all(), ", ", i -> "n.c" + i),
+                  edits,
+                  news(edits, given, key, olds, olds));
+      return new RowPatch(
+          moved, after.schema(), after.name(), cells, cells.all(), engine.keep(rows));
     }
+    RowChanges ours =
+        new RowChanges(engine, moved, cells, base, List.of(new TableSide(after, cells)));
+    String news = news(edits, given, key, olds, ours.news(0));
     String same = cells.sortKey(key, "c");
     ours.keepOnly(
         same, "SELECT %1$s FROM %2$s UNION SELECT %1$s FROM %3$s".formatted(same, olds, news));
@@ -178,10 +180,26 @@ public final class EditMerge {
                             .formatted(i, defaultOf(cells.column(i)), types.get(i)))
                     + " AS c"
                     + i);
-    return engine.keep(
-        "SELECT e.line AS place, %s FROM %s AS e LEFT JOIN %s AS o ON e.place = o.place LEFT JOIN %s AS b ON %s = %s"
-            .formatted(
-                values, cast, olds, ours, cells.combined(key, "e.c"), cells.combined(key, "b.c")));
+    String news =
+        engine.keep(
+            "SELECT e.line AS place, %s FROM %s AS e LEFT JOIN %s AS o ON e.place = o.place LEFT JOIN %s AS b ON %s = %s"
+                .formatted(
+                    values,
+                    cast,
+                    olds,
+                    ours,
+                    cells.combined(key, "e.c"),
+                    cells.combined(key, "b.c")));
+    for (int i : cells.all()) {
+      if (!cells.column(i).nullable()
+          && engine.db().exists("FROM %s WHERE c%d IS NULL".formatted(news, i))) {
+        throw new FdlException(
+            "The column %s is NOT NULL, but the file has rows with no value for it"
+                .formatted(Text.quote(cells.column(i).name())),
+            "Export the table again, and fill that column in.");
+      }
+    }
+    return news;
   }
 
   private static String defaultOf(Shape.Field column) {
