@@ -106,6 +106,8 @@ final class CsvFile {
       Optional<String> rows = readQuickly(engine, header, head.separator());
       if (rows.isPresent()) {
         return header.sheet(
+            engine.db(),
+            rows.get(),
             "(SELECT rowid AS line, * FROM " + rows.get() + ")",
             style,
             // DuckDB does not count empty lines.

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.fdl.FdlException;
 import dev.fdl.ImportOptions;
+import dev.fdl.common.sql.Db;
 import dev.fdl.common.text.NearMatches;
 import dev.fdl.common.text.Text;
 import dev.fdl.internal.rows.RowEngine;
@@ -194,16 +195,21 @@ record Header(Line line, SortedMap<Integer, Column> columns) {
         rows.endRow();
       }
     }
-    return sheet(table, style, number -> number);
+    return sheet(engine.db(), table, table, style, number -> number);
   }
 
-  /** {@code rowOf} turns a row's {@code line} into the number that a spreadsheet shows. */
-  Sheet sheet(String rows, Sheet.Style style, LongUnaryOperator rowOf) {
+  /**
+   * Deletes the empty rows from the table that {@code rows} reads. {@code rowOf} turns a row's
+   * {@code line} into the number that a spreadsheet shows.
+   */
+  Sheet sheet(Db db, String table, String rows, Sheet.Style style, LongUnaryOperator rowOf)
+      throws SQLException {
     List<Column> all = List.copyOf(columns.values());
     Map<Integer, Integer> positions = new HashMap<>();
     columns.forEach((position, column) -> positions.put(column.index(), position));
+    db.execute("DELETE FROM %s WHERE %s".formatted(table, Sheet.isBlank(all, Column::inFile)));
     return new Sheet(
-        "(FROM %s WHERE NOT %s)".formatted(rows, Sheet.isBlank(all, Column::inFile)),
+        rows,
         all,
         style,
         (number, column) ->
