@@ -11,7 +11,6 @@ from pathlib import Path
 import pytest
 
 import fdl_lake as fdl
-from fdl_lake._errors import InputsUnchanged
 
 ROOT = Path(__file__).parents[2]
 TABLES = ["totals", "daily", "(SELECT id, day, shop, amount FROM raw.orders)"]
@@ -64,7 +63,7 @@ def test_a_block_merges_reads_inputs_and_rehearses(repo, bucket):
     assert "create_table" in [change["kind"] for change in rehearsal.changes]
     assert {(check["outcome"], check["count"]) for check in rehearsal.checks} == {("failed", 0), ("warned", 1)}
     assert job(new_branch="draft").version["inputs"][0]["pin"] == raw.log()[0]["pin"]
-    with pytest.raises(InputsUnchanged):
+    with pytest.raises(fdl.InputsUnchanged):
         job(branch="draft", if_inputs_changed=True)
     assert repo.merge("draft", ff_only=True) is not None
     repo.append("towns", repo.read().table("towns"), branch="draft")
