@@ -146,7 +146,7 @@ public final class FdlCatalog implements StagingTableCatalog, SupportsNamespaces
       Identifier table, Column[] columns, Transform[] partitions, Map<String, String> properties) {
     return Target.create(
         new Change(versions(), current()),
-        schemaOf(table.namespace()),
+        schemaFor(table),
         table.name(),
         Optional.empty(),
         columns,
@@ -165,7 +165,7 @@ public final class FdlCatalog implements StagingTableCatalog, SupportsNamespaces
   @Override
   public StagedTable stageCreateOrReplace(
       Identifier table, Column[] columns, Transform[] partitions, Map<String, String> properties) {
-    String schema = schemaOf(table.namespace());
+    String schema = schemaFor(table);
     Optional<LakeVersion> read =
         RunningStatement.versionRead(versions().location(), schema + "." + table.name())
             .or(this::current);
@@ -240,11 +240,24 @@ public final class FdlCatalog implements StagingTableCatalog, SupportsNamespaces
   }
 
   private LakeTable writable(Identifier table) throws NoSuchTableException {
-    if (load(table, current()) instanceof DataTable data) {
+    if (load(table, versions().currentForWrite()) instanceof DataTable data) {
       return data.table();
     }
     throw new QueryFailure(
         table + " shows the history, and cannot be changed", "Write to another table.");
+  }
+
+  /** Spark would not create the history's namespace, since it is listed. */
+  private String schemaFor(Identifier table) {
+    String schema = schemaOf(table.namespace());
+    if (schema.equalsIgnoreCase(VersionsTable.SCHEMA)
+        && current().stream()
+            .flatMap(lake -> lake.schemaNames().stream())
+            .noneMatch(schema::equalsIgnoreCase)) {
+      throw new QueryFailure(
+          "The namespace " + schema + " only shows the history", "Create the table in another.");
+    }
+    return schema;
   }
 
   private static String schemaOf(String[] namespace) {

@@ -11,6 +11,8 @@ import dev.fdl.VerifyOptions;
 import dev.fdl.Version;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
@@ -233,6 +235,24 @@ class WriteTest {
     lake.commit("CALL ducklake_merge_adjacent_files('lake', 't')");
     assertThat(lake.files("t", "data_file")).hasSize(5);
     assertThat(lake.spark("SELECT n FROM $.t WHERE p = 'c'")).containsExactly("5", "6", "null");
+    Dataset<Row> one = SPARK.sql("SELECT 7 AS n, 'a' AS p");
+    one.writeTo(table).overwrite(functions.expr("p < 'c' OR p IS NULL"));
+    one.writeTo(table).overwrite(functions.expr("NOT (p <=> 'a' OR p <=> 'd')"));
+    for (String option : List.of("partitionOverwriteMode", "replaceWhere")) {
+      assertThatThrownBy(
+              () -> one.write().mode("overwrite").option(option, "dynamic").insertInto(table))
+          .hasMessageContainingAll("no option", "overwritePartitions()");
+    }
+    assertThat(duck("FROM t")).containsExactly("60|d", "7|a", "7|a");
+
+    lake.commit("CREATE TABLE fine AS SELECT TIMESTAMP_NS '2020-01-01 00:00:00.0000004' AS t");
+    assertThatThrownBy(
+            () ->
+                SPARK
+                    .sql("SELECT NULL AS t")
+                    .writeTo(lake.catalog() + ".main.fine")
+                    .overwrite(functions.expr("t <= TIMESTAMP_NTZ '2020-01-01 00:00:00'")))
+        .hasMessageContaining("rows to keep");
 
     lake.spark(
         "CREATE TABLE $.days PARTITIONED BY (days(at)) AS SELECT timestamp_seconds(id * 43200) AS at, id FROM range(0, 80, 1, 4)");
@@ -241,10 +261,44 @@ class WriteTest {
     Dataset<Row> day = SPARK.sql("SELECT timestamp_seconds(86400) AS at, -1L AS id");
     assertThatThrownBy(() -> day.writeTo(lake.catalog() + ".main.days").overwritePartitions())
         .hasMessageContaining("overwrite(condition)");
+    LocalSpark.with(
+        Map.of("spark.sql.sources.partitionOverwriteMode", "dynamic"),
+        () ->
+            assertThatThrownBy(
+                    () -> day.write().mode("overwrite").insertInto(lake.catalog() + ".main.days"))
+                .hasMessageContaining("overwrite(condition)"));
     day.writeTo(lake.catalog() + ".main.days")
         .overwrite(
             functions.expr("at >= timestamp_seconds(86400) AND at < timestamp_seconds(172800)"));
     assertThat(duck("SELECT id FROM days WHERE id < 5")).containsExactly("-1", "0", "1", "4");
+
+    for (int time = 0; time < 2; time++) {
+      day.write().mode("append").bucketBy(2, "id").saveAsTable(lake.catalog() + ".main.hashed");
+    }
+    assertThat(duck("SELECT id FROM hashed")).containsExactly("-1", "-1");
+  }
+
+  @Test
+  void anOverwriteDoesNotTrustTheStatisticsOfTheFirstRelease() throws Exception {
+    Path zip =
+        Path.of(System.getProperty("fdl.root"), "src/test/resources/dev/fdl/release/0.1.0.zip");
+    Path old = folder.resolve("old");
+    try (FileSystem archive = FileSystems.newFileSystem(zip);
+        Stream<Path> entries = Files.walk(archive.getPath("/repo"))) {
+      for (Path entry : entries.toList()) {
+        Files.copy(entry, old.resolve(archive.getPath("/repo").relativize(entry).toString()));
+      }
+    }
+    String sales = LocalSpark.catalog(Map.of("repo", old.toString())) + ".main.sales";
+    String others = "SELECT * FROM " + sales + " WHERE region <> 'north'";
+    List<String> expected = LocalSpark.rows(others);
+    String overwrite =
+        "INSERT INTO %s REPLACE WHERE region = 'north' SELECT * FROM %1$s LIMIT 0".formatted(sales);
+
+    assertThatThrownBy(() -> SPARK.sql(overwrite)).hasMessageContaining("publish any other change");
+    SPARK.sql("INSERT INTO %s SELECT * FROM %1$s WHERE region = 'north'".formatted(sales));
+    SPARK.sql(overwrite);
+    assertThat(LocalSpark.rows("SELECT * FROM " + sales)).isNotEmpty().isEqualTo(expected);
   }
 
   @Test
@@ -314,12 +368,20 @@ class WriteTest {
     assertRefused("CREATE TABLE $.more (n INT) PARTITIONED BY (days(n))", "cannot partition");
     assertRefused(
         "CREATE TABLE $.more (n INT) PARTITIONED BY (truncate(3, n))", "cannot partition");
+    assertRefused("CREATE TABLE $.more (s STRUCT<n: INT NOT NULL>)", "\"s.n\"", "whole columns");
+    assertRefused("CREATE TABLE " + lake.catalog() + ".fdl.t (n INT)", "only shows the history");
+    assertRefused("INSERT INTO $.t WITH (message = ' ') SELECT raise_error('Too late')", "message");
     assertRefused("CREATE TABLE $.V (n INT)", "taken");
     assertRefused("CREATE TABLE $.tmp_1 (n INT)", "ignored");
     assertRefused("CREATE TABLE " + lake.catalog() + ".nowhere.t (n INT)", "no schema");
     lake.spark(
         "MERGE INTO $.t USING (SELECT id AS n FROM range(50, 52)) AS s ON t.n = s.n WHEN NOT MATCHED THEN INSERT *");
     assertThat(duck("FROM t")).containsExactly("50", "51");
+
+    lake.spark("CREATE TABLE $.lists (l ARRAY<INT> NOT NULL, s STRUCT<n: INT> NOT NULL)");
+    lake.spark("INSERT INTO $.lists VALUES (array(1, NULL), named_struct('n', NULL))");
+    assertRefused("INSERT INTO $.lists VALUES (NULL, named_struct('n', 1))", "\"l\" is NOT NULL");
+    assertThat(duck("FROM lists WHERE s.n IS NULL")).containsExactly("[1|null]|(null)");
   }
 
   @Test
@@ -349,7 +411,15 @@ class WriteTest {
     assertThat(duck("SELECT sum(n) FROM t")).containsExactly("114");
 
     Dataset<Row> earlier = SPARK.table(lake.catalog() + ".main.t").where("n > 0");
+    lake.commit("INSERT INTO other VALUES (2)");
+    earlier.writeTo(lake.catalog() + ".main.t").overwrite(functions.expr("n < 0"));
+    lake.repo.pull(lake.work);
     lake.commit("INSERT INTO t VALUES (1000)");
+    assertThatThrownBy(
+            () -> earlier.write().mode("overwrite").insertInto(lake.catalog() + ".main.t"))
+        .hasMessageContaining("changed meanwhile");
+    assertThatThrownBy(() -> earlier.writeTo(lake.catalog() + ".main.t").overwritePartitions())
+        .hasMessageContaining("changed meanwhile");
     assertThatThrownBy(() -> earlier.writeTo(lake.catalog() + ".main.t").replace())
         .hasMessageContaining("changed meanwhile");
     lake.spark("REPLACE TABLE $.t AS SELECT * FROM $.t VERSION AS OF 'v2'");

@@ -52,6 +52,7 @@ final class AddedFiles {
             "SELECT coalesce(max(next_row_id), 0) FROM ducklake_table_stats WHERE table_id = ?",
             table);
     Set<Long> outermost = shape.children(Shape.TOP).stream().map(Shape.Field::id).collect(toSet());
+    Set<Long> nested = shape.columns().stream().map(Shape.Field::parent).collect(toSet());
     try (DuckDBAppender data = appender(CatalogTable.DATA_FILE);
         DuckDBAppender partitions = appender(CatalogTable.FILE_PARTITION_VALUE);
         DuckDBAppender statistics = appender(CatalogTable.FILE_COLUMN_STATS)) {
@@ -81,6 +82,10 @@ final class AddedFiles {
               .endRow();
         }
         for (Map.Entry<Long, DataFile.Statistics> column : file.statistics().entrySet()) {
+          // DuckLake keeps statistics only for fields that have no fields.
+          if (nested.contains(column.getKey())) {
+            continue;
+          }
           DataFile.Statistics known = column.getValue();
           Long nulls = known.nulls().isEmpty() ? null : (Long) known.nulls().getAsLong();
           Long values =

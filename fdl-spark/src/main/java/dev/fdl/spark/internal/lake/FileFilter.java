@@ -21,6 +21,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.spark.unsafe.types.UTF8String;
@@ -34,6 +35,8 @@ final class FileFilter {
   /** The types whose bucket hash is known here. Files keep that of the type their column had. */
   private static final Set<String> HASHED_TYPES =
       Set.of("int8", "int16", "int32", "int64", "varchar");
+
+  private static final Pattern NANOSECONDS = Pattern.compile("\\.\\d{7}");
 
   /** By column id, the value of each text that is a bound. */
   private final Map<Long, Map<String, Object>> parsed = new HashMap<>();
@@ -92,6 +95,14 @@ final class FileFilter {
           max instanceof Double high && !known.hasNan().orElse(true)
               ? (Object) (-below(-high))
               : null;
+    } else if (column.kind() == Kind.TIMESTAMP
+        && Stream.of(
+                boundText(file, column, Statistics::min), boundText(file, column, Statistics::max))
+            .flatMap(Optional::stream)
+            .anyMatch(NANOSECONDS.asPredicate())) {
+      // Parsing has dropped the nanoseconds.
+      min = min instanceof Long low && low > -Long.MAX_VALUE ? (Object) (low - 1) : null;
+      max = max instanceof Long high && high < Long.MAX_VALUE ? (Object) (high + 1) : null;
     } else if (column.kind() == Kind.TIMESTAMP && file.names().isPresent()) {
       // An added file may hold nanoseconds, which round otherwise as text than as numbers.
       max = max instanceof Long high && high < Long.MAX_VALUE ? (Object) (high + 1) : null;

@@ -1,5 +1,6 @@
 package dev.fdl.spark.internal.lake;
 
+import dev.fdl.lake.DataFile;
 import dev.fdl.lake.Field;
 import dev.fdl.lake.Table;
 import dev.fdl.spark.internal.ColumnType;
@@ -7,6 +8,7 @@ import dev.fdl.spark.internal.Condition;
 import dev.fdl.spark.internal.FileToRead;
 import dev.fdl.spark.internal.LakeColumn;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -52,6 +54,23 @@ public record LakeTable(
 
   public Selection select(Condition condition) {
     return lake.ask(view -> FileSelector.select(view, this, condition));
+  }
+
+  /** Whether another version's table has the same columns and files. */
+  public boolean hasSameRows(LakeTable other) {
+    return definition.fields().equals(other.definition.fields())
+        && fileKeys().equals(other.fileKeys());
+  }
+
+  private Set<List<Object>> fileKeys() {
+    return lake.ask(
+        view -> {
+          Set<List<Object>> keys = new HashSet<>();
+          view.files(definition, List.of())
+              .forEach(
+                  file -> keys.add(List.of(file.key(), file.deletes().map(DataFile.Deletes::key))));
+          return keys;
+        });
   }
 
   @Override

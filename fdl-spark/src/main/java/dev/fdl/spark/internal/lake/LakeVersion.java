@@ -25,6 +25,10 @@ public record LakeVersion(Location location, Repo repo, Version version, boolean
     return QueryFailure.call(() -> repo.log(LogOptions.of(Revision.of(version.id()))));
   }
 
+  public boolean hasTrueStatistics() {
+    return ask(LakeView::hasTrueStatistics);
+  }
+
   public List<String> schemaNames() {
     return ask(LakeView::schemas);
   }

@@ -121,6 +121,18 @@ public final class VersionFinder {
     return QueryFailure.call(() -> resolve(ref));
   }
 
+  /**
+   * Spark plans each write of a DataFrame with that frame's tracker, whose versions may be long out
+   * of date.
+   */
+  public Optional<LakeVersion> currentForWrite() {
+    scala.Option<QueryPlanningTracker> query = QueryPlanningTracker.get();
+    if (query.isDefined() && query.get().phases().contains(QueryPlanningTracker.ANALYSIS())) {
+      pinned.remove(query.get());
+    }
+    return current();
+  }
+
   public LakeVersion named(String revision) {
     return QueryFailure.call(() -> require(Revision.ofSql(revision)));
   }

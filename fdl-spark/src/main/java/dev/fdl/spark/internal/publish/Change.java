@@ -64,25 +64,32 @@ public final class Change implements AutoCloseable {
     }
   }
 
-  /** A write's own options come before the session's settings. */
+  /** Ends the change. */
   void publish(String defaultMessage, Map<String, String> options) {
+    step(unused -> requireNonNull(transaction).commit(describe(defaultMessage, options)));
+    close();
+  }
+
+  /** Refuses a bad message or author. A write's own options come before the session's settings. */
+  CommitOptions describe(String defaultMessage, Map<String, String> options) {
     Function<String, Optional<String>> given =
         name -> Optional.ofNullable(options.get(name)).or(() -> versions.setting(name));
-    step(
-        unused ->
-            requireNonNull(transaction)
-                .commit(
-                    CommitOptions.of(given.apply("message").orElse(Text.oneLine(defaultMessage)))
-                        .withAuthor(
-                            given
-                                .apply("author")
-                                .or(
-                                    () ->
-                                        Optional.ofNullable(System.getenv("FDL_AUTHOR"))
-                                            .filter(name -> !name.isBlank()))
-                                .map(Author::parse)
-                                .orElseGet(Author::login))));
-    close();
+    return QueryFailure.call(
+        () -> {
+          CommitOptions commit =
+              CommitOptions.of(given.apply("message").orElse(Text.oneLine(defaultMessage)))
+                  .withAuthor(
+                      given
+                          .apply("author")
+                          .or(
+                              () ->
+                                  Optional.ofNullable(System.getenv("FDL_AUTHOR"))
+                                      .filter(name -> !name.isBlank()))
+                          .map(Author::parse)
+                          .orElseGet(Author::login));
+          commit.requireValid();
+          return commit;
+        });
   }
 
   @Override

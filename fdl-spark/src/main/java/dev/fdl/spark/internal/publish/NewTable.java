@@ -22,6 +22,7 @@ import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.types.VarcharType;
 
@@ -95,6 +96,14 @@ record NewTable(Optional<String> comment, List<Field> fields, List<PartitionKey>
 
   private static LakeType typeOf(String path, DataType type, AtomicLong ids) {
     if (type instanceof StructType struct && struct.nonEmpty()) {
+      for (StructField field : struct.fields()) {
+        if (!field.nullable()) {
+          throw new QueryFailure(
+              "DuckLake has NOT NULL only for whole columns, unlike "
+                  + Text.quote(path + "." + field.name()),
+              "Leave it out, and declare a check instead.");
+        }
+      }
       return new LakeType.Struct(
           Stream.of(struct.fields())
               .map(field -> inner(path, field.name(), field.dataType(), ids))

@@ -2,11 +2,13 @@ package dev.fdl.spark.internal.publish;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.fdl.common.text.Text;
 import dev.fdl.lake.EngineEdits;
 import dev.fdl.spark.internal.Condition;
 import dev.fdl.spark.internal.LakeColumn;
 import dev.fdl.spark.internal.QueryFailure;
 import dev.fdl.spark.internal.lake.LakeTable;
+import dev.fdl.spark.internal.lake.LakeVersion;
 import dev.fdl.spark.internal.lake.Literals;
 import dev.fdl.spark.internal.scan.Predicates;
 import dev.fdl.spark.internal.write.Partitioner;
@@ -27,7 +29,11 @@ final class Overwrite {
   static Set<Key> matching(LakeTable table, Predicate[] filters) {
     Predicates predicates = new Predicates(table.columns());
     Predicate all = new Predicate("AND", filters);
-    return files(table, predicates.translate(all), predicates.untrue(all));
+    Condition replaced = predicates.translate(all);
+    if (replaced.columns().findAny().isPresent()) {
+      requireTrueStatistics(table);
+    }
+    return files(table, replaced, predicates.untrue(all));
   }
 
   /** Those in the partitions of the new files. Each key must be a whole column. */
@@ -56,6 +62,34 @@ final class Overwrite {
       outside.add(new Condition.Any(other));
     }
     return files(table, new Condition.Any(inside), new Condition.All(outside));
+  }
+
+  /** A false bound would drop rows that should stay. */
+  static void requireTrueStatistics(LakeTable table) {
+    if (!table.lake().hasTrueStatistics()) {
+      throw new QueryFailure(
+          "An earlier fdl stored this version of "
+              + table.name()
+              + ", so its statistics cannot tell which files to overwrite",
+          "First publish any other change on this branch, such as an INSERT. That checks them.");
+    }
+  }
+
+  /** A DataFrame keeps its version, so writing it back would undo what came since. */
+  static void requireAsRead(LakeTable table) {
+    Optional<LakeVersion> read =
+        RunningStatement.versionRead(table.lake().location(), table.name())
+            .filter(lake -> !lake.equals(table.lake()));
+    if (read.isPresent()
+        && read.get()
+            .table(table.definition().schema(), table.definition().name())
+            .filter(table::hasSameRows)
+            .isEmpty()) {
+      throw new QueryFailure(
+          "The table %s was changed meanwhile, and is now at %s"
+              .formatted(Text.quote(table.name()), table.lake().version().label()),
+          "Nothing was published. Read the table again. To overwrite it with earlier rows, read those with versionAsOf.");
+    }
   }
 
   private static Set<Key> files(LakeTable table, Condition replaced, Condition kept) {

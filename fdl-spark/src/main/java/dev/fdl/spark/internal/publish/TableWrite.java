@@ -55,6 +55,9 @@ final class TableWrite
           "uncompressed",
           CompressionCodecName.UNCOMPRESSED);
 
+  private static final Set<String> OPTIONS =
+      Set.of("message", "author", "compression", "maxrecordsperfile");
+
   private final Target target;
   private final CaseInsensitiveStringMap options;
   private Optional<Set<Key>> replaced = Optional.empty();
@@ -62,6 +65,16 @@ final class TableWrite
   private @Nullable Table table;
 
   TableWrite(Target target, CaseInsensitiveStringMap options) {
+    for (String option : options.keySet()) {
+      // To ignore one such as replaceWhere would overwrite more than was meant. Spark's own start
+      // with __.
+      if (!OPTIONS.contains(option) && !option.startsWith("__")) {
+        throw new QueryFailure(
+            "A write to fdl has no option " + Text.quote(option),
+            "Use message, author, compression or maxRecordsPerFile. To replace only some rows, use writeTo(...).overwrite(condition) or overwritePartitions().");
+      }
+    }
+
     this.target = target;
     this.options = options;
   }
@@ -84,6 +97,7 @@ final class TableWrite
               + " only if they are whole columns",
           "Say which rows to replace, with writeTo(...).overwrite(condition).");
     }
+    target.existing().ifPresent(Overwrite::requireTrueStatistics);
     replacesPartitions = true;
     return this;
   }
@@ -138,6 +152,11 @@ final class TableWrite
           "Use snappy, zstd, gzip or none.");
     }
     long rowsPerFile = options.getLong("maxRecordsPerFile", session.maxRecordsPerFile());
+    // A mistake should show before a long job, not after it.
+    target.change().describe("Write", options);
+    if (replacesPartitions || replaced.isPresent()) {
+      target.existing().ifPresent(Overwrite::requireAsRead);
+    }
     Table defined = target.define();
     table = defined;
     return target.job(target.change().step(edits -> edits.keyStart(defined)), codec, rowsPerFile);

@@ -24,7 +24,6 @@ import org.apache.spark.sql.connector.catalog.SupportsRead;
 import org.apache.spark.sql.connector.catalog.SupportsRowLevelOperations;
 import org.apache.spark.sql.connector.catalog.SupportsWrite;
 import org.apache.spark.sql.connector.catalog.TableCapability;
-import org.apache.spark.sql.connector.expressions.Expressions;
 import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.connector.read.ScanBuilder;
 import org.apache.spark.sql.connector.write.LogicalWriteInfo;
@@ -162,13 +161,10 @@ public final class Target
         .toArray(Column[]::new);
   }
 
-  /** Spark looks here to see which columns a {@code PARTITION} clause may name. */
+  /** Without all of them, Spark would turn a dynamic overwrite into one of the whole table. */
   @Override
   public Transform[] partitioning() {
-    return partitioning.stream()
-        .filter(Partitioner::isIdentity)
-        .map(key -> Expressions.identity(key.reference()))
-        .toArray(Transform[]::new);
+    return partitioning.stream().map(Partitioner::describe).toArray(Transform[]::new);
   }
 
   @Override

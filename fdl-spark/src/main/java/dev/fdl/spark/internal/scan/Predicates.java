@@ -30,12 +30,25 @@ public final class Predicates {
 
   /** The rows for which it is false, or may be null. */
   public Condition untrue(Predicate predicate) {
-    Condition isFalse = translate(predicate, false);
-    return join(
-        false,
-        Stream.concat(
-            Stream.of(isFalse),
-            compared(isFalse).map(column -> new Condition.IsNull(column, true))));
+    return translateOrNull(predicate, false);
+  }
+
+  private Condition translateOrNull(Expression expression, boolean wanted) {
+    Expression[] sides = expression.children();
+    return switch (expression instanceof Predicate predicate ? predicate.name() : "") {
+      case "NOT" -> translateOrNull(sides[0], !wanted);
+      case "AND" -> join(wanted, Stream.of(sides).map(side -> translateOrNull(side, wanted)));
+      case "OR" -> join(!wanted, Stream.of(sides).map(side -> translateOrNull(side, wanted)));
+      case "<=>" -> translate(expression, wanted);
+      default -> {
+        Condition test = translate(expression, wanted);
+        yield join(
+            false,
+            Stream.concat(
+                Stream.of(test),
+                compared(test).distinct().map(column -> new Condition.IsNull(column, true))));
+      }
+    };
   }
 
   private static Stream<LakeColumn> compared(Condition condition) {

@@ -17,6 +17,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.commons.io.output.CountingOutputStream;
 import org.apache.hadoop.conf.Configuration;
@@ -46,12 +47,14 @@ final class NewFile {
   private final MessageDigest digest = DigestUtils.getSha256Digest();
   private final OutputStream out;
   private final RowWriter columns;
+  private final Set<Long> notNull;
   private final ParquetWriter<InternalRow> parquet;
   private long rows;
 
   NewFile(WriteJob job, Key key) throws IOException {
     this.store = job.location().store();
     this.key = key;
+    this.notNull = job.notNull();
     Optional<Path> root = store.folder();
     this.path =
         root.isPresent()
@@ -148,6 +151,8 @@ final class NewFile {
     for (int i = 0; i < columns.leaves().size(); i++) {
       statistics.put(columns.leaves().get(i).column().id(), describe(i));
     }
+    // Parquet counts no nulls for a nested column, but the writer has refused them.
+    notNull.forEach(id -> statistics.putIfAbsent(id, new FileWritten.Column(null, null, 0, null)));
     return new FileWritten(
         key.path(),
         bytes,

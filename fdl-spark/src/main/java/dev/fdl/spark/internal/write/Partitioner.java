@@ -21,6 +21,7 @@ import org.apache.spark.sql.connector.catalog.functions.UnboundFunction;
 import org.apache.spark.sql.connector.expressions.Expression;
 import org.apache.spark.sql.connector.expressions.Expressions;
 import org.apache.spark.sql.connector.expressions.NamedReference;
+import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
@@ -91,8 +92,17 @@ public final class Partitioner implements UnboundFunction, ScalarFunction<Intege
   }
 
   /** Its column's name in Spark's SQL. */
-  public String reference() {
+  private String reference() {
     return "`" + column.name().replace("`", "``") + "`";
+  }
+
+  /** The key as Spark lists it for a table. */
+  public Transform describe() {
+    return isIdentity()
+        ? Expressions.identity(reference())
+        : buckets > 0
+            ? Expressions.bucket(buckets, reference())
+            : Expressions.apply(transform, Expressions.column(reference()));
   }
 
   /** What Spark should cluster and sort the rows by. */
