@@ -177,7 +177,7 @@ class CatalogTest {
       })
   void refusesOtherWritesWithTheWayToDoThem(String sql) {
     assertThatThrownBy(() -> lake.spark(sql))
-        .hasMessageContainingAll("can only create", "fdl run REPO --sql");
+        .hasMessageContainingAll("can only create", "fdl run REPO --sql FILE");
     assertThat(lake.repo.resolve(Revision.head())).isEqualTo(second);
   }
 

@@ -91,7 +91,16 @@ final class RoundTrip {
     String rows =
         IntStream.range(0, ROWS)
             .mapToObj(
-                id -> "(" + id + ", " + each(i -> random.nextInt(5) == 0 ? "NULL" : value(i)) + ")")
+                id ->
+                    "("
+                        + id
+                        + ", "
+                        + each(
+                            i ->
+                                random.nextInt(5) == 0
+                                    ? "NULL"
+                                    : i == whole ? partitionValue(i) : value(i))
+                        + ")")
             .collect(joining(", "));
     lake.commit(
         "CREATE TABLE source (id INT, " + columns + ")",
@@ -220,6 +229,11 @@ final class RoundTrip {
 
   private String value(int column) {
     return literal(pick(TYPES[column][1].split(";", -1))) + "::" + TYPES[column][0];
+  }
+
+  /** DuckLake has no partition for bytes that are not UTF-8. */
+  private String partitionValue(int column) {
+    return value(column).replace("\\xFF", "\\x7F");
   }
 
   private String pick(String... choices) {

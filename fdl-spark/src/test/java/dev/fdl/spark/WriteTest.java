@@ -371,6 +371,8 @@ class WriteTest {
     assertRefused("CREATE TABLE $.more (s STRUCT<n: INT NOT NULL>)", "\"s.n\"", "whole columns");
     assertRefused("CREATE TABLE " + lake.catalog() + ".fdl.t (n INT)", "only shows the history");
     assertRefused("INSERT INTO $.t WITH (message = ' ') SELECT raise_error('Too late')", "message");
+    assertRefused(
+        "CREATE TABLE $.more PARTITIONED BY (b) AS SELECT X'FF' AS b", "\"b\"", "its bucket");
     assertRefused("CREATE TABLE $.V (n INT)", "taken");
     assertRefused("CREATE TABLE $.tmp_1 (n INT)", "ignored");
     assertRefused("CREATE TABLE " + lake.catalog() + ".nowhere.t (n INT)", "no schema");

@@ -19,7 +19,7 @@ public final class QueryFailure extends FdlException {
   public static FdlException unsupported() {
     return new QueryFailure(
         "In an fdl repository Spark can only create, replace and drop tables, create namespaces, and insert or overwrite rows",
-        "For anything else, run DuckDB's statement with: fdl run REPO --sql STATEMENT -m MESSAGE");
+        "For anything else, put DuckDB's statement in a file and run: fdl run REPO --sql FILE -m MESSAGE");
   }
 
   public static <T> T call(Errors.Call<T> operation) {

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.parquet.io.api.Binary;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.catalog.functions.BoundFunction;
 import org.apache.spark.sql.connector.catalog.functions.ScalarFunction;
@@ -25,6 +26,7 @@ import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -128,6 +130,16 @@ public final class Partitioner implements UnboundFunction, ScalarFunction<Intege
   }
 
   @Nullable String text(@Nullable Object value) {
+    // DuckDB could read such a partition, but neither update it nor add to it.
+    if (value instanceof Binary bytes
+        && column.kind() == Kind.BLOB
+        && !UTF8String.fromBytes(bytes.getBytes()).isValid()) {
+      throw new QueryFailure(
+          "DuckLake cannot partition column %s by bytes that are not UTF-8"
+              .formatted(Text.quote(column.path())),
+          "Partition by its bucket instead.");
+    }
+
     return value == null ? null : isIdentity() ? leaf().text(value) : value.toString();
   }
 
