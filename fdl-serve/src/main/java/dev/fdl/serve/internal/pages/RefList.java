@@ -11,7 +11,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The branches, newest first after the default one, or the tags, from the highest name down. */
+/** The branches or the tags, newest first, after the default branch. */
 record RefList(String heading, List<Model> first, List<Model> rest, String more) {
   private static final int SHOWN = 6;
 
@@ -36,7 +36,7 @@ record RefList(String heading, List<Model> first, List<Model> rest, String more)
     for (Ref ref :
         timeline.history().refs().stream()
             .filter(one -> one.kind() == kind)
-            .sorted((kind == Ref.Kind.TAG ? Timeline.BY_NAME : oldestFirst).reversed())
+            .sorted(oldestFirst.reversed())
             .toList()) {
       String link =
           timeline.hasPage(ref) ? PagePaths.branch(ref.name()) : PagePaths.version(ref.version());
