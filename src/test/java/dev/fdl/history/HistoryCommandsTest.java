@@ -50,11 +50,11 @@ class HistoryCommandsTest {
     assertThat(run("log", "repo", "--graph", "--all"))
         .isEqualTo(
             """
-            *   v3        ID  TIME  tester  (main) Revert to v1 (ID)
-            *   v2        ID  TIME  bob     Oops
-            | * draft@v2  ID  TIME  alice   (draft) Add Rye
+            *   v3        ID  TIME  tester  @IDID  (main) Revert to v1 (ID)
+            *   v2        ID  TIME  bob     @IDID  Oops
+            | * draft@v2  ID  TIME  alice   @IDID  (draft) Add Rye
             |/
-            *   v1        ID  TIME  alice   (tag: first) Add Ely
+            *   v1        ID  TIME  alice   @IDID  (tag: first) Add Ely
             """);
     assertThat(run("diff", "repo", "main", "draft", "--rows", "t", "--csv"))
         .isEqualTo("change,id,town\n+,2,Rye\n");
