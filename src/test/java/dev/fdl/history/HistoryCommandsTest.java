@@ -64,6 +64,7 @@ class HistoryCommandsTest {
             v1 ID (tag: first)
             Author:  alice
             Date:    TIME
+            Pin:     IDIDIDIDIDIDIDID
 
                 Add Ely
 
